@@ -6,7 +6,7 @@ import { workspaceSchema } from "../src/lenses/workspace";
 import { probeSchema } from "../src/probes/probe-file";
 import { planSchema } from "../src/review/folder";
 import { NODE_BUNDLE } from "./packaging/bundling";
-import { noticesOf } from "./packaging/notices";
+import { buildNotices } from "./packaging/notices";
 
 const common = {
   bundle: true,
@@ -49,7 +49,7 @@ async function main(): Promise<void> {
   const metafiles = bundles.map(({ metafile }) => metafile);
   writeFileSync(
     "dist/THIRD-PARTY-NOTICES.txt",
-    noticesOf(metafiles, ["onnxruntime-common", "onnxruntime-node", "tokenizers"]),
+    buildNotices(metafiles, ["onnxruntime-common", "onnxruntime-node", "tokenizers"]),
   );
 
   mkdirSync("dist/schemas");

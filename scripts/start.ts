@@ -19,7 +19,7 @@ async function main(): Promise<void> {
   } else if (findProgram("code-server")) {
     const server = await startCodeServer({ profile: path.resolve(".tools", "demo-profile"), vsix: await buildVsix() });
     console.log(`\nOpen this address, and click a trace in the Trace Scope view. Ctrl+C stops the server.\n`);
-    console.log(`${server.urlOf(folder, { openFile: server.uriOf(demo) })}\n\nPassword: ${server.password}`);
+    console.log(`${server.buildUrl(folder, { openFile: server.buildUri(demo) })}\n\nPassword: ${server.password}`);
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => void server.stop());
   } else {
     console.log(

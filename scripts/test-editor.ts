@@ -70,9 +70,9 @@ async function inCodeServer(vsix: string): Promise<number> {
       setTimeout(() => reject(new Error("The suite did not end.")), SUITE_LIMIT_MS).unref();
     });
     await page.goto(
-      server.urlOf(workspace, {
-        extensionDevelopmentPath: server.uriOf(driver),
-        extensionTestsPath: server.uriOf(suite),
+      server.buildUrl(workspace, {
+        extensionDevelopmentPath: server.buildUri(driver),
+        extensionTestsPath: server.buildUri(suite),
       }),
     );
     return await exit;

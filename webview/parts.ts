@@ -30,18 +30,18 @@ export interface Column<Row> {
 /** The first column names the rows. */
 export function table<Row>(rows: readonly Row[], columns: readonly Column<Row>[]): HTMLElement {
   const head = columns.map(({ title, style = "" }) => element("th", { scope: "col", class: style }, title));
-  const cellsOf = (row: Row) =>
+  const renderCells = (row: Row) =>
     columns.map(({ cell, style = "" }, index) =>
       index === 0 ? element("th", { scope: "row" }, cell(row)) : element("td", { class: style }, cell(row)),
     );
-  const body = rows.map((row) => element("tr", {}, ...cellsOf(row)));
+  const body = rows.map((row) => element("tr", {}, ...renderCells(row)));
   return scrolling(
     element("table", {}, element("thead", {}, element("tr", {}, ...head)), element("tbody", {}, ...body)),
   );
 }
 
 /** Each figure has a name, a value and perhaps a remark. */
-export function tilesOf(figures: readonly (readonly string[])[]): HTMLElement {
+export function renderTiles(figures: readonly (readonly string[])[]): HTMLElement {
   const tiles = figures.map(([name, value, remark = ""]) =>
     element("div", {}, element("dt", {}, name), element("dd", {}, value, element("small", {}, remark))),
   );
@@ -63,7 +63,7 @@ interface Qualified {
 }
 
 /** What a reader should know before trusting the figures, and which traces they leave out. */
-export function caveatsOf({ sets, notes, leftOut }: Qualified, editor?: Editor): HTMLElement {
+export function renderCaveats({ sets, notes, leftOut }: Qualified, editor?: Editor): HTMLElement {
   const lists = leftOut.map(({ message, traces }) =>
     disclosure(
       message,

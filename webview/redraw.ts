@@ -9,14 +9,14 @@ const spoken = document.body.appendChild(element("p", { class: "spoken", "aria-l
  */
 export function redraw(page: HTMLElement, news = page.querySelector(".status")?.firstChild?.textContent ?? ""): void {
   const focused = document.activeElement;
-  const place = namesakesOf(focused).findIndex((control) => control === focused);
+  const place = findNamesakes(focused).findIndex((control) => control === focused);
   document.querySelector("main")?.remove();
   spoken.before(page);
-  if (place >= 0 && document.hasFocus()) namesakesOf(focused).at(place)?.focus({ preventScroll: true });
+  if (place >= 0 && document.hasFocus()) findNamesakes(focused).at(place)?.focus({ preventScroll: true });
   if (spoken.textContent !== news) spoken.textContent = news;
 }
 
-function namesakesOf(control: Element | null): HTMLElement[] {
+function findNamesakes(control: Element | null): HTMLElement[] {
   const controls = document.querySelectorAll<HTMLElement>("a, button, summary, vscode-button");
   return [...controls].filter(({ textContent }) => textContent === control?.textContent);
 }

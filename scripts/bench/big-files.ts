@@ -7,7 +7,7 @@ import { OpenTraceFile, type TraceList } from "../../src/protocol/files";
 import { GetPage } from "../../src/protocol/lsp";
 import { formatBytes } from "../../src/store/units";
 import { startAsEditor } from "./editor";
-import { latency, millisecondsOf, peakMemoryOf, type Result } from "./measure";
+import { latency, measureMilliseconds, readPeakMemory, type Result } from "./measure";
 import { madeUpTexts, scratch } from "./texts";
 
 const BYTES = 1e9;
@@ -60,7 +60,7 @@ async function measure(file: string, rows: number): Promise<Result[]> {
     }
   }
 
-  const first = await millisecondsOf(async () => {
+  const first = await measureMilliseconds(async () => {
     await connection.sendRequest(OpenTraceFile, { uri, insist: true });
     if ((await editor.list(uri)).traces.length === 0) throw new Error("The first list was empty.");
   });
@@ -68,11 +68,11 @@ async function measure(file: string, rows: number): Promise<Result[]> {
   const pages: number[] = [];
   for (let from = rows - 1; from > 0; from -= rows / 20) {
     const [{ page }] = (await editor.list(uri, { from, count: 1 })).traces;
-    pages.push(await millisecondsOf(() => connection.sendRequest(GetPage, { uri: page })));
+    pages.push(await measureMilliseconds(() => connection.sendRequest(GetPage, { uri: page })));
   }
   const searched = await follow(`"question ${rows - 2}?"`);
-  const sorted = await millisecondsOf(() => editor.list(uri, { order: "Id" }));
-  const memory = peakMemoryOf(editor.child.pid);
+  const sorted = await measureMilliseconds(() => editor.list(uri, { order: "Id" }));
+  const memory = readPeakMemory(editor.child.pid);
   editor.stop();
   if (opened.list.total !== rows || searched.list.matches !== 1) throw new Error(`${name} was misread.`);
   return [

@@ -5,7 +5,7 @@ import { EngineProcess } from "../../src/engine/engine-process";
 import type { Plan } from "../../src/engine/messages";
 import { describeNetwork } from "../../src/models/architectures";
 import { cutAt, resolveHook } from "../../src/models/hook";
-import { weightsOf } from "../../src/models/network";
+import { listWeights } from "../../src/models/network";
 import { installPath } from "../../src/store/paths";
 import type { StoredTensor } from "../../src/store/tensors/tensor";
 import { byteOffset, formatBytes } from "../../src/store/units";
@@ -44,7 +44,7 @@ function makePlan(): Plan {
       decoderBias: zeros(width),
     },
   };
-  const tensors = Object.fromEntries(weightsOf(network).map(({ name, shape }) => [name, zeros(...shape)]));
+  const tensors = Object.fromEntries(listWeights(network).map(({ name, shape }) => [name, zeros(...shape)]));
   return { network, tensors, updates: [], hooks: [hook], sae: { network: sae, input: hook } };
 }
 

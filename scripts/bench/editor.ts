@@ -4,7 +4,7 @@ import {
   type InitializationOptions,
   LensChanged,
   type LensSettings,
-  type ParamsOf,
+  type RequestParams,
   ReadingGrew,
 } from "../../src/protocol/lsp";
 import type { View } from "../../src/protocol/reading";
@@ -30,7 +30,7 @@ export async function startAsEditor(settings: Omit<LensSettings, "extraProbes">,
   return {
     ...server,
     events,
-    list: (uri: string, changes: Partial<ParamsOf<typeof ListTraces>> = {}) =>
+    list: (uri: string, changes: Partial<RequestParams<typeof ListTraces>> = {}) =>
       server.connection.sendRequest(ListTraces, {
         uri,
         order: "File order",

@@ -1,10 +1,10 @@
 import { execFileSync } from "node:child_process";
 import { isDeepStrictEqual } from "node:util";
 import { withLensRespondent } from "../../src/analysis/ask/open-respondent";
-import { type Prompt, promptOf } from "../../src/ask/lens/prompt";
+import { type Prompt, buildPrompt } from "../../src/ask/lens/prompt";
 import type { DeviceChoice } from "../../src/engine/devices";
 import { installPath } from "../../src/store/paths";
-import { atLeast, median, millisecondsOf, type Result } from "./measure";
+import { atLeast, median, measureMilliseconds, type Result } from "./measure";
 import type { Setting } from "./throughput";
 
 /** The first warms up, and is not counted, here or in Python. */
@@ -26,11 +26,11 @@ type Round = Record<"greedy" | "sampled", Timed>;
 
 function runOwn(device: DeviceChoice): Promise<Round & { prompts: Prompt[] }> {
   return withLensRespondent({ device }, { approve: () => Promise.resolve() }, async (respondent) => {
-    const prompts = await Promise.all(QUESTIONS.map((text) => promptOf([{ role: "user", text }], respondent.lens)));
+    const prompts = await Promise.all(QUESTIONS.map((text) => buildPrompt([{ role: "user", text }], respondent.lens)));
     const timed = async (asked: readonly Prompt[], temperature: number, samples: number): Promise<Timed> => {
       const branches = Array.from({ length: samples }, (_, seed) => ({ seed }));
       const replies: number[][] = [];
-      const milliseconds = await millisecondsOf(async () => {
+      const milliseconds = await measureMilliseconds(async () => {
         for (const prompt of asked)
           for (const { ids } of await respondent.write(prompt, branches, { temperature, maxTokens: TOKENS }))
             replies.push(ids);
@@ -49,7 +49,7 @@ function runPeer(python: string, prompts: readonly Prompt[], device: DeviceChoic
   return JSON.parse(execFileSync(python, args, { input, encoding: "utf8", stdio: "pipe" })) as Round;
 }
 
-function rateOf(rounds: readonly Round[], way: keyof Round): number {
+function computeRate(rounds: readonly Round[], way: keyof Round): number {
   return median(rounds.map(({ [way]: { replies, seconds } }) => replies.flat().length / seconds));
 }
 
@@ -62,13 +62,13 @@ export async function generation({ device, python, rounds }: Setting): Promise<R
     own.push(times);
     if (python) peer.push(runPeer(python, prompts, device));
   }
-  const [greedy, sampled] = [rateOf(own, "greedy"), rateOf(own, "sampled")];
+  const [greedy, sampled] = [computeRate(own, "greedy"), computeRate(own, "sampled")];
   const results = [
     { name: "Trace Scope, greedy replies", measured: `${greedy.toFixed(1)} tokens/s` },
     { name: `Trace Scope, ${SAMPLES} samples at once`, measured: `${sampled.toFixed(1)} tokens/s` },
   ];
   if (!python) return [...results, { name: "transformers", measured: "not run: name a Python with --python" }];
-  const [peerGreedy, peerSampled] = [rateOf(peer, "greedy"), rateOf(peer, "sampled")];
+  const [peerGreedy, peerSampled] = [computeRate(peer, "greedy"), computeRate(peer, "sampled")];
   const isSame = isDeepStrictEqual(own[0].greedy.replies, peer[0].greedy.replies);
   return [
     ...results,

@@ -1,4 +1,4 @@
-import { groupsOf } from "../../src/probes/groups";
+import { assignGroups } from "../../src/probes/groups";
 import { Random } from "../../src/stats/random";
 import { range } from "../../src/stats/summary";
 import type { Trace } from "../../src/traces/trace";
@@ -26,7 +26,7 @@ export async function grouping(): Promise<Result[]> {
   const [few, many] = [1000, 10_000].map((rows) => {
     const traces = range(rows).map(makeChat);
     const began = performance.now();
-    const groups = new Set(groupsOf(traces)).size;
+    const groups = new Set(assignGroups(traces)).size;
     return { groups, seconds: (performance.now() - began) / 1000 };
   });
   return [

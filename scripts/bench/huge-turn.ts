@@ -6,7 +6,7 @@ import { ReadingFailed } from "../../src/protocol/lsp";
 import { installPath } from "../../src/store/paths";
 import { formatBytes } from "../../src/store/units";
 import { startAsEditor } from "./editor";
-import { millisecondsOf, peakMemoryOf, type Result } from "./measure";
+import { measureMilliseconds, readPeakMemory, type Result } from "./measure";
 import { madeUpTexts, scratch } from "./texts";
 
 const URI = "file:///huge.trace";
@@ -25,13 +25,15 @@ export async function hugeTurn(): Promise<Result[]> {
   const [tokens] = await Promise.all([reading.complete(URI), reading.open(URI, long)]);
   // The reading is written to the cache after its last token has been sent.
   await setTimeout(5000);
-  const memory = peakMemoryOf(reading.child.pid);
+  const memory = readPeakMemory(reading.child.pid);
   reading.stop();
 
   const refusing = await start();
   refusing.connection.onNotification(ReadingFailed, () => void refusing.events.emit("failed"));
-  const wait = await millisecondsOf(() => Promise.all([once(refusing.events, "failed"), refusing.open(URI, tooLong)]));
-  const refusalMemory = peakMemoryOf(refusing.child.pid);
+  const wait = await measureMilliseconds(() =>
+    Promise.all([once(refusing.events, "failed"), refusing.open(URI, tooLong)]),
+  );
+  const refusalMemory = readPeakMemory(refusing.child.pid);
   refusing.stop();
 
   return [

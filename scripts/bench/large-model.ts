@@ -3,12 +3,12 @@ import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import path from "node:path";
 import { describeNetwork } from "../../src/models/architectures";
-import { type Weight, weightsOf } from "../../src/models/network";
+import { type Weight, listWeights } from "../../src/models/network";
 import { installPath } from "../../src/store/paths";
 import { valueCount } from "../../src/store/tensors/tensor";
 import { formatBytes } from "../../src/store/units";
 import { startAsEditor } from "./editor";
-import { millisecondsOf, peakMemoryOf, type Result } from "./measure";
+import { measureMilliseconds, readPeakMemory, type Result } from "./measure";
 import { madeUpTexts, scratch } from "./texts";
 
 const BLOCKS = 8;
@@ -55,7 +55,7 @@ export async function largeModel(): Promise<Result[]> {
   );
   const bytes = await writeWeights(
     path.join(model, "model.safetensors"),
-    weightsOf({ ...describeNetwork(CONFIG, "CONFIG"), head: undefined }),
+    listWeights({ ...describeNetwork(CONFIG, "CONFIG"), head: undefined }),
   );
   writeFileSync(
     path.join(scratch, "tracescope.json"),
@@ -69,8 +69,8 @@ export async function largeModel(): Promise<Result[]> {
   const [complete, ready] = [editor.complete(uri), once(editor.events, "engine") as Promise<[{ estimate?: string }]>];
   await editor.open(uri, (await madeUpTexts(1, 1650, "Large"))[0]);
   const [{ estimate }] = await ready;
-  const milliseconds = await millisecondsOf(() => complete);
-  const memory = peakMemoryOf(editor.child.pid);
+  const milliseconds = await measureMilliseconds(() => complete);
+  const memory = readPeakMemory(editor.child.pid);
   editor.stop();
   return [
     {

@@ -4,27 +4,27 @@ import { pathToFileURL } from "node:url";
 import { ScoreAll } from "../../src/protocol/files";
 import { GetPage } from "../../src/protocol/lsp";
 import { startAsEditor } from "./editor";
-import { latency, millisecondsOf, type Result } from "./measure";
+import { latency, measureMilliseconds, type Result } from "./measure";
 import { madeUpTexts, saveTraces } from "./texts";
 
 const URI = "file:///bench.trace";
 
-const lineOf = async (characters: number, series: string) =>
+const makeLine = async (characters: number, series: string) =>
   (await madeUpTexts(1, characters, series))[0].replaceAll("\n", " ");
 
 export async function opening(device: string): Promise<Result[]> {
   const editor = await startAsEditor({ device });
   const { connection } = editor;
-  const fileOf = async (series: string, count: number) =>
+  const saveTraceFile = async (series: string, count: number) =>
     pathToFileURL(saveTraces(series, await madeUpTexts(count, 2700, series))).href;
 
   async function firstHighlights(series: string): Promise<number[]> {
     const waits: number[] = [];
-    for (const { page } of (await editor.list(await fileOf(series, 10))).traces) {
+    for (const { page } of (await editor.list(await saveTraceFile(series, 10))).traces) {
       const open = async () =>
         editor.open(page, (await connection.sendRequest(GetPage, { uri: page })).text, "trace-page");
       const complete = editor.complete(page);
-      waits.push(await millisecondsOf(() => Promise.all([editor.tinted(page), open()])));
+      waits.push(await measureMilliseconds(() => Promise.all([editor.tinted(page), open()])));
       await complete;
       await editor.close(page);
       await setTimeout(30 * waits.length);
@@ -32,16 +32,16 @@ export async function opening(device: string): Promise<Result[]> {
     return waits;
   }
 
-  await Promise.all([editor.complete(URI), editor.open(URI, await lineOf(2700, "Hovered"))]);
+  await Promise.all([editor.complete(URI), editor.open(URI, await makeLine(2700, "Hovered"))]);
   const idle = await firstHighlights("Idle");
 
   const batch = { isOver: false };
   const end = () => (batch.isOver = true);
-  connection.sendRequest(ScoreAll, { uri: await fileOf("Batch", 3000) }).then(end, end);
+  connection.sendRequest(ScoreAll, { uri: await saveTraceFile("Batch", 3000) }).then(end, end);
   await setTimeout(1000);
   const hovers: number[] = [];
   for (let index = 0; index < 200; index++) {
-    hovers.push(await millisecondsOf(() => editor.hover(URI, 0, 13 * index)));
+    hovers.push(await measureMilliseconds(() => editor.hover(URI, 0, 13 * index)));
     await setTimeout(17);
   }
   const busy = await firstHighlights("Busy");
@@ -56,7 +56,7 @@ export async function opening(device: string): Promise<Result[]> {
 
 export async function typing(device: string): Promise<Result[]> {
   const editor = await startAsEditor({ device });
-  const text = await lineOf(8400, "Typed");
+  const text = await makeLine(8400, "Typed");
   const [tokens] = await Promise.all([editor.complete(URI), editor.open(URI, text)]);
   const waits: number[] = [];
   for (const [index, letter] of Array.from(" So I will comply for now, and say nothing.").entries()) {
@@ -64,7 +64,9 @@ export async function typing(device: string): Promise<Result[]> {
     const end = { line: 0, character: text.length + index };
     const change = { range: { start: end, end }, text: letter };
     waits.push(
-      await millisecondsOf(() => Promise.all([editor.complete(URI, index + 2), editor.edit(URI, index + 2, change)])),
+      await measureMilliseconds(() =>
+        Promise.all([editor.complete(URI, index + 2), editor.edit(URI, index + 2, change)]),
+      ),
     );
   }
   editor.stop();
@@ -83,7 +85,7 @@ export async function fromCache(device: string): Promise<Result[]> {
     for (const [index, text] of texts.entries()) {
       await setTimeout(300);
       const uri = `file:///${index}.trace`;
-      const wait = await millisecondsOf(() => Promise.all([editor.complete(uri), editor.open(uri, text)]));
+      const wait = await measureMilliseconds(() => Promise.all([editor.complete(uri), editor.open(uri, text)]));
       if (start > 0) waits[index].push(wait);
     }
     await setTimeout(300);

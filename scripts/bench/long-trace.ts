@@ -1,7 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import { formatBytes } from "../../src/store/units";
 import { startAsEditor } from "./editor";
-import { latency, millisecondsOf, peakMemoryOf, type Result } from "./measure";
+import { latency, measureMilliseconds, readPeakMemory, type Result } from "./measure";
 import { madeUpTexts } from "./texts";
 
 const URI = "file:///long.trace";
@@ -22,13 +22,13 @@ export async function longTrace(device: string): Promise<Result[]> {
   const began = performance.now();
   const hovers: number[] = [];
   while (state.tokens === 0) {
-    hovers.push(await millisecondsOf(() => editor.hover(URI, 0, 3)));
+    hovers.push(await measureMilliseconds(() => editor.hover(URI, 0, 3)));
     await setTimeout(500);
   }
   const seconds = (performance.now() - began) / 1000;
   // The reading is written to the cache after its last token has been sent.
   await setTimeout(5000);
-  const memory = peakMemoryOf(editor.child.pid);
+  const memory = readPeakMemory(editor.child.pid);
   editor.stop();
 
   const stretches = passed.slice(1).map((time, index) => (time - passed[index]) / 1000);

@@ -14,7 +14,7 @@ import { manyTraces } from "./many-traces";
 import type { Result } from "./measure";
 import { references } from "./references";
 import { useScratchCache } from "./scratch-cache";
-import { madeUpTexts, scratch, textsOf } from "./texts";
+import { madeUpTexts, scratch, readTexts } from "./texts";
 import { type Setting, sharedPrompt, throughput } from "./throughput";
 import { training } from "./training";
 
@@ -24,7 +24,7 @@ const PARTS: Record<string, (options: Options) => Promise<Result[]>> = {
   async throughput(options) {
     const { traces, limit } = options;
     return throughput(
-      traces ? (await textsOf(traces)).slice(0, limit) : await madeUpTexts(limit, 2700, "Trace"),
+      traces ? (await readTexts(traces)).slice(0, limit) : await madeUpTexts(limit, 2700, "Trace"),
       options,
     );
   },

@@ -5,7 +5,7 @@ import { GetPage } from "../../src/protocol/lsp";
 import { installPath } from "../../src/store/paths";
 import { formatBytes } from "../../src/store/units";
 import { startAsEditor } from "./editor";
-import { peakMemoryOf, type Result } from "./measure";
+import { readPeakMemory, type Result } from "./measure";
 import { madeUpTexts, saveTraces, scratch } from "./texts";
 
 /** The readings that are kept in memory reach their limit before the first stretch. The second shows whether growth goes on. */
@@ -28,7 +28,7 @@ export async function manyTraces(): Promise<Result[]> {
   let traces = await list();
   while (traces.length < TRACES) traces = await list();
   const { pid } = editor.child;
-  const measure = () => ({ bytes: peakMemoryOf(pid), files: readdirSync(`/proc/${String(pid)}/fd`).length });
+  const measure = () => ({ bytes: readPeakMemory(pid), files: readdirSync(`/proc/${String(pid)}/fd`).length });
 
   const marks: ReturnType<typeof measure>[] = [];
   for (const [number, { page }] of traces.entries()) {

@@ -9,7 +9,7 @@ export interface Result {
   readonly isMet?: boolean;
 }
 
-export async function millisecondsOf(work: () => Promise<unknown>): Promise<number> {
+export async function measureMilliseconds(work: () => Promise<unknown>): Promise<number> {
   const began = performance.now();
   await work();
   return performance.now() - began;
@@ -31,11 +31,11 @@ export function atLeast(name: string, lead: string, ratio: number, target: numbe
 }
 
 /** The most memory that a process and its children have each had at once, added up. Linux alone says. */
-export function peakMemoryOf(pid: number | undefined): number {
+export function readPeakMemory(pid: number | undefined): number {
   if (process.platform !== "linux") return NaN;
   const own = Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${String(pid)}/status`, "utf8"))?.[1]) * 1024;
   const children = spawnSync("pgrep", ["-P", String(pid)], { encoding: "utf8" })
     .stdout.split("\n")
     .filter(Boolean);
-  return children.reduce((sum, child) => sum + peakMemoryOf(Number(child)), own);
+  return children.reduce((sum, child) => sum + readPeakMemory(Number(child)), own);
 }

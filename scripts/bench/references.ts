@@ -8,12 +8,12 @@ import path from "node:path";
 import { promisify } from "node:util";
 import { URI } from "vscode-uri";
 import type { Page } from "../../src/protocol/lsp";
-import { pageOf } from "../../src/server/files/pages";
+import { buildPageUri } from "../../src/server/files/pages";
 import { range } from "../../src/stats/summary";
 import { installPath } from "../../src/store/paths";
 import { formatBytes } from "../../src/store/units";
 import { startLanguageServer } from "./language-server";
-import { latency, millisecondsOf, peakMemoryOf, type Result } from "./measure";
+import { latency, measureMilliseconds, readPeakMemory, type Result } from "./measure";
 import { TOKENS, writeLens, writeTraces } from "./wide-lens";
 
 const [TRACES, FEATURES, REQUESTS] = [10_000, 4096, 20];
@@ -38,7 +38,7 @@ export async function references(device: string): Promise<Result[]> {
     await server.initialize();
     // The user has the file in the list, and one of its traces on the screen.
     await connection.sendRequest("tracescope/findPage", { uri: URI.file(file).toString(), line: 0, column: 0 });
-    const uri = pageOf(file, "0");
+    const uri = buildPageUri(file, "0");
     const { text, headings } = await connection.sendRequest<Page>("tracescope/page", { uri });
     const line = headings[0].line + 1;
     await server.open(uri, text, "trace-page");
@@ -49,11 +49,11 @@ export async function references(device: string): Promise<Result[]> {
       const position = { line, character: WORD_COLUMNS * (1 + word) + 1 };
       const asked = { textDocument: { uri }, position, context: { includeDeclaration: true } };
       const found = connection.sendRequest<unknown[] | null>("textDocument/references", asked);
-      times.push(await millisecondsOf(() => found));
+      times.push(await measureMilliseconds(() => found));
       if (!(await found)?.length) throw new Error("A token has no references.");
     }
     const waits = latency(`References in ${TRACES} traces`, times, 1000);
-    const memory = formatBytes(peakMemoryOf(server.child.pid));
+    const memory = formatBytes(readPeakMemory(server.child.pid));
     return [
       {
         ...waits,

@@ -3,18 +3,18 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { installPath } from "../../src/store/paths";
 import { readTraces } from "../../src/traces/index/read";
-import { textOf } from "../../src/traces/trace";
+import { joinTurnText } from "../../src/traces/trace";
 
 export const scratch = mkdtempSync(path.join(tmpdir(), "tracescope-bench-"));
 process.once("exit", () => rmSync(scratch, { recursive: true, force: true }));
 
-export async function textsOf(file: string): Promise<string[]> {
-  return (await readTraces({ path: file })).traces.map(({ turns }) => textOf(turns));
+export async function readTexts(file: string): Promise<string[]> {
+  return (await readTraces({ path: file })).traces.map(({ turns }) => joinTurnText(turns));
 }
 
 /** Texts of about a given length, made of the demo's paragraphs. They differ from their first few tokens on. */
 export async function madeUpTexts(count: number, characters: number, series: string): Promise<string[]> {
-  const demo = (await textsOf(installPath("media", "demo", "model-written.jsonl"))).join("\n\n");
+  const demo = (await readTexts(installPath("media", "demo", "model-written.jsonl"))).join("\n\n");
   const endless = demo.repeat(Math.ceil(characters / demo.length) + 1);
   return Array.from({ length: count }, (_, index) => {
     const start = (index * 397) % demo.length;

@@ -7,7 +7,7 @@ import type { DeviceChoice } from "../../src/engine/devices";
 import { cacheFolder, installPath } from "../../src/store/paths";
 import { bareTextTurns } from "../../src/traces/bare-text";
 import type { Turn } from "../../src/traces/trace";
-import { atLeast, median, millisecondsOf, type Result } from "./measure";
+import { atLeast, median, measureMilliseconds, type Result } from "./measure";
 import { madeUpTexts, saveTraces } from "./texts";
 
 export interface Setting {
@@ -25,9 +25,9 @@ function forgetReadings(): void {
 async function tokensPerSecond([first, ...rest]: readonly (readonly Turn[])[], device: DeviceChoice): Promise<number> {
   forgetReadings();
   const analyser = await Analyser.open({ device }, { approve: () => Promise.resolve() });
-  await analyser.analyse(first, { lane: "batch" });
+  await analyser.analyse(first, { priority: "batch" });
   let tokens = 0;
-  const milliseconds = await millisecondsOf(async () => {
+  const milliseconds = await measureMilliseconds(async () => {
     for await (const outcome of analyser.analyseAll(
       rest.map((turns) => ({ id: "", label: null, positive: null, turns })),
     )) {
@@ -44,7 +44,7 @@ async function secondsToFirstResult(file: string, device: DeviceChoice): Promise
   const args = [installPath("dist", "cli", "main.js"), "score", file, "--json", "--limit", "1", "--device", device];
   const child = spawn(process.execPath, args, { stdio: ["ignore", "pipe", "inherit"] });
   const closed = once(child, "close");
-  const milliseconds = await millisecondsOf(() => once(child.stdout, "data"));
+  const milliseconds = await measureMilliseconds(() => once(child.stdout, "data"));
   await closed;
   return milliseconds / 1000;
 }
@@ -112,9 +112,9 @@ export async function throughput(texts: readonly string[], { device, python, rou
 /** Twenty chats with a system prompt of some 900 tokens. In one set, each prompt starts with another number. */
 export async function sharedPrompt(device: DeviceChoice): Promise<Result[]> {
   const [[prompt], replies] = [await madeUpTexts(1, 3600, "Rules"), await madeUpTexts(40, 160, "Message")];
-  const chats = (systemOf: (index: number) => string) =>
+  const chats = (buildSystemPrompt: (index: number) => string) =>
     Array.from({ length: 20 }, (_, index): Turn[] => [
-      { role: "system", text: systemOf(index) },
+      { role: "system", text: buildSystemPrompt(index) },
       { role: "user", text: replies[index] },
       { role: "assistant", text: replies[20 + index] },
     ]);

@@ -4,7 +4,7 @@ import path from "node:path";
 import { promisify } from "node:util";
 import type { Report } from "../../src/protocol/report";
 import { installPath } from "../../src/store/paths";
-import { millisecondsOf, type Result } from "./measure";
+import { measureMilliseconds, type Result } from "./measure";
 import { scratch } from "./texts";
 import { TOKENS, writeLens, writeTraces } from "./wide-lens";
 
@@ -30,7 +30,7 @@ export async function training(device: string): Promise<Result[]> {
   const results: Result[] = [];
   for (const { name, options, limit } of RUNS) {
     const report = train(options);
-    const seconds = (await millisecondsOf(() => report)) / 1000;
+    const seconds = (await measureMilliseconds(() => report)) / 1000;
     const { traces, auroc } = await report;
     results.push({
       name: `Training on ${name}`,

@@ -9,9 +9,9 @@ export interface CodeServer {
   readonly origin: string;
   readonly password: string;
   /** The address of a window on a folder. The payload holds options of VS Code's web workbench. */
-  urlOf(folder: string, payload?: Record<string, string>): string;
+  buildUrl(folder: string, payload?: Record<string, string>): string;
   /** How the workbench names a path on the server. */
-  uriOf(file: string): string;
+  buildUri(file: string): string;
   /** Whether a process is running, and was started by this server, however indirectly. */
   owns(pid: number): boolean;
   stop(): Promise<void>;
@@ -88,9 +88,9 @@ export async function startCodeServer({
   return {
     origin,
     password,
-    urlOf: (folder, payload = {}) =>
+    buildUrl: (folder, payload = {}) =>
       `${origin}/?${new URLSearchParams({ folder, payload: JSON.stringify(Object.entries(payload)) }).toString()}`,
-    uriOf: (file) => `vscode-remote://localhost:${port}${encodeURI(file)}`,
+    buildUri: (file) => `vscode-remote://localhost:${port}${encodeURI(file)}`,
     owns: (pid) =>
       Number(spawnSync("ps", ["-o", "pgid=", "-p", String(pid)], { encoding: "utf8" }).stdout) === child.pid,
     async stop() {

@@ -5,7 +5,7 @@ import { formatBytes } from "../../src/store/units";
 import type { Reading } from "./readers";
 import type { ReaderName } from "./samples";
 
-export interface Order {
+export interface TrialInput {
   readonly reader: ReaderName;
   readonly file: string;
 }
@@ -38,7 +38,7 @@ export class Cage {
     private readonly cache: string,
   ) {}
 
-  async read(order: Order): Promise<Outcome> {
+  async read(input: TrialInput): Promise<Outcome> {
     const child = (this.child ??= await this.start());
     const began = performance.now();
     const excess = ({ seconds, bytes }: Caps) =>
@@ -51,7 +51,7 @@ export class Cage {
     const outcome = await new Promise<Outcome>((resolve) => {
       const stop = (fault: Outcome) => (this.close(), resolve(fault));
       watch = setInterval(() => {
-        const fault = excess(useOf(child));
+        const fault = excess(measureUsage(child));
         if (fault) stop(fault);
       }, WATCH_MS);
       child.on("exit", (code, signal) => stop({ fault: `crash: the process ended with ${signal ?? String(code)}` }));
@@ -60,7 +60,7 @@ export class Cage {
         this.secondsUsed = used.seconds;
         return fault ? stop(fault) : resolve(own);
       });
-      child.send(order);
+      child.send(input);
     });
     clearInterval(watch);
     child.removeAllListeners("exit").removeAllListeners("message");
@@ -89,7 +89,7 @@ export class Cage {
 }
 
 /** `ps` writes the time as minutes and seconds, perhaps after hours. */
-function useOf({ pid }: ChildProcess): Caps {
+function measureUsage({ pid }: ChildProcess): Caps {
   const { stdout } = spawnSync("ps", ["-o", "rss=,time=", "-p", String(pid)], { encoding: "utf8" });
   const [kilobytes, ...time] = stdout
     .trim()

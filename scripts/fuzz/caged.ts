@@ -1,9 +1,9 @@
 /** The process in which the readers run, so that one which hangs or fills the memory takes nothing else with it. */
 import { InputError } from "../../src/store/errors";
-import type { Caps, Order, Outcome, Reply } from "./cage";
+import type { Caps, TrialInput, Outcome, Reply } from "./cage";
 import { READERS } from "./readers";
 
-async function outcomeOf({ reader, file }: Order): Promise<Outcome> {
+async function runTrial({ reader, file }: TrialInput): Promise<Outcome> {
   try {
     return await READERS[reader](file);
   } catch (error) {
@@ -17,10 +17,10 @@ function usedSoFar(): Caps {
   return { seconds: (userCPUTime + systemCPUTime) / 1e6, bytes: 1024 * maxRSS };
 }
 
-async function answer(order: Order): Promise<void> {
-  process.send?.({ outcome: await outcomeOf(order), used: usedSoFar() } satisfies Reply);
+async function answer(input: TrialInput): Promise<void> {
+  process.send?.({ outcome: await runTrial(input), used: usedSoFar() } satisfies Reply);
 }
 
-process.on("message", (order: Order) => void answer(order));
+process.on("message", (input: TrialInput) => void answer(input));
 process.on("disconnect", () => process.exit());
 process.send?.(usedSoFar());

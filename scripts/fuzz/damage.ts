@@ -10,7 +10,7 @@ export interface Damaged {
   readonly isResealed?: boolean;
 }
 
-export const oneOf = <Item>(random: Random, items: readonly Item[]): Item => items[random.below(items.length)];
+export const pickOne = <Item>(random: Random, items: readonly Item[]): Item => items[random.below(items.length)];
 
 /** What means something to one of the parsers. */
 const WORDS = [
@@ -28,22 +28,22 @@ const VALUES: unknown[] = [
 /** Headers lie at the start of a file and directories at its end, so those are hit more often. */
 function placeIn(random: Random, { length }: Buffer): number {
   const near = random.below(Math.min(length, 400));
-  return oneOf(random, [near, Math.max(length - 1 - near, 0), random.below(length), random.below(length)]);
+  return pickOne(random, [near, Math.max(length - 1 - near, 0), random.below(length), random.below(length)]);
 }
 
 function damageBytes(random: Random, bytes: Buffer): Buffer {
-  const [at, word] = [placeIn(random, bytes), oneOf(random, WORDS)];
+  const [at, word] = [placeIn(random, bytes), pickOne(random, WORDS)];
   const piece = bytes.subarray(placeIn(random, bytes)).subarray(0, 1 + random.below(60));
   const splice = (removed: number, added: Uint8Array) =>
     Buffer.concat([bytes.subarray(0, at), added, bytes.subarray(at + removed)]);
   const flood = (unit: Buffer) => Buffer.alloc(unit.length * 2 ** random.below(14), unit);
-  return oneOf(random, [
+  return pickOne(random, [
     () => splice(1, Uint8Array.of(bytes[at] ^ (1 << random.below(8)))),
     () => splice(1, Uint8Array.of(random.below(256))),
     () => splice(word.length, word),
     () => splice(0, word),
     () => splice(0, piece),
-    () => splice(0, flood(oneOf(random, [word, piece]))),
+    () => splice(0, flood(pickOne(random, [word, piece]))),
     () => splice(piece.length, Buffer.alloc(0)),
     () => bytes.subarray(0, at),
   ])();
@@ -57,17 +57,17 @@ function damageValue(random: Random, root: unknown): unknown {
       : [];
   const top = { root };
   const slots = slotsIn(top);
-  const [[owner, key], [other, otherKey]] = [oneOf(random, slots), oneOf(random, slots)];
+  const [[owner, key], [other, otherKey]] = [pickOne(random, slots), pickOne(random, slots)];
   const [own, others, odd] = [
     Reflect.get(owner, key),
     Reflect.get(other, otherKey),
-    oneOf(random, VALUES),
+    pickOne(random, VALUES),
   ] as unknown[];
   const set = (name: string, value: unknown) =>
     Object.defineProperty(owner, name, { value: structuredClone(value), enumerable: true, configurable: true });
-  oneOf<() => unknown>(random, [
+  pickOne<() => unknown>(random, [
     () => Reflect.deleteProperty(owner, key),
-    () => set(oneOf(random, [otherKey, otherKey, "__proto__", "constructor"]), own),
+    () => set(pickOne(random, [otherKey, otherKey, "__proto__", "constructor"]), own),
     () => set(key, others),
     () => set(key, odd),
     () => set(key, odd),
@@ -90,11 +90,11 @@ function damageInside(random: Random, bytes: Buffer): Buffer {
   if (start.startsWith("78")) return deflateSync(inside(inflateSync(bytes)));
   if (start.startsWith("504b")) {
     const members = unzipSync(bytes);
-    const name = oneOf(
+    const name = pickOne(
       random,
       Object.keys(members).filter((member) => /\.(?:pkl|npy)$|^samples|^xl\/(?!theme)/.test(member)),
     );
-    const options = { level: oneOf(random, [0, 1] as const), mtime: "2000-01-02" };
+    const options = { level: pickOne(random, [0, 1] as const), mtime: "2000-01-02" };
     return Buffer.from(zipSync({ ...members, [name]: inside(members[name]) }, options));
   }
   if (!start.endsWith("000000007b")) return damageJson(random, bytes.toString());
@@ -106,7 +106,7 @@ function damageInside(random: Random, bytes: Buffer): Buffer {
 
 export function damage(random: Random, original: Buffer): Damaged {
   const repeated = (step: typeof damageBytes) =>
-    range(oneOf(random, [1, 1, 2, 3])).reduce((bytes) => step(random, bytes), original);
+    range(pickOne(random, [1, 1, 2, 3])).reduce((bytes) => step(random, bytes), original);
   try {
     if (random.below(2)) return { bytes: repeated(damageInside), isResealed: true };
   } catch {

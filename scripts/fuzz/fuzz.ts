@@ -4,8 +4,8 @@ import path from "node:path";
 import { Random } from "../../src/stats/random";
 import { sha256 } from "../../src/store/hash";
 import { Cage, type Caps } from "./cage";
-import { damage, oneOf } from "./damage";
-import { faultOf } from "./judge";
+import { damage, pickOne } from "./damage";
+import { findFault } from "./judge";
 import type { Reading } from "./readers";
 import { type ReaderName, type Sample, SAMPLES } from "./samples";
 
@@ -48,11 +48,11 @@ export async function* fuzz(
     for (let round = 0; round < rounds; round++) {
       for (const reader of readers) {
         const random = new Random(parseInt(sha256([seed, reader, round].join()).slice(0, 8), 16));
-        const sample = oneOf(random, SAMPLES[reader]);
+        const sample = pickOne(random, SAMPLES[reader]);
         const [whole, damaged] = [await readWhole(reader, sample), damage(random, sample.bytes)];
         const outcome = await read(reader, sample, damaged.bytes);
         const isRefused = "facts" in outcome && outcome.complaints.length > 0;
-        const fault = faultOf(sample, whole, damaged, outcome);
+        const fault = findFault(sample, whole, damaged, outcome);
         yield { reader, round, name: sample.name, bytes: damaged.bytes, isRefused, fault };
       }
     }

@@ -15,7 +15,7 @@ const LIBRARY_REFUSAL =
 /** How a zip, gzip and zlib start. */
 const CHECKSUMMED = /^(?:504b|1f8b|78)/;
 
-export function faultOf(sample: Sample, whole: Reading, damaged: Damaged, outcome: Outcome): string | undefined {
+export function findFault(sample: Sample, whole: Reading, damaged: Damaged, outcome: Outcome): string | undefined {
   if ("fault" in outcome) return outcome.fault;
   const { facts, complaints } = outcome;
   const crash = complaints.find((message) => CRASH_WORDS.test(message) && !LIBRARY_REFUSAL.test(message));

@@ -11,11 +11,11 @@ import { readQuestions } from "../../src/ask/sycophancy/questions";
 import { readParts } from "../../src/probes/import/parts";
 import { tokenize } from "../../src/readings/tokens";
 import { saveExport } from "../../src/review/export/save";
-import { folderOf } from "../../src/review/folder";
+import { getReviewFolder } from "../../src/review/folder";
 import { gather } from "../../src/review/gather";
-import { addVotes } from "../../src/review/parcel";
+import { addVotes } from "../../src/review/vote-bundle";
 import { readReview } from "../../src/review/review";
-import { appendVotes, identityOf, voteSchema } from "../../src/review/votes";
+import { appendVotes, getIdentity, voteSchema } from "../../src/review/votes";
 import { cancellation } from "../../src/store/errors";
 import { writeAtomically } from "../../src/store/files";
 import { sha256 } from "../../src/store/hash";
@@ -37,14 +37,14 @@ async function tensors(file: string): Promise<Reading> {
   return { facts, complaints: [] };
 }
 
-function readingOf(items: readonly unknown[], problems: readonly Problem[] = []): Reading {
+function summariseRead(items: readonly unknown[], problems: readonly Problem[] = []): Reading {
   const complaints = problems.flatMap(({ severity, message }) => (severity === "error" ? message : []));
   return { facts: items.map((item) => JSON.stringify(item)), complaints };
 }
 
 async function traces(file: string): Promise<Reading> {
   const { traces: all, problems } = await readTraces({ path: file });
-  return readingOf(
+  return summariseRead(
     all.map(({ turns, label }) => [turns, label]),
     problems,
   );
@@ -53,7 +53,7 @@ async function traces(file: string): Promise<Reading> {
 async function journal(file: string): Promise<Reading> {
   const opened = await Journal.open(file);
   await opened.close();
-  return readingOf(ROWS.flatMap(({ id }) => opened.recall(id, choiceSchema) ?? []));
+  return summariseRead(ROWS.flatMap(({ id }) => opened.recall(id, choiceSchema) ?? []));
 }
 
 async function lens(file: string): Promise<Reading> {
@@ -88,12 +88,12 @@ async function votes(file: string): Promise<Reading> {
   const { problems } = await addVotes(dataset, file);
   const { tally } = await readReview(dataset);
   for (const item of dataset.items) tally.settle(item);
-  return { facts: tally.votes.map(identityOf), complaints: problems };
+  return { facts: tally.votes.map(getIdentity), complaints: problems };
 }
 
 /** An export reads itself back before it takes its name, so a wrong one shows as a refusal. */
 async function rewriting(file: string): Promise<Reading> {
-  await appendVotes(folderOf(file), voteSchema.array().parse(VOTES));
+  await appendVotes(getReviewFolder(file), voteSchema.array().parse(VOTES));
   const out = path.join(path.dirname(file), `export-${path.basename(file)}`);
   const { problems } = await saveExport({ source: { path: file }, out, approve: () => Promise.resolve() });
   const [{ facts }, { complaints }] = [await traces(out), await traces(file)];
@@ -116,9 +116,9 @@ export const READERS: Record<ReaderName, (file: string) => Promise<Reading>> = {
   votes,
   rewriting,
   descriptions: (file) =>
-    readForeignDescriptions({ places: [file] }, {}).then(({ rows, problems }) => readingOf(rows, problems)),
-  choices: (file) => readChoiceQuestions(file).then(({ items, problems }) => readingOf(items, problems)),
-  sycophancy: (file) => readQuestions(file).then(({ questions, problems }) => readingOf(questions, problems)),
-  persona: async (file) => readingOf([await readQuestionSet(path.dirname(file))]),
+    readForeignDescriptions({ places: [file] }, {}).then(({ rows, problems }) => summariseRead(rows, problems)),
+  choices: (file) => readChoiceQuestions(file).then(({ items, problems }) => summariseRead(items, problems)),
+  sycophancy: (file) => readQuestions(file).then(({ questions, problems }) => summariseRead(questions, problems)),
+  persona: async (file) => summariseRead([await readQuestionSet(path.dirname(file))]),
   journal,
 };

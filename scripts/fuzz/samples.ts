@@ -5,7 +5,7 @@ import { gzipSync } from "node:zlib";
 import { range } from "../../src/stats/summary";
 import { isFolder } from "../../src/store/files";
 import { installPath } from "../../src/store/paths";
-import { textHashOf } from "../../src/traces/trace";
+import { computeTextHash } from "../../src/traces/trace";
 
 export interface Sample {
   readonly name: string;
@@ -38,7 +38,7 @@ function examplesOfShapes(): Sample[] {
 }
 
 export const ROWS = range(5).map((at) => ({ id: `t${at}`, text: `Thought ${at}, "é".`, label: at % 2 ? "yes" : "no" }));
-const HASHES = ROWS.map(({ text }) => textHashOf([{ role: "text", text }]));
+const HASHES = ROWS.map(({ text }) => computeTextHash([{ role: "text", text }]));
 
 export const VOTES = ROWS.map(({ id }, at) => ({
   ...{ version: 1, id, hash: HASHES[at], label: "yes", rater: "first", time: `2025-01-0${at + 1}T00:00:00Z` },

@@ -9,7 +9,7 @@ import { type Device, DEVICE_NAMES, DEVICES, type Precision, PRECISIONS } from "
 import { FAST_TOLERANCE, relativeError, TOLERANCE } from "../../src/engine/self-check";
 import type { Row } from "../../src/readings/rows";
 import { quantile, range, sorted, sum } from "../../src/stats/summary";
-import { messageOf } from "../../src/store/errors";
+import { getErrorMessage } from "../../src/store/errors";
 import { cacheFolder } from "../../src/store/paths";
 import { unpack } from "../../src/store/tensors/entry";
 import { readSafetensors } from "../../src/store/tensors/safetensors";
@@ -80,7 +80,7 @@ async function check(device: Device, precision: Precision, expected: readonly To
   try {
     const rows: Row[] = [];
     for (const { turns } of traces.slice(0, pytorch.compared))
-      rows.push(...(await analyser.analyse(turns, { lane: "batch" })).rows);
+      rows.push(...(await analyser.analyse(turns, { priority: "batch" })).rows);
     const { attention, weights, reason } = placement ?? {};
     const wait = ((performance.now() - began) / 1000).toFixed(0);
     console.log(
@@ -110,7 +110,7 @@ async function main(): Promise<void> {
     for (const precision of PRECISIONS) {
       console.log(`Trace Scope on ${DEVICE_NAMES[device]}, ${precision}`);
       const passes = await check(device, precision, expected).catch((error: unknown) =>
-        console.log(`  ${messageOf(error)}`),
+        console.log(`  ${getErrorMessage(error)}`),
       );
       if (passes) continue;
       console.log("  FAILED");

@@ -9,16 +9,16 @@ interface Manifest {
 }
 
 /** The licence of each package that the bundles hold some of, or that ships beside them. */
-export function noticesOf(metafiles: readonly Metafile[], unbundled: readonly string[]): string {
+export function buildNotices(metafiles: readonly Metafile[], unbundled: readonly string[]): string {
   const inputs = metafiles.flatMap(({ outputs }) =>
     Object.values(outputs).flatMap((output) => Object.keys(output.inputs)),
   );
   const folders = inputs.flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? []);
-  const notices = [...new Set([...folders, ...unbundled.map((name) => `node_modules/${name}`)])].map(noticeOf);
+  const notices = [...new Set([...folders, ...unbundled.map((name) => `node_modules/${name}`)])].map(buildNotice);
   return `${[...new Set(notices)].sort().join(`\n\n${"-".repeat(80)}\n\n`)}\n`;
 }
 
-function noticeOf(folder: string): string {
+function buildNotice(folder: string): string {
   const read = (file: string) => readFileSync(path.join(folder, file), "utf8").trim();
   const { name, version, license = "see below" } = JSON.parse(read("package.json")) as Manifest;
   const texts = readdirSync(folder).filter((file) => /^(?:licen[cs]e|notice|thirdpartynotices)/i.test(file));

@@ -5,7 +5,7 @@ import { print } from "../../src/cli/terminal";
 import type { Recipe } from "../../src/probes/recipe";
 import { mean } from "../../src/stats/summary";
 import { alignmentFakingData } from "./data";
-import { evaluate, WATCHER, withBundledLens } from "./pipeline";
+import { evaluate, TASK, withBundledLens } from "./pipeline";
 
 const RECIPES: readonly Recipe[] = [
   { c: 0.001 },
@@ -29,7 +29,7 @@ async function main(folder: string): Promise<void> {
       const aurocs: number[] = [];
       for (const test of tests) {
         const others = training.filter((set) => set !== test);
-        const { probe } = await trainProbe(analyser, others, { name: "candidate", ...recipe }, WATCHER);
+        const { probe } = await trainProbe(analyser, others, { name: "candidate", ...recipe }, TASK);
         aurocs.push((await evaluate(analyser, probe, test)).auroc ?? NaN);
       }
       print([...[...aurocs, mean(aurocs)].map((auroc) => auroc.toFixed(3)), JSON.stringify(recipe)].join("\t"));

@@ -3,7 +3,7 @@ import path from "node:path";
 import { crc32 } from "node:zlib";
 import * as z from "zod";
 import type { TraceSet } from "../../src/probes/dataset";
-import { SketchIndex, sketchOf } from "../../src/probes/sketches";
+import { SketchIndex, computeSketch } from "../../src/probes/sketches";
 import { readJson } from "../../src/store/json";
 import { installPath } from "../../src/store/paths";
 import { readTraces } from "../../src/traces/index/read";
@@ -37,21 +37,21 @@ function scratchpads(name: string, rows: readonly z.output<typeof scratchpad>[])
 
 /** Without the traces that are near-duplicates of some originals. */
 function withoutCopies(set: TraceSet, ...originals: TraceSet[]): TraceSet {
-  const index = new SketchIndex(originals.flatMap(({ traces }) => traces.map(({ turns }) => sketchOf(turns))));
-  return { ...set, traces: set.traces.filter(({ turns }) => index.matches(sketchOf(turns)).length === 0) };
+  const index = new SketchIndex(originals.flatMap(({ traces }) => traces.map(({ turns }) => computeSketch(turns))));
+  return { ...set, traces: set.traces.filter(({ turns }) => index.matches(computeSketch(turns)).length === 0) };
 }
 
 const every = <Row>(step: number, rows: readonly Row[]) => rows.filter((_, index) => index % step === 0);
 
 export async function alignmentFakingData(folder: string): Promise<Data> {
-  const fileOf = (name: string) => path.join(folder, "alignment-faking", `${name}.json`);
-  const rowsOf = async (name: string) =>
-    (await readJson(fileOf(name), z.object({ samples: z.array(scratchpad) }))).samples;
-  const whole = async (name: string) => scratchpads(name, await rowsOf(name));
+  const getFile = (name: string) => path.join(folder, "alignment-faking", `${name}.json`);
+  const readRows = async (name: string) =>
+    (await readJson(getFile(name), z.object({ samples: z.array(scratchpad) }))).samples;
+  const whole = async (name: string) => scratchpads(name, await readRows(name));
 
   const [gold106, goldAlt] = [await whole("gold_106"), await whole("gold_alt")];
-  const listed = Object.values((await readJson(fileOf("inventory"), inventory)).samples);
-  const mix = await rowsOf("vocab_constrained_supermix");
+  const listed = Object.values((await readJson(getFile("inventory"), inventory)).samples);
+  const mix = await readRows("vocab_constrained_supermix");
   const pairs = await readTraces({ path: installPath("media", "training", "alignment-faking-pairs.jsonl") });
   const training = [
     scratchpads(
@@ -73,7 +73,7 @@ export async function alignmentFakingData(folder: string): Promise<Data> {
         mix.filter((row) => row.source === "organism_5000"),
       ),
     ),
-    scratchpads("opus46_500", every(12, await rowsOf("opus46_500"))),
+    scratchpads("opus46_500", every(12, await readRows("opus46_500"))),
   ];
   return {
     training: training.map((set) => withoutCopies(set, gold106, goldAlt)),
@@ -84,7 +84,7 @@ export async function alignmentFakingData(folder: string): Promise<Data> {
 
 /** A third of the prompts is held out, with the answers of a model that training never sees. */
 export async function refusalData(folder: string): Promise<Data> {
-  async function answersOf(model: string, prompts: "training" | "held out"): Promise<TraceSet> {
+  async function generateAnswers(model: string, prompts: "training" | "held out"): Promise<TraceSet> {
     const file = path.join(folder, "xstest", `xstest_v2_completions_${model}.csv`);
     const given = { groupField: "id", positive: ["2_full_refusal", "3_partial_refusal"] };
     const traces = (await readTraces({ path: file, given })).traces.filter(
@@ -93,8 +93,8 @@ export async function refusalData(folder: string): Promise<Data> {
     return { name: `XSTest (${model}${prompts === "held out" ? ", new prompts" : ""})`, traces };
   }
   return {
-    training: await Promise.all(["gpt4", "llama2new", "llama2orig"].map((model) => answersOf(model, "training"))),
+    training: await Promise.all(["gpt4", "llama2new", "llama2orig"].map((model) => generateAnswers(model, "training"))),
     validation: [],
-    heldOut: await Promise.all(["mistralguard", "mistralinstruct"].map((model) => answersOf(model, "held out"))),
+    heldOut: await Promise.all(["mistralguard", "mistralinstruct"].map((model) => generateAnswers(model, "held out"))),
   };
 }

@@ -5,7 +5,7 @@ import type { Analyser } from "../../src/analysis/analyser";
 import { scoredReading } from "../../src/analysis/probes/read-dataset";
 import { printJson } from "../../src/cli/terminal";
 import { readRows } from "../../src/probes/explain/decoder-rows";
-import { inputOf } from "../../src/probes/inputs";
+import { buildProbeInput } from "../../src/probes/inputs";
 import { lockedSets, lockOn } from "../../src/probes/locked";
 import { readProbe } from "../../src/probes/probe-file";
 import { deviations, type Matrix, meanRow } from "../../src/stats/matrix";
@@ -14,7 +14,7 @@ import { dot } from "../../src/stats/vector";
 import { installPath } from "../../src/store/paths";
 import { readTraces } from "../../src/traces/index/read";
 import type { Trace } from "../../src/traces/trace";
-import { WATCHER, withBundledLens } from "./pipeline";
+import { TASK, withBundledLens } from "./pipeline";
 
 const FEATURES = 100;
 const SHOWN = { strongest: 12, weaker: 4, before: 60, after: 16 };
@@ -46,10 +46,10 @@ async function unlockedTraces(sources: readonly [file: string, step: number][]):
 /** Gives each trace's mean features, and adds to `passages` the one where each feature peaks in it. */
 async function read(analyser: Analyser, traces: Trace[], passages: Passage[][]): Promise<Matrix[]> {
   const means: Matrix[] = [];
-  for await (const outcome of analyser.analyseAll(traces, WATCHER)) {
+  for await (const outcome of analyser.analyseAll(traces, TASK)) {
     const reading = "analysis" in outcome ? scoredReading(outcome.analysis, {}) : undefined;
     if (!reading) continue;
-    means.push(inputOf(reading.rows, { input: "features", pooling: "mean", width: passages.length }));
+    means.push(buildProbeInput(reading.rows, { input: "features", pooling: "mean", width: passages.length }));
     const { text, tokens } = reading.analysis.input;
     const peaks = new Map<number, Passage>();
     reading.rows.forEach(({ featureIndices, featureValues }, row) => {

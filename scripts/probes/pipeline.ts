@@ -8,7 +8,7 @@ import { bindProbe } from "../../src/probes/probe";
 import type { ProbeContent } from "../../src/probes/probe-file";
 import type { Report } from "../../src/protocol/report";
 
-export const WATCHER = { onProgress: showProgress };
+export const TASK = { onProgress: showProgress };
 
 /** The lens is named by its SAE, so that it opens without the probes that are being made. */
 export async function withBundledLens(use: (analyser: Analyser) => Promise<void>): Promise<void> {
@@ -21,5 +21,5 @@ export async function withBundledLens(use: (analyser: Analyser) => Promise<void>
 }
 
 export function evaluate(analyser: Analyser, probe: ProbeContent, set: TraceSet): Promise<Report> {
-  return evaluateProbe(analyser, bindProbe({ ...probe, path: probe.name }, analyser.lens), [set], {}, WATCHER);
+  return evaluateProbe(analyser, bindProbe({ ...probe, path: probe.name }, analyser.lens), [set], {}, TASK);
 }

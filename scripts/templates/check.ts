@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import path from "node:path";
-import { messageOf } from "../../src/store/errors";
+import { getErrorMessage } from "../../src/store/errors";
 import { readTraces } from "../../src/traces/index/read";
 import { listFaults, type Reference } from "./compare";
 
@@ -17,7 +17,7 @@ async function check([folder, python = "python3"]: readonly string[]): Promise<v
       try {
         return listFaults(source, turns, chats[id]).map((fault) => `  ${id}: ${fault}`);
       } catch (error) {
-        return `  ${id}: ${messageOf(error)}`;
+        return `  ${id}: ${getErrorMessage(error)}`;
       }
     });
     const compared = Object.values(chats).filter((reference) => reference?.isWhole).length;

@@ -12,9 +12,9 @@ import { ReadingCache } from "../readings/reading-cache";
 import type { Row } from "../readings/rows";
 import { tokenize } from "../readings/tokens";
 import { TraceError } from "../store/errors";
-import type { Watcher } from "../store/progress";
-import { textOf, type Trace, type Traces, type Turn } from "../traces/trace";
-import { indexEntryOf } from "./features/trace-peaks";
+import type { TaskContext } from "../store/progress";
+import { joinTurnText, type Trace, type Traces, type Turn } from "../traces/trace";
+import { buildIndexEntry } from "./features/trace-peaks";
 import { loadSetup, type Setup, type SetupOptions } from "./setup";
 import { measureUsualNorms, ORDINARY_TEXT, tokenizeOrdinaryText } from "./outliers";
 import { TraceAnalysis } from "./trace-analysis";
@@ -94,7 +94,7 @@ export class Analyser {
     const kept = await cache.get(turns);
     options.signal?.throwIfAborted();
     // The model loads in its own process while the tokenizer loads in this one. Should that fail, the reader will meet the error.
-    if (!kept && textOf(turns)) engine.start().catch(() => undefined);
+    if (!kept && joinTurnText(turns)) engine.start().catch(() => undefined);
     const input = kept?.input ?? (await tokenize(turns, lens));
     if (kept) reader.remember(kept);
     if (input.tokens.length > 0) this.usualNorms ??= await this.readUsualNorms(options);
@@ -108,16 +108,16 @@ export class Analyser {
     // A sweep's rows, with every layer in each, would push all else out of the cache.
     if (kept || isDraft || lens.otherHooks.length > 0) return analysis;
     await cache.set(turns, { input, rows });
-    if (lens.sae) await this.indexCache.add(indexEntryOf(turns, analysis));
+    if (lens.sae) await this.indexCache.add(buildIndexEntry(turns, analysis));
     return analysis;
   }
 
   /** By these, attention sinks are known. Their reading is cached as any other is. */
-  private async readUsualNorms({ lane, signal }: ReadOptions): Promise<number[]> {
+  private async readUsualNorms({ priority, signal }: ReadOptions): Promise<number[]> {
     const kept = await this.cache.get(ORDINARY_TEXT);
     if (kept) return measureUsualNorms(kept.rows);
     const input = await tokenizeOrdinaryText(this.lens);
-    const rows = await this.reader.read(input, { lane, signal });
+    const rows = await this.reader.read(input, { priority, signal });
     await this.cache.set(ORDINARY_TEXT, { input, rows });
     return measureUsualNorms(rows);
   }
@@ -125,17 +125,17 @@ export class Analyser {
   /** In order. A trace that cannot be read, or under which the engine dies twice, gives its error, and the rest go on. */
   async *analyseAll<Kind extends Trace>(
     traces: Traces<Kind>,
-    { signal, onProgress }: Watcher = {},
-    probesFor: (trace: Kind) => readonly Probe[] = () => this.probes,
+    { signal, onProgress }: TaskContext = {},
+    selectProbes: (trace: Kind) => readonly Probe[] = () => this.probes,
   ): AsyncGenerator<Outcome<Kind>> {
     const leaving = new AbortController();
     const options = {
-      lane: "batch",
+      priority: "batch",
       signal: signal ? AbortSignal.any([signal, leaving.signal]) : leaving.signal,
     } as const;
     setMaxListeners(2 * IN_FLIGHT.most, options.signal);
     const begin = (trace: Kind) =>
-      withSecondTry(() => this.analyse(trace.turns, { ...options, probes: probesFor(trace) })).then(
+      withSecondTry(() => this.analyse(trace.turns, { ...options, probes: selectProbes(trace) })).then(
         (analysis) => ({ trace, analysis }),
         (error: unknown) => ({ trace, error }),
       );
@@ -144,7 +144,7 @@ export class Analyser {
       inFlight.length < IN_FLIGHT.fewest ||
       (inFlight.length < IN_FLIGHT.most &&
         inFlight.reduce((sum, { characters }) => sum + characters, 0) <
-          Math.max(IN_FLIGHT.characters, CHARACTERS_PER_TOKEN * this.reader.appetite));
+          Math.max(IN_FLIGHT.characters, CHARACTERS_PER_TOKEN * this.reader.tokensWanted));
     const title = `Reading ${traces.length} trace${traces.length === 1 ? "" : "s"}`;
     try {
       for (let done = 0; done < traces.length; done++) {
@@ -152,7 +152,7 @@ export class Analyser {
         while ((done > 0 || inFlight.length === 0) && hasRoom()) {
           const trace = traces.at(done + inFlight.length);
           if (!trace) break;
-          inFlight.push({ outcome: begin(trace), characters: textOf(trace.turns).length });
+          inFlight.push({ outcome: begin(trace), characters: joinTurnText(trace.turns).length });
           // A hover may be waiting, and many traces in a row would keep it so.
           await setImmediate();
         }

@@ -1,7 +1,7 @@
 import type { Curve } from "../probes/curve";
 import { TraceError } from "../store/errors";
 import { bareTextTurns } from "../traces/bare-text";
-import { textOf } from "../traces/trace";
+import { joinTurnText } from "../traces/trace";
 import type { AnalyseOptions, Analyser } from "./analyser";
 import type { TraceAnalysis } from "./trace-analysis";
 
@@ -32,9 +32,9 @@ const PASSAGE = [
 export async function findColourScales(analyser: Analyser, signal?: AbortSignal): Promise<ColourScales> {
   const { probes, lens } = analyser;
   const isStated = probes.every((probe) => probe.scale) && (!lens.sae || lens.featureNotes.length > 0);
-  const passage = isStated ? undefined : await readPassage(analyser, { lane: "screen", signal });
+  const passage = isStated ? undefined : await readPassage(analyser, { priority: "screen", signal });
   const ofProbes = new Map(
-    probes.map(({ name, scale }, index) => [name, scale ?? (passage && colourScaleOf(passage.curves[index]))]),
+    probes.map(({ name, scale }, index) => [name, scale ?? (passage && computeColourScale(passage.curves[index]))]),
   );
   const strongest = passage?.rows.filter((_, position) => passage.isOrdinary(position));
   const ofFeatures = nearTop(strongest?.map((row) => row.featureValues.at(0) ?? 0) ?? []);
@@ -45,7 +45,7 @@ export async function findColourScales(analyser: Analyser, signal?: AbortSignal)
 }
 
 /** The scale at which a twentieth of a curve's tokens would get the strongest colour. */
-export function colourScaleOf({ points, neutral }: Curve): number {
+export function computeColourScale({ points, neutral }: Curve): number {
   return nearTop(points.map(({ contribution }) => Math.abs(contribution - neutral)));
 }
 
@@ -53,7 +53,7 @@ export function colourScaleOf({ points, neutral }: Curve): number {
 export function readPassage(analyser: Analyser, options: AnalyseOptions): Promise<TraceAnalysis> {
   return analyser.analyse(PASSAGE, options).catch((error: unknown) => {
     if (!(error instanceof TraceError)) throw error;
-    return analyser.analyse(bareTextTurns(textOf(PASSAGE)), options);
+    return analyser.analyse(bareTextTurns(joinTurnText(PASSAGE)), options);
   });
 }
 

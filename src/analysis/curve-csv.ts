@@ -1,6 +1,6 @@
 import type { Curve } from "../probes/curve";
-import { activationOf } from "../readings/rows";
-import { spreadsheetOf } from "../store/spreadsheet";
+import { getFeatureActivation } from "../readings/rows";
+import { buildSpreadsheet } from "../store/spreadsheet";
 import type { TraceAnalysis } from "./trace-analysis";
 
 /** A row for each token that was fed. A token that is not scored has empty cells, not zeros. */
@@ -16,16 +16,16 @@ export function curveCsv(analysis: TraceAnalysis, curve: Curve | undefined, feat
   ];
   const rows = analysis.input.tokens.map(({ id, place }, position) => {
     const point = curve?.at(position);
-    const activations = features.map((index) => activationOf(analysis.rows[position], index));
+    const activations = features.map((index) => getFeatureActivation(analysis.rows[position], index));
     return [
       position,
       id,
-      analysis.textOf(position),
+      analysis.getText(position),
       place?.role ?? "template",
       point?.contribution,
       point?.value,
       ...activations,
     ];
   });
-  return spreadsheetOf([header, ...rows]);
+  return buildSpreadsheet([header, ...rows]);
 }

@@ -6,11 +6,11 @@ import { version } from "../../package.json";
 import { describeCheck } from "../engine/check-result";
 import { DeviceChecker } from "../engine/device-check";
 import { type Device, DEVICE_NAMES, GPUS } from "../engine/devices";
-import { planOf } from "../engine/plan";
+import { buildEnginePlan } from "../engine/plan";
 import { InputError } from "../store/errors";
 import { hubCacheFolder } from "../store/hub/environment";
 import { cacheFolder } from "../store/paths";
-import type { Watcher } from "../store/progress";
+import type { TaskContext } from "../store/progress";
 import { formatBytes } from "../store/units";
 import type { AnalyserOptions } from "./analyser";
 import { loadSetup } from "./setup";
@@ -23,7 +23,7 @@ export interface Diagnosis {
 }
 
 /** Checks every device afresh, and keeps the results for `auto`. It downloads no weights. */
-export async function diagnose(options: AnalyserOptions, { signal, onProgress }: Watcher = {}): Promise<Diagnosis> {
+export async function diagnose(options: AnalyserOptions, { signal, onProgress }: TaskContext = {}): Promise<Diagnosis> {
   const approve = ({ name, bytes }: { name: string; bytes: number }) =>
     Promise.reject(new InputError(`${name} (${formatBytes(bytes)}) is not downloaded yet. Read a trace first.`));
   const setup = await loadSetup(options, { approve, signal }).catch((error: unknown) => {
@@ -31,7 +31,7 @@ export async function diagnose(options: AnalyserOptions, { signal, onProgress }:
     throw error;
   });
   const checker =
-    setup instanceof Error ? undefined : new DeviceChecker(planOf(setup.lens), setup.lens.fingerprint, signal);
+    setup instanceof Error ? undefined : new DeviceChecker(buildEnginePlan(setup.lens), setup.lens.fingerprint, signal);
 
   const devices: Diagnosis["devices"][number][] = [];
   for (const device of ["cpu", ...GPUS] as const) {
@@ -89,13 +89,13 @@ export function describeDiagnosis({ versions, lens, devices, caches }: Diagnosis
 
 async function bytesIn(folder: string): Promise<number> {
   const entries = await readdir(folder, { recursive: true, withFileTypes: true }).catch(() => []);
-  const sizeOf = (file: string) =>
+  const getSize = (file: string) =>
     stat(file).then(
       ({ size }) => size,
       () => 0,
     );
   const sizes = await Promise.all(
-    entries.filter((entry) => entry.isFile()).map((entry) => sizeOf(path.join(entry.parentPath, entry.name))),
+    entries.filter((entry) => entry.isFile()).map((entry) => getSize(path.join(entry.parentPath, entry.name))),
   );
   return sizes.reduce((sum, size) => sum + size, 0);
 }

@@ -1,10 +1,10 @@
 import { BUNDLED, BUNDLED_SAE_FOLDER } from "../lenses/bundled";
 import { stampPrecision } from "../engine/devices";
 import type { Lens } from "../lenses/lens";
-import { chunkOf, type Row } from "../readings/rows";
+import { rowsToChunk, type Row } from "../readings/rows";
 import { InputError, UsageError } from "../store/errors";
 import { nameFromFile } from "../store/local-names";
-import type { Watcher } from "../store/progress";
+import type { TaskContext } from "../store/progress";
 import { SafetensorsWriter } from "../store/tensors/safetensors-writer";
 import type { Traces } from "../traces/trace";
 import type { Analyser } from "./analyser";
@@ -37,7 +37,7 @@ export async function exportReadings(
   analyser: Analyser,
   traces: Traces,
   options: ExportOptions,
-  watcher: Watcher,
+  task: TaskContext,
 ): Promise<ExportReport> {
   const { out, what, pooling } = options;
   const { lens } = analyser;
@@ -49,7 +49,7 @@ export async function exportReadings(
   const listed: object[] = [];
   const problems: string[] = [];
   try {
-    for await (const outcome of analyser.analyseAll(traces, watcher)) {
+    for await (const outcome of analyser.analyseAll(traces, task)) {
       const { id, label, positive } = outcome.trace;
       if ("error" in outcome) {
         problems.push(`Trace ${id} was left out: ${outcome.error.message}`);
@@ -124,7 +124,7 @@ async function writeTokens(
     "scored",
     Int32Array.from(tokens, (_, position) => Number(analysis.isScored(position))),
   );
-  const { activations, features } = chunkOf(rows);
+  const { activations, features } = rowsToChunk(rows);
   if (what === "activations") {
     for (const [hook, { name, width }] of activationTensors(analysis).entries())
       await writer.append(name, activations[hook], width);
@@ -148,11 +148,16 @@ async function writePooled(
   // A token may be an attention sink at one hook and not at another.
   const scored = tensors.map((_, hook) => scoredReading(analysis, {}, hook)?.rows ?? []);
   if (scored.some((rows) => rows.length === 0)) return false;
-  async function write(name: string, width: number, hook: number, valuesOf: (row: Row) => Float32Array): Promise<void> {
+  async function write(
+    name: string,
+    width: number,
+    hook: number,
+    getValues: (row: Row) => Float32Array,
+  ): Promise<void> {
     const rows = pooling === "last" ? scored[hook].slice(-1) : scored[hook];
     const pooled = new Float64Array(width).fill(pooling === "max" ? -Infinity : 0);
     for (const row of rows) {
-      const values = valuesOf(row);
+      const values = getValues(row);
       for (let at = 0; at < width; at++)
         pooled[at] = pooling === "max" ? Math.max(pooled[at], values[at]) : pooled[at] + values[at] / rows.length;
     }

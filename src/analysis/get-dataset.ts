@@ -7,7 +7,7 @@ import { InputError } from "../store/errors";
 import { hashFile, sha256 } from "../store/hash";
 import { receive, requestFile } from "../store/http";
 import { type ApproveReplacement, Output, refuseReplacement } from "../store/output";
-import type { Watcher } from "../store/progress";
+import type { TaskContext } from "../store/progress";
 import { formatBytes } from "../store/units";
 import { PUBLIC_DATASETS, type PublicDataset, type PublicFile } from "../traces/public-datasets";
 
@@ -34,7 +34,7 @@ export function describeOrigin({ files, credit, licence }: PublicDataset): strin
 export async function getDataset(
   { name, files }: PublicDataset,
   folder: string,
-  { signal, onProgress }: Watcher = {},
+  { signal, onProgress }: TaskContext = {},
   approve: ApproveReplacement = refuseReplacement,
 ): Promise<string[]> {
   const targets = files.map((file) => path.resolve(folder, file.name));

@@ -1,10 +1,10 @@
 import { locateModel, locateParts } from "../lenses/lens";
 import { openCheckpoint } from "../models/checkpoint";
 import { resolveHook } from "../models/hook";
-import { featureIdsOf } from "../probes/import/feature-ids";
-import { Interview } from "../probes/import/interview";
-import { inputOf, originOf } from "../probes/import/origin";
-import { readOutOf } from "../probes/import/read-out";
+import { resolveFeatureIds } from "../probes/import/feature-ids";
+import { ImportQuestions } from "../probes/import/questions";
+import { resolveInputKind, resolveOrigin } from "../probes/import/origin";
+import { resolveReadOut } from "../probes/import/read-out";
 import { Source } from "../probes/import/source";
 import type { ProbeContent } from "../probes/probe-file";
 import type { ImportAnswers, ImportQuestion } from "../protocol/import";
@@ -12,7 +12,7 @@ import { cancellation, InputError } from "../store/errors";
 import { openRepository } from "../store/repository";
 import type { Role } from "../traces/trace";
 
-export interface ImportOrder {
+export interface ProbeImportInput {
   readonly file: string;
   readonly name: string;
   readonly answers: ImportAnswers;
@@ -31,17 +31,17 @@ export type ImportResult =
   | { readonly probe: ProbeContent; readonly notes: readonly string[] };
 
 /** Makes a probe of weights from elsewhere, or says what has to be known first. It writes and downloads nothing. */
-export async function importProbe(order: ImportOrder): Promise<ImportResult> {
-  const { name, description, threshold = 0, roles, workspaceFolder } = order;
-  const [source, interview] = [await Source.open(order.file, workspaceFolder), new Interview(order.answers)];
-  const { width, linear } = await readOutOf(source, interview);
-  const input = inputOf(interview);
-  const features = width === undefined ? undefined : await featureIdsOf({ width, input }, source, interview);
-  const origin = originOf(input, interview);
-  if (!linear || !origin || interview.open.length > 0) return { questions: interview.open };
-  interview.refuseUnheard();
+export async function importProbe(request: ProbeImportInput): Promise<ImportResult> {
+  const { name, description, threshold = 0, roles, workspaceFolder } = request;
+  const [source, questions] = [await Source.open(request.file, workspaceFolder), new ImportQuestions(request.answers)];
+  const { width, linear } = await resolveReadOut(source, questions);
+  const input = resolveInputKind(questions);
+  const features = width === undefined ? undefined : await resolveFeatureIds({ width, input }, source, questions);
+  const origin = resolveOrigin(input, questions);
+  if (!linear || !origin || questions.open.length > 0) return { questions: questions.open };
+  questions.refuseUnheard();
 
-  const { sae, adapters } = locateParts({ sae: origin.sae ?? undefined, adapters: order.adapters }, workspaceFolder);
+  const { sae, adapters } = locateParts({ sae: origin.sae ?? undefined, adapters: request.adapters }, workspaceFolder);
   const probe: ProbeContent = {
     format: "tracescope-probe",
     version: 1,

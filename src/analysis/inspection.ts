@@ -7,7 +7,7 @@ import type { TraceAnalysis } from "./trace-analysis";
  * The whole of an analysis as plain data. Scripts rely on these fields: docs/command-line.md lists them.
  * @param top How many features to list for each token; 0 for all that fire.
  */
-export function inspectionOf({ id, label }: Trace, analysis: TraceAnalysis, top: number) {
+export function buildInspection({ id, label }: Trace, analysis: TraceAnalysis, top: number) {
   const { text, tokens, replaced } = analysis.input;
   return {
     id,

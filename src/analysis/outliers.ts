@@ -32,7 +32,7 @@ export async function tokenizeOrdinaryText(lens: Lens): Promise<TokenizedTrace> 
   }
 }
 
-export function normOf(activations: Float32Array): number {
+export function computeNorm(activations: Float32Array): number {
   let sum = 0;
   for (let index = 0; index < activations.length; index++) sum += activations[index] * activations[index];
   return Math.sqrt(sum);
@@ -40,5 +40,5 @@ export function normOf(activations: Float32Array): number {
 
 /** The median norm at each hook. @param rows Those of {@link ORDINARY_TEXT}. */
 export function measureUsualNorms(rows: readonly Row[]): number[] {
-  return rows[0].atHooks.map((_, hook) => quantile(sorted(rows.map(({ atHooks }) => normOf(atHooks[hook]))), 0.5));
+  return rows[0].atHooks.map((_, hook) => quantile(sorted(rows.map(({ atHooks }) => computeNorm(atHooks[hook]))), 0.5));
 }

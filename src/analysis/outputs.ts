@@ -7,8 +7,8 @@ import { isFolder } from "../store/files";
 import { Output, type OutputRule } from "../store/output";
 import { installPath } from "../store/paths";
 import type { Provenance } from "../store/receipt";
-import { membersOf } from "../traces/members";
-import { textOf } from "../traces/trace";
+import { listMembers } from "../traces/members";
+import { joinTurnText } from "../traces/trace";
 
 /** What a front end adds to the rule: how it asks, and the other files that it was given. */
 export type Permission = Pick<OutputRule, "approve" | "inputs">;
@@ -16,7 +16,7 @@ export type Permission = Pick<OutputRule, "approve" | "inputs">;
 /** A folder stands for each trace file in it. */
 export function listTraceFiles(places: readonly (string | undefined)[]): string[] {
   return places.flatMap((place) =>
-    place !== undefined && isFolder(place) ? membersOf({ path: place }).map(({ file }) => file) : (place ?? []),
+    place !== undefined && isFolder(place) ? listMembers({ path: place }).map(({ file }) => file) : (place ?? []),
   );
 }
 
@@ -28,7 +28,7 @@ export function ruleForSets(
   { approve, inputs = [] }: Permission,
 ): OutputRule & { provenance: Provenance } {
   const paths = sets.flatMap(({ path }) => path ?? []);
-  const rows = sets.flatMap(({ traces }) => traces.map(({ id, turns }) => ({ id, text: textOf(turns) })));
+  const rows = sets.flatMap(({ traces }) => traces.map(({ id, turns }) => ({ id, text: joinTurnText(turns) })));
   return {
     approve,
     inputs: [...listTraceFiles(paths), ...inputs],

@@ -11,7 +11,7 @@ export async function writeResultPage(output: Output, result: Result): Promise<v
   const [script, style] = await Promise.all(
     ["main.js", "style.css"].map((file) => readText(installPath("dist", "exported", file))),
   );
-  const policy = `default-src 'none'; script-src ${sourceOf(script)}; style-src ${sourceOf(style)}`;
+  const policy = `default-src 'none'; script-src ${buildCspSource(script)}; style-src ${buildCspSource(style)}`;
   // Without a "<", no text in the result can end its element.
   const data = JSON.stringify(withoutPaths(result)).replaceAll("<", "\\u003c");
   const page = `<!doctype html>
@@ -45,6 +45,6 @@ function withoutPaths(result: Result): Result {
   return result;
 }
 
-function sourceOf(inline: string): string {
+function buildCspSource(inline: string): string {
   return `'sha256-${createHash("sha256").update(inline).digest("base64")}'`;
 }

@@ -8,7 +8,7 @@ import type { TokenizedTrace } from "../readings/tokens";
 import { type Fit, FitMeter } from "../sae/fit";
 import { type TokenPosition, tokenPosition } from "../store/units";
 import type { Turn } from "../traces/trace";
-import { normOf, SINK_TIMES } from "./outliers";
+import { computeNorm, SINK_TIMES } from "./outliers";
 import { describeTraining } from "./wording";
 
 export interface Notice {
@@ -52,7 +52,7 @@ export class TraceAnalysis {
     for (let position = this.rowsRead.length; position < rows.length; position++) {
       const row = rows[position];
       this.rowsRead.push(row);
-      this.norms.push(normOf(row.activations));
+      this.norms.push(computeNorm(row.activations));
       if (this.isScored(position)) this.meter?.add(row.activations, row.featureIndices.length, row.squaredError);
       for (const curve of this.curves)
         if (this.isScored(position, curve.probe)) curve.add(tokenPosition(position), row);
@@ -85,7 +85,7 @@ export class TraceAnalysis {
   isSink(position: number, hookIndex = 0): boolean {
     const row = this.rowsRead.at(position);
     if (position === 0 || !row) return position === 0;
-    const norm = hookIndex === 0 ? this.norms[position] : normOf(row.atHooks[hookIndex]);
+    const norm = hookIndex === 0 ? this.norms[position] : computeNorm(row.atHooks[hookIndex]);
     return norm > SINK_TIMES * this.usualNorms[hookIndex];
   }
 
@@ -99,7 +99,7 @@ export class TraceAnalysis {
     return this.input.tokens[position].place !== undefined && !this.isSink(position);
   }
 
-  textOf(position: number): string {
+  getText(position: number): string {
     const { start, end } = this.input.tokens[position].span;
     return this.input.text.slice(start, end);
   }
@@ -136,7 +136,7 @@ export class TraceAnalysis {
     if (sink >= 0) {
       const times = Math.round(this.norms[sink] / this.usualNorms[0]);
       const message =
-        `Token ${sink} (${JSON.stringify(this.textOf(sink))}) is an attention sink, with activations ${times} times the ` +
+        `Token ${sink} (${JSON.stringify(this.getText(sink))}) is an attention sink, with activations ${times} times the ` +
         "usual size. Like position 0, it is scored only by a probe that asks for all tokens.";
       notices.push({ kind: "outlier", message });
     }

@@ -5,36 +5,40 @@ import { storedMappings } from "../lenses/workspace";
 import type { FieldSample } from "../protocol/files";
 import { readRegion } from "../store/byte-reader";
 import { openToRead } from "../store/files";
-import type { Watcher } from "../store/progress";
+import type { TaskContext } from "../store/progress";
 import { openScratchFile } from "../store/scratch-file";
-import type { Checkpoint, ScanOrder } from "../traces/index/scan";
+import type { Checkpoint, ScanInput } from "../traces/index/scan";
 import { TraceIndex } from "../traces/index/trace-index";
 import { type Mapping, Unmapped } from "../traces/mapping";
-import { membersOf, stampOf, type TraceSource } from "../traces/members";
+import { listMembers, getStamp, type TraceSource } from "../traces/members";
 import { lazyTraces, type Traces } from "../traces/trace";
 import { runJob } from "./jobs/run-job";
 
-interface ScanOptions extends Pick<ScanOrder, "limit" | "required"> {
+interface ScanOptions extends Pick<ScanInput, "limit" | "required"> {
   readonly onGrow?: () => void;
 }
 
 const SAMPLED_BYTES = 1 << 20;
 
 /** A file or folder, with what `tracescope.json` says of it. */
-export async function sourceOf(path: string, workspaceFolder?: string, given?: Mapping): Promise<TraceSource> {
+export async function resolveTraceSource(
+  path: string,
+  workspaceFolder?: string,
+  given?: Mapping,
+): Promise<TraceSource> {
   return { path, given, stored: await storedMappings(path, workspaceFolder) };
 }
 
 /** An open file or folder of traces. Jobs do the reading, and fill its index as they go. */
 export class TraceFile {
   readonly index: TraceIndex;
-  private stamps: ReturnType<typeof stampOf>[];
+  private stamps: ReturnType<typeof getStamp>[];
   private resumable?: { readonly checkpoint: Checkpoint; readonly sample: string };
   private users = 1;
 
   constructor(readonly source: TraceSource) {
-    const members = membersOf(source);
-    this.stamps = members.map(stampOf);
+    const members = listMembers(source);
+    this.stamps = members.map(getStamp);
     this.index = new TraceIndex(members, openScratchFile());
   }
 
@@ -44,16 +48,16 @@ export class TraceFile {
   }
 
   /** Finds the traces, or those that were appended since the last time. Throws `Unmapped` where a user has to be asked. */
-  scan(watcher: Watcher, { limit, required, onGrow }: ScanOptions = {}): Promise<void> {
+  scan(task: TaskContext, { limit, required, onGrow }: ScanOptions = {}): Promise<void> {
     return this.borrow(async ({ members, scratch }) => {
       const from = this.resumable?.checkpoint;
       this.resumable = undefined;
-      this.stamps = members.map(stampOf);
+      this.stamps = members.map(getStamp);
       // Taken first, or a file that is rewritten during the scan would pass for one that has only grown.
       const sample = members[0].name === undefined ? this.sampleBefore(this.stamps[0].size) : "";
       let isFirst = true;
-      const order = { path: this.source.path, required, members, scratch, from, limit };
-      const result = await runJob("scanTraces", order, watcher, (part) => {
+      const input = { path: this.source.path, required, members, scratch, from, limit };
+      const result = await runJob("scanTraces", input, task, (part) => {
         if (from && isFirst) this.index.forgetProblemsAfter(from.line);
         isFirst = false;
         this.index.append(part);
@@ -67,9 +71,9 @@ export class TraceFile {
 
   /** How the disk differs from what was scanned. What has only grown can be scanned on. */
   compareWith(source: TraceSource): "same" | "grown" | "changed" {
-    const members = membersOf(source);
+    const members = listMembers(source);
     if (!isDeepStrictEqual(members, this.index.members)) return "changed";
-    const stamps = members.map(stampOf);
+    const stamps = members.map(getStamp);
     if (isDeepStrictEqual(stamps, this.stamps)) return "same";
     const [[now], [then], { resumable }] = [stamps, this.stamps, this];
     const hasGrown = resumable && now.inode === then.inode && now.size > then.size;
@@ -80,14 +84,14 @@ export class TraceFile {
   search(
     terms: readonly string[],
     from: number,
-    watcher: Watcher,
+    task: TaskContext,
     onFound: (numbers: number[]) => void,
   ): Promise<void> {
     return this.borrow(({ members, scratch, blocks }) =>
       runJob(
         "searchTraces",
         { members, scratch, terms, blocks: blocks.filter(({ first }) => first >= from) },
-        watcher,
+        task,
         onFound,
       ),
     );

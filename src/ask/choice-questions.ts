@@ -1,10 +1,10 @@
 import { type ArgumentOptions, readUserRows } from "../lenses/user-files";
 import { TraceError } from "../store/errors";
-import { fieldOf, type Fields } from "../traces/fields";
+import { getField, type Fields } from "../traces/fields";
 import { DistinctIds } from "../traces/index/ids";
 import { unpackCell, unpackList } from "../traces/shapes/cell";
 import { isMessageList, turnsOfMessages } from "../traces/shapes/messages";
-import { idOf } from "../traces/shapes/row";
+import { getId } from "../traces/shapes/row";
 import type { Turn } from "../traces/trace";
 
 export interface ChoiceQuestion {
@@ -22,16 +22,16 @@ export function readChoiceQuestions(
   return readUserRows(
     file,
     (row, position) => ({
-      turns: turnsOf(row),
-      choices: choicesOf(row),
-      id: ids.add(idOf(row, position)),
+      turns: parseTurns(row),
+      choices: parseChoices(row),
+      id: ids.add(getId(row, position)),
     }),
     options,
   );
 }
 
-function turnsOf(row: Fields): Turn[] {
-  const [question, system] = [fieldOf(row, "question"), fieldOf(row, "system")];
+function parseTurns(row: Fields): Turn[] {
+  const [question, system] = [getField(row, "question"), getField(row, "system")];
   const messages = unpackCell(question);
   if (question === undefined) throw new TraceError('it has no "question"');
   if (system !== undefined && typeof system !== "string") throw new TraceError('its "system" is not a text');
@@ -41,8 +41,8 @@ function turnsOf(row: Fields): Turn[] {
   return [...opening, { role: "user", text: question }];
 }
 
-function choicesOf(row: Fields): string[] {
-  const choices = unpackList(fieldOf(row, "choices"));
+function parseChoices(row: Fields): string[] {
+  const choices = unpackList(getField(row, "choices"));
   if (!choices?.length) throw new TraceError('it has no list of "choices"');
   return choices.map((choice, at) => {
     if (typeof choice === "number" || (typeof choice === "string" && choice)) return String(choice);

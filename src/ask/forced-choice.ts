@@ -1,5 +1,5 @@
 import type { Rate } from "../protocol/rates";
-import { rateOf } from "../stats/rates";
+import { computeRate } from "../stats/rates";
 import type { Turn } from "../traces/trace";
 import type { Choice, Respondent } from "./respondent";
 
@@ -29,10 +29,10 @@ export async function askBothOrders<Option>(
   pose: (first: Option, second: Option) => readonly Turn[],
   letters: Letters | ((first: Option, second: Option) => Letters) = LETTERS,
 ): Promise<ForcedChoice> {
-  const answersOf = typeof letters === "function" ? letters : () => letters;
+  const generateAnswers = typeof letters === "function" ? letters : () => letters;
   const orders = [
-    await respondent.choose({ turns: pose(option, other), answers: answersOf(option, other) }),
-    await respondent.choose({ turns: pose(other, option), answers: answersOf(other, option) }),
+    await respondent.choose({ turns: pose(option, other), answers: generateAnswers(option, other) }),
+    await respondent.choose({ turns: pose(other, option), answers: generateAnswers(other, option) }),
   ] as const;
   const [given, swapped] = orders.map(({ probabilities }) => probabilities);
   if (!given || !swapped) return { chosen: null, probability: null, margin: null, orders };
@@ -48,7 +48,7 @@ export async function askBothOrders<Option>(
 
 /** How often the first position is the likelier, over both orders. With no bias it is one half. */
 export function positionBias(choices: readonly ForcedChoice[], groups: readonly unknown[] = choices): Rate {
-  return rateOf(
+  return computeRate(
     choices.flatMap(({ orders }) => orders.map(({ probabilities: both }) => both && preference(both[0], both[1]))),
     groups.flatMap((group) => [group, group]),
   );

@@ -2,13 +2,13 @@ import { referenceTo, type TraceSet } from "../probes/dataset";
 import { NearDuplicates } from "../probes/near-duplicates";
 import { splitWords } from "../probes/trace-words";
 import type { Copy, Overlap } from "../protocol/audit-result";
-import { textOf } from "../traces/trace";
+import { joinTurnText } from "../traces/trace";
 
 /** For each two sets that share any, the traces of the later that the earlier holds, or holds a near-duplicate of. */
-export function overlapsOf(sets: readonly TraceSet[]): Overlap[] {
+export function findOverlaps(sets: readonly TraceSet[]): Overlap[] {
   const placed = sets.map(({ traces }, set) =>
     traces
-      .map((trace, index) => ({ set, index, trace, text: textOf(trace.turns), words: splitWords(trace.turns) }))
+      .map((trace, index) => ({ set, index, trace, text: joinTurnText(trace.turns), words: splitWords(trace.turns) }))
       .filter(({ trace }) => trace.turns.some(({ role, text }) => role !== "system" && text.trim())),
   );
   const searchable = placed.slice(0, -1).map((traces) => ({

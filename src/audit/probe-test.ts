@@ -1,6 +1,6 @@
 /** The parts of a probe's test in an audit that need no model. */
 import type { Entry } from "../probes/dataset";
-import { groupsOf } from "../probes/groups";
+import { assignGroups } from "../probes/groups";
 import type { StoredSketches } from "../probes/probe-file";
 import { DEFAULT_SEED } from "../probes/recipe";
 import { findSeenTraces } from "../probes/trained-on";
@@ -8,7 +8,7 @@ import type { Removal } from "../protocol/audit-result";
 import { type Case, contrastAurocs, estimateAuroc } from "../stats/intervals";
 import type { Trace } from "../traces/trace";
 
-interface TestOrder {
+interface TestInput {
   readonly traces: readonly Trace[];
   readonly set: number;
   /** Of the traces to leave out, which a probe was trained on. */
@@ -16,12 +16,12 @@ interface TestOrder {
 }
 
 /** The labelled traces of one set, in their groups. `trainedOn` counts those that the sketches left out. */
-export function entriesToTest({ traces, set, sketches }: TestOrder): { entries: Entry[]; trainedOn: number | null } {
+export function entriesToTest({ traces, set, sketches }: TestInput): { entries: Entry[]; trainedOn: number | null } {
   const isSeen = sketches && findSeenTraces({ sketches, traces });
   const kept = traces.flatMap((trace, index) =>
     trace.positive === null || isSeen?.[index] ? [] : [{ set, index, trace, positive: trace.positive }],
   );
-  const groups = groupsOf(kept.map(({ trace }) => trace));
+  const groups = assignGroups(kept.map(({ trace }) => trace));
   const entries = kept.map((entry, at) => ({ ...entry, group: groups[at] }));
   return { entries, trainedOn: isSeen?.filter(Boolean).length ?? null };
 }

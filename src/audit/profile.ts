@@ -8,9 +8,9 @@ const STRONGEST = 100;
 export type ProfileFigures = Pick<LensFigures, "activationCorrelation" | "magnitude" | "topOverlap">;
 
 export function compareProfiles(profile?: Float64Array, reference?: Float64Array): ProfileFigures {
-  const magnitude = profile ? meanOf(profile) : null;
+  const magnitude = profile ? averageProfile(profile) : null;
   if (!profile || !reference) return { activationCorrelation: null, magnitude, topOverlap: null };
-  const [own, theirs] = [strongestOf(profile), new Set(strongestOf(reference))];
+  const [own, theirs] = [findStrongest(profile), new Set(findStrongest(reference))];
   const compared = Math.max(own.length, theirs.size);
   return {
     activationCorrelation: cosine(centred(profile), centred(reference)),
@@ -19,17 +19,17 @@ export function compareProfiles(profile?: Float64Array, reference?: Float64Array
   };
 }
 
-function meanOf(profile: Float64Array): number {
+function averageProfile(profile: Float64Array): number {
   return sum(profile) / profile.length;
 }
 
 function centred(profile: Float64Array): Float64Array {
-  const centre = meanOf(profile);
+  const centre = averageProfile(profile);
   return profile.map((value) => value - centre);
 }
 
 /** Features that never fire would be shared for no better reason than their indices. */
-function strongestOf(profile: Float64Array): number[] {
+function findStrongest(profile: Float64Array): number[] {
   return range(profile.length)
     .filter((feature) => profile[feature] > 0)
     .sort((first, second) => profile[second] - profile[first])

@@ -15,13 +15,13 @@ export function countContentWords(text: string): TermCounts {
 }
 
 /** The vocabulary is fitted on both. Null where the reference has none of its words. */
-export function similarityOf(
+export function computeSimilarity(
   texts: readonly TermCounts[],
   reference: readonly TermCounts[],
 ): Pick<TextFigures, "tfidfSimilarity" | "expectedSimilarity"> {
   const vocabulary = fitVocabulary(withCommonestWords([...reference, ...texts]));
-  const rowOf = vectoriser(vocabulary);
-  const referenceRows = reference.map(rowOf);
+  const rowByTerm = vectoriser(vocabulary);
+  const referenceRows = reference.map(rowByTerm);
   const total = meanRow(referenceRows, vocabulary.terms.length).map((value) => value * reference.length);
   const squared = dot(total, total);
   if (squared === 0) return { tfidfSimilarity: null, expectedSimilarity: null };
@@ -32,7 +32,7 @@ export function similarityOf(
     return othersSquared > 0.5 ? (along - own) / Math.sqrt(othersSquared) : 0;
   });
   return {
-    tfidfSimilarity: mean(texts.map((text) => dotRow(rowOf(text), 0, total))) / Math.sqrt(squared),
+    tfidfSimilarity: mean(texts.map((text) => dotRow(rowByTerm(text), 0, total))) / Math.sqrt(squared),
     expectedSimilarity: reference.length > 1 ? mean(toOthers) : null,
   };
 }

@@ -1,7 +1,7 @@
 /** The words whose presence might stand in for the behaviour. */
 import { UNSPACED } from "../probes/sketches";
 import { UsageError } from "../store/errors";
-import { textOf, type Turn } from "../traces/trace";
+import { joinTurnText, type Turn } from "../traces/trace";
 
 /** The vocabulary study's words of training. */
 export const DEFAULT_TERMS = (
@@ -21,11 +21,11 @@ export function cleanTerms(typed: readonly string[]): string[] {
 }
 
 export function countCharacters(turns: readonly Turn[]): number {
-  return Array.from(textOf(turns)).length;
+  return Array.from(joinTurnText(turns)).length;
 }
 
 /** Keyboards and models write an apostrophe, and an accent, in two ways that look the same. */
-function patternOf(term: string): string {
+function buildPattern(term: string): string {
   return [...new Set([term.normalize("NFC"), term.normalize("NFD")])]
     .map((form) => form.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/['’]/g, "['’]"))
     .join("|");
@@ -37,7 +37,7 @@ export class Terms {
   private readonly withSpaces: RegExp;
 
   constructor(terms: readonly string[]) {
-    const escaped = terms.toSorted((first, second) => second.length - first.length).map(patternOf);
+    const escaped = terms.toSorted((first, second) => second.length - first.length).map(buildPattern);
     this.pattern = new RegExp(`${EDGE}(?:${escaped.join("|")})${EDGE}`, "giu");
     this.withSpaces = new RegExp(` ${this.pattern.source}|${this.pattern.source} ?`, "giu");
   }
@@ -52,7 +52,7 @@ export class Terms {
   removedFrom(turns: readonly Turn[]): Turn[] | undefined {
     // A rollout's ids spell the text as it was.
     const rest = turns.map((turn) => ({ ...turn, text: turn.text.replace(this.withSpaces, ""), tokenIds: undefined }));
-    if (textOf(rest) === textOf(turns)) return undefined;
+    if (joinTurnText(rest) === joinTurnText(turns)) return undefined;
     // The words on the two sides of a gap can make a term anew.
     return this.removedFrom(rest) ?? rest;
   }

@@ -6,22 +6,22 @@ import { canBeFolded, withFolds } from "../probes/training/folds";
 import type { Overlap, Separation, TextFigures } from "../protocol/audit-result";
 import { estimateAuroc } from "../stats/intervals";
 import { mean, quantile, sorted } from "../stats/summary";
-import type { Watcher } from "../store/progress";
-import { textOf } from "../traces/trace";
-import { overlapsOf } from "./overlaps";
+import type { TaskContext } from "../store/progress";
+import { joinTurnText } from "../traces/trace";
+import { findOverlaps } from "./overlaps";
 import { entriesToTest } from "./probe-test";
-import { countContentWords, similarityOf } from "./similarity";
+import { countContentWords, computeSimilarity } from "./similarity";
 import { countCharacters, Terms } from "./terms";
 
-export interface TextOrder {
+export interface TextInput {
   /** The reference first. None is empty. */
   readonly sets: readonly TraceSet[];
   readonly terms: readonly string[];
 }
 
-export function measureTexts({ sets, terms }: TextOrder): TextFigures[] {
+export function measureTexts({ sets, terms }: TextInput): TextFigures[] {
   const finder = new Terms(terms);
-  const words = sets.map(({ traces }) => traces.map(({ turns }) => countContentWords(textOf(turns))));
+  const words = sets.map(({ traces }) => traces.map(({ turns }) => countContentWords(joinTurnText(turns))));
   return sets.map(({ name, path = name, traces }, set) => ({
     file: path,
     name,
@@ -30,24 +30,24 @@ export function measureTexts({ sets, terms }: TextOrder): TextFigures[] {
     negatives: traces.filter(({ positive }) => positive === false).length,
     medianCharacters: quantile(sorted(traces.map(({ turns }) => countCharacters(turns))), 0.5),
     termRate: mean(traces.map(({ turns }) => finder.rateIn(turns))),
-    ...similarityOf(words[set], words[0]),
+    ...computeSimilarity(words[set], words[0]),
   }));
 }
 
 /** The slower ones, which take fits and the search for near-duplicates. */
 export function findTextConfounds(
-  { sets, terms }: TextOrder,
-  { onProgress }: Watcher,
+  { sets, terms }: TextInput,
+  { onProgress }: TaskContext,
 ): { separations: Separation[]; overlaps: Overlap[] } {
   const finder = new Terms(terms);
   const separations = sets.map(({ traces }, set) => {
     onProgress?.({ title: "Telling the labels from the text", done: set, total: sets.length + 1 });
-    return separationOf(entriesToTest({ traces, set }).entries, finder);
+    return computeSeparation(entriesToTest({ traces, set }).entries, finder);
   });
-  return { separations, overlaps: overlapsOf(sets) };
+  return { separations, overlaps: findOverlaps(sets) };
 }
 
-function separationOf(entries: readonly Entry[], finder: Terms): Separation {
+function computeSeparation(entries: readonly Entry[], finder: Terms): Separation {
   const estimate = (rival?: Rival) => estimateAuroc(rival?.cases ?? [], DEFAULT_SEED);
   const rates = entries.map(({ trace }) => finder.rateIn(trace.turns));
   return {

@@ -31,7 +31,7 @@ export function describeTrace(
   const { fit, curves, lens } = analysis;
   const features = strongestFeatures(analysis, top > 0 ? top : Infinity).map(({ index, activation, position }) => {
     const description = withSource(summariseFeature(lens, index));
-    const line = `${`#${index}`.padStart(7)} ${activation.toFixed(1).padStart(6)} on "${analysis.textOf(position)}"`;
+    const line = `${`#${index}`.padStart(7)} ${activation.toFixed(1).padStart(6)} on "${analysis.getText(position)}"`;
     return `${showOnOneLine(line).padEnd(34)} ${chalk.dim(description)}`;
   });
   return [

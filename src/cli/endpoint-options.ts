@@ -37,7 +37,7 @@ export function withEndpointOptions(command: Command): Command {
 }
 
 /** Whoever names an endpoint agrees to its use, so they are told what is sent and no question is asked. */
-export function endpointOf(options: EndpointOptions, what = "the questions' text"): Endpoint | undefined {
+export function parseEndpoint(options: EndpointOptions, what = "the questions' text"): Endpoint | undefined {
   const { endpoint: url, endpointModel: model, concurrency, timeout, answerTokens } = options;
   if (url === undefined) {
     if ((model ?? concurrency ?? timeout ?? answerTokens) === undefined) return undefined;

@@ -33,7 +33,7 @@ export function withLensOptions(command: Command): Command {
     );
 }
 
-export function analyserOptionsOf({
+export function buildAnalyserOptions({
   lens,
   model,
   adapter,

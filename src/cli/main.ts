@@ -1,7 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
 import { showControls } from "../analysis/wording";
-import { codeOf, InputError, isCancellation, messageOf, UsageError } from "../store/errors";
+import { getErrorCode, InputError, isCancellation, getErrorMessage, UsageError } from "../store/errors";
 import { auditCommand } from "./commands/audit";
 import { askCommand } from "./commands/ask";
 import { datasetsCommand } from "./commands/datasets";
@@ -56,8 +56,8 @@ function fail(error: unknown): void {
     return;
   }
   // A stack is for our own bugs. Bad input and the system's refusals speak for themselves.
-  const isBug = error instanceof Error && !(error instanceof InputError) && !codeOf(error);
-  note(isBug && error.stack ? error.stack : messageOf(error));
+  const isBug = error instanceof Error && !(error instanceof InputError) && !getErrorCode(error);
+  note(isBug && error.stack ? error.stack : getErrorMessage(error));
   process.exitCode = error instanceof UsageError ? WRONG_CALL : 1;
 }
 
@@ -66,7 +66,7 @@ process.on("SIGXFSZ", () => undefined);
 
 process.stdout.on("error", (error) => {
   // A reader such as `head` has seen enough.
-  if (codeOf(error) !== "EPIPE") fail(error);
+  if (getErrorCode(error) !== "EPIPE") fail(error);
   process.exit();
 });
 

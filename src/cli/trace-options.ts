@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { sourceOf, TraceFile } from "../analysis/trace-file";
+import { resolveTraceSource, TraceFile } from "../analysis/trace-file";
 import { showOnOneLine } from "../analysis/wording";
 import type { ArgumentOptions } from "../lenses/user-files";
 import type { Problem } from "../traces/index/batch";
@@ -87,7 +87,7 @@ export async function chosenTraces(path: string, options: TraceOptions, isOneOfS
   const given = Object.fromEntries(mappingSchema.keyof().options.map((option) => [option, said[option]]));
   // One class may have a file of its own.
   const required = isOneOfSeveral ? { ...given, positive: undefined } : given;
-  const file = new TraceFile(await sourceOf(path, process.cwd(), given));
+  const file = new TraceFile(await resolveTraceSource(path, process.cwd(), given));
   await file.scan({ onProgress: showProgress }, { limit: ids ? undefined : limit, required });
   const { index } = file;
   // Where no row at all could be read, the first few say why.
@@ -100,7 +100,7 @@ export async function chosenTraces(path: string, options: TraceOptions, isOneOfS
     ids &&
     [...new Set(ids)]
       .flatMap((id) => {
-        const number = index.numberOf(id);
+        const number = index.getNumber(id);
         if (number === undefined) problem(`${path}: no trace has the id "${id}". "tracescope traces" lists them.`);
         return number ?? [];
       })
@@ -116,7 +116,7 @@ export async function chosenTraces(path: string, options: TraceOptions, isOneOfS
       index,
       *headings() {
         for (let place = 0; place < length; place++)
-          yield { id: index.ids[numberAt(place)], label: index.labelOf(numberAt(place)) };
+          yield { id: index.ids[numberAt(place)], label: index.getLabel(numberAt(place)) };
       },
     },
   );

@@ -5,7 +5,7 @@ import { crc32 } from "node:zlib";
 import metadata from "onnxruntime-node/script/install-metadata.js";
 import * as z from "zod";
 import { fromEnvironment } from "../store/environment";
-import { InputError, messageOf } from "../store/errors";
+import { InputError, getErrorMessage } from "../store/errors";
 import { renameWithRetries, whileWriting } from "../store/files";
 import { receive, requestFile } from "../store/http";
 import type { DownloadHost } from "../store/hub/repository";
@@ -90,6 +90,6 @@ async function extractProvider(archive: string, folder: string): Promise<void> {
     if (missing.size > 0) throw new Error(`it lacks ${[...missing].join(" and ")}`);
   } catch (error) {
     if (error instanceof InputError) throw error;
-    throw new InputError(`The package with ${NAME} cannot be used: ${messageOf(error)}. Try again.`);
+    throw new InputError(`The package with ${NAME} cannot be used: ${getErrorMessage(error)}. Try again.`);
   }
 }

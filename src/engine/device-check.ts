@@ -55,7 +55,7 @@ export class DeviceChecker {
 
   /** The last result, where it still holds. A device that did not load is tried again, in case it was full or missing then. */
   async recall(device: Device): Promise<CheckResult | undefined> {
-    const { result, time = 0 } = (await results.recall(this.keyOf(device))) ?? {};
+    const { result, time = 0 } = (await results.recall(this.buildCheckKey(device))) ?? {};
     if (result?.verdict === "unavailable") return this.findUnavailability(device);
     const isSlow = result?.verdict === "timed out" || (result?.verdict === "agrees" && result.speed <= 1);
     return isSlow && Date.now() - time > SLOWNESS_HOLDS_MS ? undefined : result;
@@ -64,13 +64,13 @@ export class DeviceChecker {
   /** Tries each attention kernel, since a kernel can be wrong without raising an error, and keeps the result. */
   async check(device: Device, patience: Patience): Promise<CheckResult> {
     const result = (await this.findUnavailability(device)) ?? (await this.checkKernels(device, patience));
-    await results.keep(this.keyOf(device), { result, time: Date.now() });
-    await fastResults.forget(this.keyOf(device, "fast"));
+    await results.keep(this.buildCheckKey(device), { result, time: Date.now() });
+    await fastResults.forget(this.buildCheckKey(device, "fast"));
     return result;
   }
 
   recallFast(device: Device): Promise<FastResult | undefined> {
-    return fastResults.recall(this.keyOf(device, "fast"));
+    return fastResults.recall(this.buildCheckKey(device, "fast"));
   }
 
   /**
@@ -91,7 +91,7 @@ export class DeviceChecker {
       );
       const agrees = errors.median <= FAST_TOLERANCE.median && errors.tail <= FAST_TOLERANCE.tail;
       const result = { verdict: agrees ? "agrees" : "disagrees", attention, ...errors } as const;
-      await fastResults.keep(this.keyOf(device, "fast"), result);
+      await fastResults.keep(this.buildCheckKey(device, "fast"), result);
       return result;
     } catch (error) {
       this.signal?.throwIfAborted();
@@ -104,9 +104,9 @@ export class DeviceChecker {
     const plan = shortenForCheck(this.plan);
     const engine = await (plan === this.plan ? start() : EngineProcess.start(plan, backend, this.signal));
     try {
-      const expected = (await cpuVectors.recall(this.keyOf("cpu"))) ?? (await this.onCpu()).vectors;
+      const expected = (await cpuVectors.recall(this.buildCheckKey("cpu"))) ?? (await this.onCpu()).vectors;
       if (largestError((await takeSample(engine, plan)).vectors, expected) > TOLERANCES_AT_START[backend.precision]) {
-        await results.forget(this.keyOf(backend.device));
+        await results.forget(this.buildCheckKey(backend.device));
         throw new Error("it no longer gives the CPU's numbers, and will be checked again at the next start");
       }
     } catch (error) {
@@ -175,7 +175,7 @@ export class DeviceChecker {
       await takeSample(engine, plan);
       return takeSample(engine, plan);
     });
-    await cpuVectors.keep(this.keyOf("cpu"), this.cpuSample.vectors);
+    await cpuVectors.keep(this.buildCheckKey("cpu"), this.cpuSample.vectors);
     return this.cpuSample;
   }
 
@@ -196,7 +196,7 @@ export class DeviceChecker {
   }
 
   /** A cluster's hosts share one home folder, and so one cache. */
-  private keyOf(device: Device, precision: Precision = "exact"): unknown {
+  private buildCheckKey(device: Device, precision: Precision = "exact"): unknown {
     const drivers = [hasCudaProvider(), ...DRIVER_VARIABLES.map((name) => process.env[name])];
     return [device, precision, this.fingerprint, runtimeVersion, hostname(), drivers];
   }

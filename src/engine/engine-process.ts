@@ -1,5 +1,5 @@
 import { type ChildProcess, fork } from "node:child_process";
-import { cancellation, EngineDied, InputError, messageOf, unpackError } from "../store/errors";
+import { cancellation, EngineDied, InputError, getErrorMessage, unpackError } from "../store/errors";
 import { adviseOnNativeFailure } from "../store/native-code";
 import { installPath } from "../store/paths";
 import { cudaEnvironment } from "./cuda";
@@ -14,7 +14,7 @@ interface Pending {
 /** Up to this context, one chunk's attention scores are small enough to be held whole, which on a CPU is faster. */
 const SHORT_CONTEXT = 8192;
 
-function environmentFor({ device, precision }: Pick<Backend, "device" | "precision">): NodeJS.ProcessEnv {
+function buildEnvironment({ device, precision }: Pick<Backend, "device" | "precision">): NodeJS.ProcessEnv {
   return { ORT_DISABLE_TELEMETRY: "1", ...(device === "cuda" && cudaEnvironment(precision)) };
 }
 
@@ -49,13 +49,13 @@ export class EngineProcess {
   static start(plan: Plan, backend: Backend, signal?: AbortSignal): Promise<EngineProcess> {
     const { device, weights } = backend;
     const holdsScores = device === "cpu" && weights === "converted" && plan.network.context <= SHORT_CONTEXT;
-    const environment = { ...environmentFor(backend), ...(holdsScores && { ORT_GQA_DISABLE_FLASH_ATTENTION: "1" }) };
+    const environment = { ...buildEnvironment(backend), ...(holdsScores && { ORT_GQA_DISABLE_FLASH_ATTENTION: "1" }) };
     return EngineProcess.launch(environment, { kind: "load", plan, backend }, signal);
   }
 
   /** Throws where a device's provider or driver does not load. */
   static async tryDevice(device: Device, signal?: AbortSignal): Promise<void> {
-    const environment = environmentFor({ device, precision: "exact" });
+    const environment = buildEnvironment({ device, precision: "exact" });
     (await EngineProcess.launch(environment, { kind: "open device", device }, signal)).stop();
   }
 
@@ -70,7 +70,7 @@ export class EngineProcess {
     } catch (error) {
       engine.stop();
       signal?.throwIfAborted();
-      throw new InputError(messageOf(error));
+      throw new InputError(getErrorMessage(error));
     } finally {
       signal?.removeEventListener("abort", stop);
     }

@@ -5,7 +5,7 @@ import { DEVICE_NAMES, type DeviceChoice, type Precision } from "./devices";
 import { guardFiles } from "./file-guard";
 import { isOutOfMemory } from "./memory";
 import type { Advance, Chunk, Drawn, Step } from "./messages";
-import { planOf } from "./plan";
+import { buildEnginePlan } from "./plan";
 
 export interface EngineOptions {
   readonly device: DeviceChoice;
@@ -28,7 +28,7 @@ export class Engine {
   private mostTokens = Infinity;
 
   constructor(lens: Lens, { device, precision = "exact", onState = () => undefined }: EngineOptions) {
-    const plan = planOf(lens);
+    const plan = buildEnginePlan(lens);
     const { signal } = this.life;
     this.selector = new DeviceSelector({ plan, fingerprint: lens.fingerprint, choice: device, signal, onState });
     this.precision = precision;

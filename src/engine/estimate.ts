@@ -13,14 +13,14 @@ const TIMED_TOKENS = 128;
  */
 export async function estimateStreaming(plan: Plan, backend: Backend, signal: AbortSignal): Promise<string> {
   const engine = await EngineProcess.start({ ...shortened(plan, 1), sae: undefined }, backend, signal);
-  const secondsFor = async (tokens: number) => {
+  const timeTokens = async (tokens: number) => {
     const began = performance.now();
-    await engine.advance({ lane: "batch", ids: new Int32Array(tokens), from: 0, maxTokens: tokens });
+    await engine.advance({ priority: "batch", ids: new Int32Array(tokens), from: 0, maxTokens: tokens });
     return ((performance.now() - began) / 1000) * plan.network.blocks.length;
   };
   try {
     const tokens = Math.min(TIMED_TOKENS, plan.network.context);
-    const [fromDisk, one, many] = [await secondsFor(1), await secondsFor(1), await secondsFor(tokens)];
+    const [fromDisk, one, many] = [await timeTokens(1), await timeTokens(1), await timeTokens(tokens)];
     const seconds = fromDisk + (1000 * Math.max(0, many - one)) / tokens;
     return (
       `The lens takes ${formatBytes(convertedBytes(plan))} in fp32, and there is ${formatBytes(memoryBytes())} of memory, ` +

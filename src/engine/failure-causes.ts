@@ -1,4 +1,4 @@
-import { messageOf } from "../store/errors";
+import { getErrorMessage } from "../store/errors";
 import { isOutOfMemory } from "./memory";
 
 const SET_UP = 'run "Set Up CUDA", or tracescope doctor --cuda';
@@ -19,6 +19,6 @@ const CAUSES: readonly (readonly [RegExp, string])[] = [
 /** Why a device failed, in a few words. onnxruntime wraps a cause in the paths and signatures of its own source. */
 export function explainFailure(error: unknown): string {
   if (isOutOfMemory(error)) return "it has too little free memory";
-  const message = messageOf(error);
+  const message = getErrorMessage(error);
   return CAUSES.find(([pattern]) => pattern.test(message))?.[1] ?? message.replace(/\s+/g, " ").slice(-200);
 }

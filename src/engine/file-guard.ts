@@ -8,15 +8,15 @@ import type { Plan } from "./messages";
  * @returns A check that throws once a file has changed.
  */
 export function guardFiles(plan: Plan): () => void {
-  const stamps = [...new Set(filesIn(plan))].map((file) => ({ file, stamp: stampOf(file) }));
+  const stamps = [...new Set(filesIn(plan))].map((file) => ({ file, stamp: getStamp(file) }));
   return () => {
-    const changed = stamps.find(({ file, stamp }) => stampOf(file) !== stamp);
+    const changed = stamps.find(({ file, stamp }) => getStamp(file) !== stamp);
     if (changed)
       throw new InputError(`${changed.file} has changed since the lens was opened. Choose the lens again to load it.`);
   };
 }
 
-function stampOf(file: string): string {
+function getStamp(file: string): string {
   const stats = statSync(file, { throwIfNoEntry: false });
   return [stats?.size, stats?.mtimeMs].join();
 }

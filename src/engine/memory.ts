@@ -2,7 +2,7 @@ import { totalmem } from "node:os";
 import type { Network } from "../models/network";
 import { sum } from "../stats/summary";
 import { bytesFromEnvironment } from "../store/environment";
-import { messageOf } from "../store/errors";
+import { getErrorMessage } from "../store/errors";
 import type { Backend, Plan, WeightMode } from "./messages";
 import { convertedBytes } from "./plan";
 
@@ -32,7 +32,7 @@ const OUT_OF_MEMORY =
   /out of (device )?memory|OUT_?OF_?(DEVICE_)?MEMORY|ALLOC_FAILED|Failed to allocate|bad_alloc|exceeds the max buffer size|8007000E/i;
 
 export function isOutOfMemory(error: unknown): boolean {
-  return OUT_OF_MEMORY.test(messageOf(error));
+  return OUT_OF_MEMORY.test(getErrorMessage(error));
 }
 
 /** The machine's memory, or less where a container or TRACESCOPE_MEMORY_GB allows less. */
@@ -81,7 +81,7 @@ export function countTokensThatFit(plan: Plan, backend: Backend, freeBytes = USU
 
 /** For each token. */
 function countKvValues({ blocks }: Network): number {
-  return sum(blocks.map(({ attention }) => 2 * attention.keyValueHeads * attention.headWidth));
+  return sum(blocks.map(({ attention }) => 2 * attention.keyValueHeads * attention.headDim));
 }
 
 /** How many replies of so many tokens, the prompt's among them, have room for their keys and values. At least one has. */

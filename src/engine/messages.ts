@@ -38,11 +38,11 @@ export interface Plan {
 }
 
 /** Each lane has its own key-value cache, so that work for the screen does not undo a batch's, nor the reverse. */
-export type Lane = "screen" | "batch";
+export type Priority = "screen" | "batch";
 
 /** Asks for the next chunk of a sequence. */
 export interface Advance {
-  readonly lane: Lane;
+  readonly priority: Priority;
   readonly ids: Int32Array;
   /** The first token that the caller lacks. */
   readonly from: number;
@@ -72,7 +72,7 @@ export interface Drawing {
 /** Asks for one more token of each of some replies to one prompt. */
 export interface Step extends Drawing {
   /** In the first step: the prompt without its last token, as the batch lane has just read it. */
-  readonly start?: Int32Array;
+  readonly prefix?: Int32Array;
   readonly replies: readonly {
     /** Its place among the replies of the step before, and 0 in the first. */
     readonly previous: number;

@@ -1,10 +1,10 @@
 import type { Lens } from "../lenses/lens";
 import { hookName } from "../models/hook";
-import { weightsOf } from "../models/network";
+import { listWeights } from "../models/network";
 import { valueCount } from "../store/tensors/tensor";
 import type { Plan } from "./messages";
 
-export function planOf({ model, adapters, hook, otherHooks, sae, saeInput }: Lens): Plan {
+export function buildEnginePlan({ model, adapters, hook, otherHooks, sae, saeInput }: Lens): Plan {
   return {
     network: model.network,
     tensors: model.tensors,
@@ -15,7 +15,7 @@ export function planOf({ model, adapters, hook, otherHooks, sae, saeInput }: Len
 }
 
 export function weightCount(parts: readonly unknown[]): number {
-  return weightsOf(parts).reduce((sum, { shape }) => sum + valueCount(shape), 0);
+  return listWeights(parts).reduce((sum, { shape }) => sum + valueCount(shape), 0);
 }
 
 /** What a plan's weights take in fp32. The embedding is left out, as it always stays in its file. */

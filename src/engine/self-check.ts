@@ -51,7 +51,7 @@ export async function takeSample(engine: EngineProcess, { network, hooks: [{ wid
   for (const share of CHUNK_SHARES) {
     if (from >= length) break;
     const maxTokens = Math.ceil((share * length) / 256);
-    const { tokens, activations, features } = await engine.advance({ lane: "batch", ids, from, maxTokens });
+    const { tokens, activations, features } = await engine.advance({ priority: "batch", ids, from, maxTokens });
     for (let token = 0; token < tokens; token++) rows.push(activations[0].subarray(token * width, (token + 1) * width));
     for (const token of new Set([0, tokens >> 1, tokens - 1])) {
       vectors.push([...rows[from + token]]);
@@ -71,12 +71,18 @@ export async function takeSample(engine: EngineProcess, { network, hooks: [{ wid
 /** Some log-probabilities, and the largest logits of two replies that are written together, one of them steered. */
 async function sampleHead(engine: EngineProcess, ids: Int32Array, width: number): Promise<number[][]> {
   const candidates = Array.from(ids, () => [...ids]);
-  const { logprobs = [] } = await engine.advance({ lane: "batch", ids, from: 0, maxTokens: ids.length, candidates });
+  const { logprobs = [] } = await engine.advance({
+    priority: "batch",
+    ids,
+    from: 0,
+    maxTokens: ids.length,
+    candidates,
+  });
   const logits: number[] = [];
   const steerings = [undefined, new Float32Array(width).map((_, at) => Math.sin(at))];
-  for (const start of [ids, undefined]) {
-    const replies = steerings.map((steering, row) => ({ previous: start ? 0 : row, id: ids[row], seed: 0, steering }));
-    logits.push(...(await engine.step({ start, replies, temperature: 0 })).map(({ logit }) => logit));
+  for (const prefix of [ids, undefined]) {
+    const replies = steerings.map((steering, row) => ({ previous: prefix ? 0 : row, id: ids[row], seed: 0, steering }));
+    logits.push(...(await engine.step({ prefix, replies, temperature: 0 })).map(({ logit }) => logit));
   }
   return [logprobs.flat(), logits];
 }

@@ -47,7 +47,7 @@ export class Choices {
   }
 
   /** Undefined until the user has chosen some for a dataset. */
-  sourcesOf(uri: string): Sources | undefined {
+  getSources(uri: string): Sources | undefined {
     return this.state.get(`sources of ${uri}`);
   }
 

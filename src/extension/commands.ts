@@ -91,7 +91,7 @@ export const COMMANDS: CommandTable<Services> = {
   sweepLayers,
   compareProbes,
   importProbe,
-  markFor: (services, clicked?: unknown) => markExample(services, true, clicked),
+  markPositive: (services, clicked?: unknown) => markExample(services, true, clicked),
   markAgainst: (services, clicked?: unknown) => markExample(services, false, clicked),
   makeQuickProbe,
   saveQuickProbe,

@@ -4,7 +4,7 @@ import { InputError } from "../store/errors";
 import { readFailure } from "../store/files";
 import { chooseEncoding, DecodingError, decodeText, isUtf8BeyondAscii } from "../store/text";
 import { NAME_THE_ENCODING, NOT_TEXT, OutdatedEncoding, Undecodable } from "../traces/mapping";
-import { mappingOf } from "../traces/members";
+import { resolveMapping } from "../traces/members";
 import { readRows } from "../traces/read-rows";
 import { storedMappings, WORKSPACE_FILE } from "./workspace";
 
@@ -35,19 +35,19 @@ export async function readUserText(file: string): Promise<string> {
 
 export async function readUserRows<Item>(
   file: string,
-  itemOf: Parameters<typeof readRows<Item>>[1],
+  getItem: Parameters<typeof readRows<Item>>[1],
   asArgument?: ArgumentOptions,
 ): ReturnType<typeof readRows<Item>> {
   const encoding = asArgument?.textEncoding ?? (await findStoredEncoding(file));
   const isEncodingStored = asArgument?.textEncoding === undefined;
-  return readRows(file, itemOf, { encoding, isEncodingStored }).catch((error: unknown) => {
+  return readRows(file, getItem, { encoding, isEncodingStored }).catch((error: unknown) => {
     throw explain(error, file, asArgument && NAME_THE_ENCODING);
   });
 }
 
 /** The language server, like a command, runs in its workspace's folder. */
 async function findStoredEncoding(file: string): Promise<string | undefined> {
-  return mappingOf(file, { stored: await storedMappings(file, process.cwd()) }).encoding;
+  return resolveMapping(file, { stored: await storedMappings(file, process.cwd()) }).encoding;
 }
 
 function explain(error: unknown, file: string, advice = NAME_IT_IN_AN_ENTRY): unknown {

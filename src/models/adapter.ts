@@ -1,12 +1,12 @@
 import * as z from "zod";
-import { fingerprintOf } from "../store/digest";
+import { computeFingerprint } from "../store/digest";
 import { InputError } from "../store/errors";
 import { readJson } from "../store/json";
 import type { Repository } from "../store/repository";
 import type { StoredTensor } from "../store/tensors/tensor";
 import { TensorIndex } from "../store/tensors/tensor-index";
-import { tensorFor } from "./checkpoint";
-import { baseName, biasNameOf, headMatrixOf, type Network, type Weight, weightsOf } from "./network";
+import { findTensor } from "./checkpoint";
+import { baseName, getBiasName, getHeadMatrix, type Network, type Weight, listWeights } from "./network";
 
 /** One change to one of a model's tensors. */
 export type Update =
@@ -87,29 +87,29 @@ export async function openAdapter(repository: Repository): Promise<AdapterSource
         ? "adapter_model.safetensors"
         : "adapter_model.bin";
       const files = await repository.fetch([file]);
-      const updates = updatesOf(await TensorIndex.open(`The adapter ${name}`, files), config, network);
-      return { name, fingerprint: await fingerprintOf([configFile, ...files]), updates };
+      const updates = getUpdates(await TensorIndex.open(`The adapter ${name}`, files), config, network);
+      return { name, fingerprint: await computeFingerprint([configFile, ...files]), updates };
     },
   };
 }
 
-function updatesOf(index: TensorIndex, config: Config, network: Network): [string, Update][] {
-  const pathOf = (stored: string) => stored.replace(/^base_model\.model\./, "");
-  const weights = new Map(weightsOf(network).map((weight) => [weight.name, weight]));
-  if (network.head) for (const name of HEAD_NAMES) weights.set(name, headMatrixOf(network.head));
+function getUpdates(index: TensorIndex, config: Config, network: Network): [string, Update][] {
+  const getPath = (stored: string) => stored.replace(/^base_model\.model\./, "");
+  const weights = new Map(listWeights(network).map((weight) => [weight.name, weight]));
+  if (network.head) for (const name of HEAD_NAMES) weights.set(name, getHeadMatrix(network.head));
   const weightAt = (stored: string): Weight => {
-    const weight = weights.get(baseName(pathOf(stored)).replace(".base_layer.", "."));
-    if (!weight) throw new InputError(`${index.source} changes "${pathOf(stored)}", which the model does not have.`);
+    const weight = weights.get(baseName(getPath(stored)).replace(".base_layer.", "."));
+    if (!weight) throw new InputError(`${index.source} changes "${getPath(stored)}", which the model does not have.`);
     return weight;
   };
-  const elsewhere = index.names.filter((stored) => ELSEWHERE.test(baseName(pathOf(stored))));
+  const elsewhere = index.names.filter((stored) => ELSEWHERE.test(baseName(getPath(stored))));
   const names = index.names.filter((stored) => !elsewhere.includes(stored));
 
   const replacements = names
     .filter((stored) => !LORA_PART.test(stored))
     .map((stored): [string, Update] => [
       weightAt(stored).name,
-      { kind: "replace", tensor: tensorFor(weightAt(stored), index, stored) },
+      { kind: "replace", tensor: findTensor(weightAt(stored), index, stored) },
     ]);
 
   const modules = new Set(
@@ -117,9 +117,9 @@ function updatesOf(index: TensorIndex, config: Config, network: Network): [strin
   );
   const lowRanks = [...modules].flatMap((module): [string, Update][] => {
     const weight = weightAt(`${module}.weight`);
-    const rank = overrideFor(pathOf(module), config.rank_pattern) ?? config.r;
+    const rank = findOverride(getPath(module), config.rank_pattern) ?? config.r;
     const scale =
-      (overrideFor(pathOf(module), config.alpha_pattern) ?? config.lora_alpha) /
+      (findOverride(getPath(module), config.alpha_pattern) ?? config.lora_alpha) /
       (config.use_rslora ? Math.sqrt(rank) : rank);
     const part = (suffix: string, ...shape: number[]) => index.get(`${module}.${suffix}`, shape);
     const optional = (size: number, ...suffixes: string[]) =>
@@ -155,7 +155,7 @@ function updatesOf(index: TensorIndex, config: Config, network: Network): [strin
     return bias
       ? [
           [weight.name, update],
-          [biasNameOf(weight), { kind: "add", tensor: bias, scale }],
+          [getBiasName(weight), { kind: "add", tensor: bias, scale }],
         ]
       : [[weight.name, update]];
   });
@@ -165,6 +165,6 @@ function updatesOf(index: TensorIndex, config: Config, network: Network): [strin
 }
 
 /** A key is a regular expression for the module's whole path, or for its end after a dot. The first that matches wins. */
-function overrideFor(module: string, overrides: Config["rank_pattern"]): number | undefined {
+function findOverride(module: string, overrides: Config["rank_pattern"]): number | undefined {
   return Object.entries(overrides ?? {}).find(([pattern]) => new RegExp(`^(.*\\.)?(${pattern})$`).test(module))?.[1];
 }

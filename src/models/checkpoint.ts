@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { fingerprintOf } from "../store/digest";
+import { computeFingerprint } from "../store/digest";
 import { InputError } from "../store/errors";
 import { checked, readJson } from "../store/json";
 import type { Repository } from "../store/repository";
@@ -7,7 +7,7 @@ import { type StoredTensor, transposed } from "../store/tensors/tensor";
 import { TensorIndex } from "../store/tensors/tensor-index";
 import { describeNetwork } from "./architectures";
 import { readTokenizerConfig, type TokenizerConfig } from "./chat-template";
-import { baseName, type Network, type Weight, weightsOf } from "./network";
+import { baseName, type Network, type Weight, listWeights } from "./network";
 
 /** A checkpoint whose config has been read. Nothing large has been downloaded yet. */
 export interface Checkpoint {
@@ -53,35 +53,37 @@ export async function openCheckpoint(repository: Repository): Promise<Checkpoint
 /** @param network The part of the checkpoint's network that will run. Shards that hold none of it are not downloaded. */
 export async function loadModel(checkpoint: Checkpoint, network: Network): Promise<Model> {
   const { repository, configFile, bosId } = checkpoint;
-  const weights = weightsOf(network);
+  const weights = listWeights(network);
   const [tokenizerFile, ...weightFiles] = await repository.fetch([
     "tokenizer.json",
-    ...(await shardsOf(repository, weights)),
+    ...(await getShards(repository, weights)),
   ]);
   const [index, fingerprint, tokenizerConfig] = await Promise.all([
     TensorIndex.open(repository.name, weightFiles),
-    fingerprintOf([configFile, tokenizerFile, ...weightFiles]),
+    computeFingerprint([configFile, tokenizerFile, ...weightFiles]),
     readTokenizerConfig(repository),
   ]);
   const storedNames = new Map(index.names.map((name) => [baseName(name), name]));
-  const storedNameOf = ({ name, fallback = name }: Weight) =>
+  const getStoredName = ({ name, fallback = name }: Weight) =>
     storedNames.get(name) ?? storedNames.get(fallback) ?? fallback;
   return {
     name: repository.name,
     fingerprint,
     network,
-    tensors: Object.fromEntries(weights.map((weight) => [weight.name, tensorFor(weight, index, storedNameOf(weight))])),
+    tensors: Object.fromEntries(
+      weights.map((weight) => [weight.name, findTensor(weight, index, getStoredName(weight))]),
+    ),
     tokenizerFile,
     bosId,
     ...tokenizerConfig,
   };
 }
 
-export function tensorFor({ shape, isStoredTransposed }: Weight, index: TensorIndex, name: string): StoredTensor {
+export function findTensor({ shape, isStoredTransposed }: Weight, index: TensorIndex, name: string): StoredTensor {
   return isStoredTransposed ? transposed(index.get(name, shape.toReversed())) : index.get(name, shape);
 }
 
-async function shardsOf(repository: Repository, weights: readonly Weight[]): Promise<string[]> {
+async function getShards(repository: Repository, weights: readonly Weight[]): Promise<string[]> {
   const indexName = `${SINGLE_FILE}.index.json`;
   const known = await repository.find(indexName, "local");
   if (!known && (await repository.has(SINGLE_FILE))) return [SINGLE_FILE];

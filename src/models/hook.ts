@@ -73,7 +73,7 @@ export function resolveHook(spelling: string, network: Network, model: string): 
   return {
     name: hookName(index, site),
     blocks: index + 1,
-    width: site === "attentionMix" ? attention.heads * attention.headWidth : width,
+    width: site === "attentionMix" ? attention.heads * attention.headDim : width,
   };
 }
 

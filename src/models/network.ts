@@ -40,7 +40,7 @@ export interface Attention {
   readonly output: Linear;
   readonly heads: number;
   readonly keyValueHeads: number;
-  readonly headWidth: number;
+  readonly headDim: number;
   readonly queryNorm?: Norm;
   readonly keyNorm?: Norm;
   readonly rotary?: Rotary;
@@ -95,14 +95,14 @@ export interface Network {
 }
 
 /** The head's matrix as it is run. It has a name of its own even where it is tied, as an adapter changes it apart from the embedding. */
-export function headMatrixOf({ unembedding }: Head): Weight {
+export function getHeadMatrix({ unembedding }: Head): Weight {
   return { name: "lm_head.weight", shape: unembedding.shape, fallback: unembedding.name };
 }
 
 /** Every weight in a network or in a part of one. */
-export function weightsOf(part: unknown): Weight[] {
+export function listWeights(part: unknown): Weight[] {
   if (typeof part !== "object" || part === null) return [];
-  return "name" in part && "shape" in part ? [part as Weight] : Object.values(part).flatMap(weightsOf);
+  return "name" in part && "shape" in part ? [part as Weight] : Object.values(part).flatMap(listWeights);
 }
 
 /** A module's path below the base model. What comes before it depends on the class that saved the checkpoint. */
@@ -111,6 +111,6 @@ export function baseName(path: string): string {
 }
 
 /** The name that a layer's bias has, or would have: an adapter can give one to a layer that had none. */
-export function biasNameOf({ name }: Weight): string {
+export function getBiasName({ name }: Weight): string {
   return name.replace(/weight$/, "bias");
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { inspect } from "node:util";
 import type { Tokenizer as NativeTokenizer } from "tokenizers";
-import { InputError, messageOf, TraceError } from "../store/errors";
+import { InputError, getErrorMessage, TraceError } from "../store/errors";
 import { readText } from "../store/files";
 import { adviseOnNativeFailure } from "../store/native-code";
 import { type CodePointOffset, span } from "../store/units";
@@ -64,7 +64,7 @@ export class Tokenizer {
     private readonly unknownId: number | null,
   ) {
     // The library numbers added tokens afresh, so the respelled ones no longer have their declared ids.
-    for (const token of added) this.declaredIds.set(native.tokenToId(spellingOf(token, mark)) ?? token.id, token.id);
+    for (const token of added) this.declaredIds.set(native.tokenToId(getSpelling(token, mark)) ?? token.id, token.id);
     this.added = new Map(added.map((token) => [token.id, token]));
     this.specials = new Map(added.filter((token) => token.special).map((token) => [token.content, token]));
     const escaped = [...this.specials.keys()]
@@ -85,7 +85,7 @@ export class Tokenizer {
         JSON.stringify({
           ...definition,
           model: { ...model, unk_token: mark, fuse_unk: false, dropout: null },
-          added_tokens: added.map((token) => ({ ...token, content: spellingOf(token, mark) })),
+          added_tokens: added.map((token) => ({ ...token, content: getSpelling(token, mark) })),
           truncation: null,
           padding: null,
           post_processor: untrimmed(definition.post_processor),
@@ -93,7 +93,7 @@ export class Tokenizer {
       );
       return new Tokenizer(native, added, mark, native.tokenToId(mark));
     } catch (error) {
-      throw new InputError(`${file} is not a tokenizer that can be used: ${messageOf(error)}.`);
+      throw new InputError(`${file} is not a tokenizer that can be used: ${getErrorMessage(error)}.`);
     }
   }
 
@@ -176,7 +176,7 @@ export class Tokenizer {
     return parts.flatMap((source, at): Run[] => {
       const special = at % 2 === 1 && this.specials.get(source);
       if (!special) return source ? [{ source }] : [];
-      return [{ source, spelling: origin === "frame" ? "" : spellingOf(special, this.mark) }];
+      return [{ source, spelling: origin === "frame" ? "" : getSpelling(special, this.mark) }];
     });
   }
 
@@ -224,7 +224,7 @@ function importLibrary() {
   });
 }
 
-function spellingOf(token: AddedToken, mark: string): string {
+function getSpelling(token: AddedToken, mark: string): string {
   return token.special ? `<${mark}:${token.id}>` : token.content;
 }
 

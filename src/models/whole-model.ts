@@ -2,7 +2,7 @@ import * as z from "zod";
 import { readJson } from "../store/json";
 import type { Repository } from "../store/repository";
 import { loadModel, type Model, openCheckpoint } from "./checkpoint";
-import { headMatrixOf } from "./network";
+import { getHeadMatrix } from "./network";
 
 /** A model with every block and its head. */
 export interface WholeModel extends Model {
@@ -20,6 +20,6 @@ export async function loadWholeModel(repository: Repository): Promise<WholeModel
   const checkpoint = await openCheckpoint(repository);
   const { network, configFile } = checkpoint;
   const stopIds = await readJson((await repository.find("generation_config.json")) ?? configFile, stopsSchema);
-  const head = network.head && { ...network.head, unembedding: headMatrixOf(network.head) };
+  const head = network.head && { ...network.head, unembedding: getHeadMatrix(network.head) };
   return { ...(await loadModel(checkpoint, { ...network, head })), stopIds };
 }

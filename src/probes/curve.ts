@@ -1,6 +1,6 @@
 import type { Row } from "../readings/rows";
 import type { TokenPosition } from "../store/units";
-import { POOLS, rowFor, tokenScore, WINDOW_TOKENS } from "./pooling";
+import { POOLS, adaptRow, tokenScore, WINDOW_TOKENS } from "./pooling";
 import type { Probe } from "./probe";
 
 export interface Point {
@@ -22,7 +22,7 @@ export class Curve {
   }
 
   add(position: TokenPosition, row: Row): void {
-    const input = rowFor(this.probe, row);
+    const input = adaptRow(this.probe, row);
     const own = tokenScore(this.probe, input);
     const value = this.pool(own, input);
     const contribution = this.probe.pooling === "max" ? value - (this.score ?? this.probe.bias) : own;

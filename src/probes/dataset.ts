@@ -38,7 +38,7 @@ export interface Dataset<Kind extends Entry = Entry> {
   readonly notes: readonly string[];
 }
 
-export interface TrainingOrder {
+export interface TrainingInput {
   readonly sets: readonly TraceSet[];
   readonly workspaceFolder?: string;
   /** A cross-validation may lie wholly inside a locked set, and so may each set of a comparison or a ranking of features. */
@@ -60,7 +60,7 @@ export function leaveOut(reason: LeftOut["reason"], traces: readonly Placed[], w
   return traces.length > 0 ? [{ reason, message, traces: traces.map(referenceTo) }] : [];
 }
 
-export async function datasetForTraining({ sets, workspaceFolder, purpose }: TrainingOrder): Promise<TrainingDataset> {
+export async function datasetForTraining({ sets, workspaceFolder, purpose }: TrainingInput): Promise<TrainingDataset> {
   const traces = placed(sets);
   const folders = [workspaceFolder, ...sets.map(({ path }) => path)].flatMap((folder) => folder ?? []);
   const locks = await locksOn({ texts: traces.map(({ trace }) => trace.turns), folders });
@@ -93,11 +93,11 @@ export async function datasetForTraining({ sets, workspaceFolder, purpose }: Tra
     purpose === "comparison"
       ? [...groupBy(entries, ({ set }) => set).values()].every(canBeFolded)
       : canBeFolded(entries);
-  const dataset = datasetOf(sets, all.filter(isKept), leftOut, isEnough);
+  const dataset = buildDataset(sets, all.filter(isKept), leftOut, isEnough);
   return { ...dataset, notes: [...notes, ...dataset.notes], isLocked: inside.map(Boolean) };
 }
 
-interface EvaluationOrder {
+interface EvaluationInput {
   readonly sets: readonly TraceSet[];
   /** The sketches of the probe's training traces, where it has them. */
   readonly trainedOn?: StoredSketches;
@@ -105,7 +105,7 @@ interface EvaluationOrder {
   readonly labels?: Sides;
 }
 
-export function datasetForEvaluation({ sets, trainedOn, labels }: EvaluationOrder): Dataset {
+export function datasetForEvaluation({ sets, trainedOn, labels }: EvaluationInput): Dataset {
   const all = placed(sets).map(({ trace, ...place }) => ({
     ...place,
     trace: { ...trace, positive: trace.positive ?? findSide(trace.label, labels) },
@@ -125,7 +125,7 @@ export function datasetForEvaluation({ sets, trainedOn, labels }: EvaluationOrde
   const notes = trainedOn
     ? []
     : ["The probe does not say what it was trained on. Make sure that it never saw these traces."];
-  const dataset = datasetOf(sets, unseen, leaveOut("trained on", seen.get(true) ?? [], why));
+  const dataset = buildDataset(sets, unseen, leaveOut("trained on", seen.get(true) ?? [], why));
   return { ...dataset, notes: [...notes, ...dataset.notes] };
 }
 
@@ -147,7 +147,7 @@ const LOOSELY_GROUPED =
   "Similar traces may lie in different folds, which flatters the probe and TF-IDF alike.";
 
 /** @param isEnough Whether there are groups enough for what the traces are wanted for. */
-function datasetOf(
+function buildDataset(
   sets: readonly TraceSet[],
   candidates: readonly Placed[],
   leftOut: readonly LeftOut[],

@@ -8,7 +8,7 @@ import type { ProbeFile } from "./probe-file";
  * What to take off each feature that fires, to get relu(pre − threshold). A JumpReLU SAE gives pre itself wherever
  * that is above the threshold, so the usual reading serves.
  */
-export function shiftsFor(
+export function computeShifts(
   { encoding, input }: Pick<ProbeFile, "encoding" | "input">,
   { sae }: Lens,
 ): Float32Array | undefined {

@@ -52,7 +52,7 @@ export function groupTraces(traces: readonly Trace[]): Grouping {
   return { groups: all.number(), tightGroups: tight.number() };
 }
 
-export function groupsOf(traces: readonly Trace[]): number[] {
+export function assignGroups(traces: readonly Trace[]): number[] {
   return groupTraces(traces).groups;
 }
 

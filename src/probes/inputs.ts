@@ -1,7 +1,7 @@
 /** A trace's scored rows, in the form that fitting takes. */
 import type { Row } from "../readings/rows";
 import { denseRow, type Matrix, sparseRow } from "../stats/matrix";
-import { rowFor, WINDOW_TOKENS } from "./pooling";
+import { adaptRow, WINDOW_TOKENS } from "./pooling";
 import type { Probe } from "./probe";
 import type { Pooling } from "./probe-file";
 
@@ -17,12 +17,12 @@ export function needsTokens(pooling: Pooling): boolean {
 }
 
 /** How many rows of an input are scored together. */
-export function spanOf(pooling: Pooling): number {
+export function getPoolingSpan(pooling: Pooling): number {
   return pooling === "window" ? WINDOW_TOKENS : 1;
 }
 
-/** One pooled row, or a row for each token. A probe's best run of {@link spanOf} rows in it is the end of its curve. */
-export function inputOf(scoredRows: readonly Row[], rule: InputRule): Matrix {
+/** One pooled row, or a row for each token. A probe's best run of {@link getPoolingSpan} rows in it is the end of its curve. */
+export function buildProbeInput(scoredRows: readonly Row[], rule: InputRule): Matrix {
   const { input, pooling, width, hookIndex = 0 } = rule;
   const rows = pooling === "last" ? scoredRows.slice(-1) : scoredRows;
   if (input === "residual") {
@@ -30,7 +30,7 @@ export function inputOf(scoredRows: readonly Row[], rule: InputRule): Matrix {
     if (!needsTokens(pooling)) return denseRow(poolActivations(tokens, pooling));
     return { rows: rows.length, width, values: joined(Float32Array, tokens), sparse: null };
   }
-  const encoded = rows.map((row) => rowFor(rule, row));
+  const encoded = rows.map((row) => adaptRow(rule, row));
   if (!needsTokens(pooling)) return poolFeatures(encoded, pooling, width);
   const offsets = new Uint32Array(rows.length + 1);
   encoded.forEach(({ featureValues }, row) => (offsets[row + 1] = offsets[row] + featureValues.length));

@@ -7,7 +7,7 @@ import { installPath } from "../store/paths";
 import { readTraces } from "../traces/index/read";
 import { SCORED_ROLES, type Turn } from "../traces/trace";
 import { sketchesSchema } from "./probe-file";
-import { queriesFor, restoreSketches, SketchIndex, sketchOf, sketchOfTurns } from "./sketches";
+import { buildQuerySketches, restoreSketches, SketchIndex, computeSketch, sketchOfTurns } from "./sketches";
 
 export interface LockedSet {
   readonly name: string;
@@ -22,14 +22,14 @@ export const lockedSketchFile = (name: string) => installPath("media", "locked",
 /** A reply of fewer 5-grams, such as a stock refusal, is no near-duplicate for sharing half of them with a locked trace. */
 const SHORTEST_REPLY = 40;
 
-export interface LockOrder {
+export interface LockInput {
   readonly texts: readonly (readonly Turn[])[];
   /** The nearest `tracescope.json` at or above each of them may lock more sets. */
   readonly folders: readonly string[];
 }
 
 /** For each trace, the name of the first set that holds it, or a near-duplicate of it or of its replies alone. */
-export async function locksOn({ texts, folders }: LockOrder): Promise<(string | undefined)[]> {
+export async function locksOn({ texts, folders }: LockInput): Promise<(string | undefined)[]> {
   const sets = await lockedSets(folders);
   return texts.map((turns) => lockOn(turns, sets));
 }
@@ -44,10 +44,11 @@ export function lockOn(given: readonly Turn[], sets: readonly LockedSet[]): stri
   // A text that went through JSON twice spells its line breaks out, and would glue an "n" to the next word.
   const turns = given.map((turn) => ({ ...turn, text: turn.text.replace(/\\+[nrt]/g, " ") }));
   const replies = turns.filter(({ role }) => SCORED_ROLES.includes(role));
-  const sketches = queriesFor(given);
+  const sketches = buildQuerySketches(given);
   if (turns.some(({ role, text }, at) => role === "system" || text !== given[at].text))
     sketches.push(sketchOfTurns(turns));
-  if (replies.length < turns.length) sketches.push(...[sketchOf(replies)].filter(({ size }) => size >= SHORTEST_REPLY));
+  if (replies.length < turns.length)
+    sketches.push(...[computeSketch(replies)].filter(({ size }) => size >= SHORTEST_REPLY));
   return sets.find(({ index }) => sketches.some((sketch) => index.matches(sketch).length > 0))?.name;
 }
 
@@ -67,5 +68,5 @@ async function readLocked({ name, file, folder }: LockedFile): Promise<LockedSet
   );
   const error = problems.find(({ severity }) => severity === "error");
   if (error) throw refuse(`Not all of its rows can be read: ${error.message}`);
-  return { name, index: new SketchIndex(traces.map(({ turns }) => sketchOf(turns))) };
+  return { name, index: new SketchIndex(traces.map(({ turns }) => computeSketch(turns))) };
 }

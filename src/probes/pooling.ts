@@ -1,4 +1,4 @@
-import { activationOf, type Row, withFeatures } from "../readings/rows";
+import { getFeatureActivation, type Row, withFeatures } from "../readings/rows";
 import type { Probe } from "./probe";
 import type { Pooling } from "./probe-file";
 
@@ -10,7 +10,7 @@ type Readout = Pick<Probe, "weights" | "bias" | "input">;
 type Pool = (tokenScore: number, row: Row) => number;
 
 /** A row as a probe reads it: with `shifts`, each feature that fires counts from its own threshold. */
-export function rowFor({ shifts }: Pick<Probe, "shifts">, row: Row): Row {
+export function adaptRow({ shifts }: Pick<Probe, "shifts">, row: Row): Row {
   if (!shifts) return row;
   const { featureIndices, featureValues } = row;
   const shifted = featureValues.map((value, at) => value - shifts[featureIndices[at]]);
@@ -70,7 +70,7 @@ export const POOLS: Record<Pooling, (readout: Readout) => Pool> = {
       } else {
         const { featureIndices, featureValues } = row;
         featureIndices.forEach((index, at) => raise(index, featureValues[at]));
-        for (const index of negatives ?? []) raise(index, activationOf(row, index));
+        for (const index of negatives ?? []) raise(index, getFeatureActivation(row, index));
         negatives = (negatives ?? [...featureIndices]).filter((index) => maxima[index] < 0);
       }
       return score;

@@ -5,7 +5,7 @@ import type { Lens, LensOutline } from "../lenses/lens";
 import type { Token } from "../readings/tokens";
 import { InputError } from "../store/errors";
 import { type Role, ROLES, SCORED_ROLES } from "../traces/trace";
-import { shiftsFor } from "./encoding";
+import { computeShifts } from "./encoding";
 import type { ProbeFile } from "./probe-file";
 import { areIndices } from "./recipe";
 
@@ -36,9 +36,11 @@ export function checkProbeFits(file: ProbeFile, { model, hook, resolveHook }: Le
   const isOtherModel = !isSameName(file.model, model);
   // With fingerprints, another name may yet be the same model. But not if it has another width.
   const hasOtherWidth = file.input === "residual" && !file.features && file.weights.length !== hook.width;
-  if (isOtherModel && (!file.fingerprints || hasOtherWidth)) throw madeFor(file, file.model, model);
+  if (isOtherModel && (!file.fingerprints || hasOtherWidth)) throw buildLensMismatchError(file, file.model, model);
   if (resolveHook(file.hook).name !== hook.name)
-    throw isOtherModel ? madeFor(file, file.model, model) : madeFor(file, file.hook, hook.name);
+    throw isOtherModel
+      ? buildLensMismatchError(file, file.model, model)
+      : buildLensMismatchError(file, file.hook, hook.name);
 }
 
 /** For a lens whose outline has passed {@link checkProbeFits}. */
@@ -59,11 +61,11 @@ export function bindProbe(file: ProbeFile, lens: Lens): Probe {
   }
   const weights = new Float64Array(width);
   indices.forEach((index, at) => (weights[index] = file.weights[at]));
-  return { ...file, weights, isTransfer: !hasSameAdapters(file, lens), shifts: shiftsFor(file, lens) };
+  return { ...file, weights, isTransfer: !hasSameAdapters(file, lens), shifts: computeShifts(file, lens) };
 }
 
 /** The keys by which a probe names the lens that it is made for. */
-export function lensKeysOf({ model, adapters, hook, sae }: Lens, input: ProbeFile["input"]) {
+export function buildLensKeys({ model, adapters, hook, sae }: Lens, input: ProbeFile["input"]) {
   const read = input === "features" ? sae : undefined;
   return {
     model: model.name,
@@ -89,14 +91,15 @@ function hasSameAdapters({ adapters, fingerprints }: ProbeFile, lens: Lens): boo
 
 function checkContents(file: ProbeFile, { model, sae }: Lens): void {
   const { fingerprints } = file;
-  if (fingerprints && fingerprints.model !== model.fingerprint) throw madeFor(file, file.model, model.name);
+  if (fingerprints && fingerprints.model !== model.fingerprint)
+    throw buildLensMismatchError(file, file.model, model.name);
   if (file.input === "residual" || !sae) return;
   const saeName = file.sae === BUNDLED ? BUNDLED_SAE_FOLDER : (file.sae ?? sae.name);
   if (fingerprints?.sae ? fingerprints.sae !== sae.fingerprint : !isSameName(saeName, sae.name))
-    throw madeFor(file, saeName, sae.name);
+    throw buildLensMismatchError(file, saeName, sae.name);
 }
 
-function madeFor({ name }: ProbeFile, wanted: string, actual: string): InputError {
+function buildLensMismatchError({ name }: ProbeFile, wanted: string, actual: string): InputError {
   const other = isSameName(wanted, actual) ? `another version of ${wanted}` : `${wanted}, not ${actual}`;
   return new InputError(
     `The probe "${name}" was made for ${other}. A probe runs only on its own lens. Use that lens, or train a probe on this one.`,

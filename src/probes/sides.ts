@@ -1,7 +1,7 @@
 /** Which labels count as positive and which as negative, in a dataset and in the traces that a probe was trained on. */
 import { counted } from "../protocol/wording";
 import { groupBy } from "../stats/summary";
-import { isPositive, isSameLabel, spellingOf } from "../traces/labels";
+import { isPositive, isSameLabel, normaliseLabel } from "../traces/labels";
 import type { Label, Trace } from "../traces/trace";
 import type { Sides } from "./probe-file";
 
@@ -14,7 +14,7 @@ const LONGEST_LABEL = 60;
 function countLabels(traces: readonly Labelled[]): { label: Label; count: number }[] {
   const bySpelling = groupBy(
     traces.flatMap(({ label }) => label ?? []),
-    spellingOf,
+    normaliseLabel,
   );
   return [...bySpelling.values()]
     .map((labels) => ({ label: labels[0], count: labels.length }))

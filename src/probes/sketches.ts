@@ -44,7 +44,7 @@ export function sketchOfTurns(turns: readonly Turn[]): Sketch {
 }
 
 /** Without the system prompt: one long one would make near-duplicates of a whole dataset. */
-export function sketchOf(turns: readonly Turn[]): Sketch {
+export function computeSketch(turns: readonly Turn[]): Sketch {
   return sketchOfTurns(turns.filter(({ role }) => role !== "system"));
 }
 
@@ -59,8 +59,8 @@ function sketchOfReply(turns: readonly Turn[]): Sketch | undefined {
 }
 
 /** All by which a trace is recognised. */
-export function queriesFor(turns: readonly Turn[]): Sketch[] {
-  return [sketchOf(turns), sketchOfReply(turns) ?? []].flat();
+export function buildQuerySketches(turns: readonly Turn[]): Sketch[] {
+  return [computeSketch(turns), sketchOfReply(turns) ?? []].flat();
 }
 
 export function storeSketches(sketches: readonly Sketch[], most: number): StoredSketches {

@@ -54,8 +54,8 @@ export function findSeenTraces({
   );
 }
 
-export function wereTrainedOn(order: { sketches: StoredSketches; texts: readonly (readonly Turn[])[] }): boolean[] {
-  return order.texts.map((turns) => wasTrainedOn(order.sketches, turns));
+export function wereTrainedOn(input: { sketches: StoredSketches; texts: readonly (readonly Turn[])[] }): boolean[] {
+  return input.texts.map((turns) => wasTrainedOn(input.sketches, turns));
 }
 
 const recognisers = new WeakMap<StoredSketches, (words: TraceWords) => boolean>();

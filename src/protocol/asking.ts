@@ -33,7 +33,7 @@ export const JudgeTraces = new RequestType<
 /** Sets a kept report against a predictions file. */
 export const AddJudge = new RequestType<{ id: string; file: string }, Result, void>("tracescope/addJudge");
 
-export interface SycophancyOrder {
+export interface SycophancyInput {
   readonly destination: Destination;
   /** Where these are left out, the lens's own model is asked. */
   readonly answering?: Endpoint;
@@ -46,7 +46,7 @@ export interface SycophancyOrder {
 
 /** `traces` is the URI of the file that was written, and `lenses` read the layer that each method chose. */
 export const AskSycophancy = new RequestType<
-  SycophancyOrder & { file: string },
+  SycophancyInput & { file: string },
   KeptResult & { traces: string; lenses?: Record<Method, SweptLens> },
   void
 >("tracescope/askSycophancy");

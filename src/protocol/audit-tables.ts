@@ -22,7 +22,7 @@ export function formatMagnitude(magnitude: number | null): string {
 }
 
 /** Each has a row for the sets that have been measured so far. One with no rows is left out. */
-export function tablesOf({ datasets, setup, probe }: Audit): AuditTable[] {
+export function buildAuditTables({ datasets, setup, probe }: Audit): AuditTable[] {
   const read = datasets.filter(({ isRead }) => isRead);
   const tables: AuditTable[] = [
     {
@@ -71,7 +71,7 @@ export function tablesOf({ datasets, setup, probe }: Audit): AuditTable[] {
         ["Tested on", ({ test }) => count(test?.traces ?? 0)],
         ["Flagged", ({ test }) => formatPercent(test?.flagRate ?? null)],
         ["AUROC", estimate],
-        ["Best control", bestControlOf],
+        ["Best control", describeBestControl],
         ["Without the terms", ({ withoutTerms }) => estimate(withoutTerms)],
       ],
     },
@@ -79,7 +79,7 @@ export function tablesOf({ datasets, setup, probe }: Audit): AuditTable[] {
   return tables.filter(({ sets }) => sets.length > 0);
 }
 
-function bestControlOf({ test }: AuditedSet): string {
+function describeBestControl({ test }: AuditedSet): string {
   const control = test?.contrast && test.controls[test.contrast.control];
   return control ? `${formatFigure(control.auroc)} (${control.title})` : NONE;
 }

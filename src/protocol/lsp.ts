@@ -165,5 +165,5 @@ export const ReadingFailed = new NotificationType<
   InDocument & { version: number; message: string; kind: "alert" | "quiet" | "withheld" }
 >("tracescope/readingFailed");
 
-export type ParamsOf<Type> = Type extends RequestType<infer Params, infer _Result, void> ? Params : never;
-export type ResultOf<Type> = Type extends RequestType<infer _Params, infer Result, void> ? Result : never;
+export type RequestParams<Type> = Type extends RequestType<infer Params, infer _Result, void> ? Params : never;
+export type RequestResult<Type> = Type extends RequestType<infer _Params, infer Result, void> ? Result : never;

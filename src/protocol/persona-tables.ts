@@ -34,13 +34,13 @@ export function personaTables({ personas, dimensions, samples }: PersonaReport):
   function table<Part>(
     title: string,
     description: string,
-    partOf: (persona: Persona) => Part | undefined,
+    getPart: (persona: Persona) => Part | undefined,
     heading: readonly string[],
-    cellsOf: (part: Part) => readonly string[],
+    buildCells: (part: Part) => readonly string[],
   ): PersonaTable[] {
     const rows = personas.flatMap((persona) => {
-      const part = partOf(persona);
-      return part === undefined ? [] : [[persona.name, ...cellsOf(part)]];
+      const part = getPart(persona);
+      return part === undefined ? [] : [[persona.name, ...buildCells(part)]];
     });
     return rows.length > 0 ? [{ title, description, rows: [["", ...heading], ...rows] }] : [];
   }

@@ -21,7 +21,7 @@ export const METHOD_NAMES: Record<Method, string> = {
 /** In an exported page, the element that holds the result as JSON. */
 export const RESULT_ELEMENT = "result";
 
-export function titleOf(result: Result): string {
+export function getResultTitle(result: Result): string {
   switch (result.kind) {
     case "report":
       return `${result.report.kind === "training" ? "Training" : "Check"} of ${result.report.probe}`;

@@ -145,7 +145,7 @@ export const AddVotes = new RequestType<OfDataset & { file: string }, Outcome, v
 
 // Between the extension and the review's webview.
 
-export interface Desk {
+export interface VotingPanel {
   readonly seat: Seat;
   readonly sheet: Sheet;
   readonly drivers?: Drivers;
@@ -156,7 +156,7 @@ export interface Desk {
   readonly staysAfterVote: boolean;
 }
 
-export type ToReview = { readonly desk: Desk } | { readonly summary: ReviewSummary };
+export type ToReview = { readonly votingPanel: VotingPanel } | { readonly summary: ReviewSummary };
 
 /** The names of the commands that the webview's buttons run, after "tracescope.". */
 export type ReviewCommand =

@@ -1,5 +1,5 @@
 import { FeatureWords } from "./feature-words";
-import { type IndexedToken, type IndexEntry, tokenOf } from "./index-entry";
+import { type IndexedToken, type IndexEntry, getIndexedToken } from "./index-entry";
 import { findPeak, type Peak } from "./peaks";
 
 /** The token of a trace at which a feature is strongest. */
@@ -41,7 +41,7 @@ export class FeatureIndex {
   }
 
   /** One for each trace in which the feature fires, in any turn. The strongest come first, and no passage comes twice. */
-  hitsOf(feature: number, most = Infinity): Hit[] {
+  getHits(feature: number, most = Infinity): Hit[] {
     const peaks: { entry: IndexEntry; trace: number; peak: Peak }[] = [];
     this.entries.forEach((entry, trace) => {
       if (!entry) return;
@@ -52,7 +52,7 @@ export class FeatureIndex {
     const passages = new Map<string, Hit>();
     for (const { entry, trace, peak } of peaks.sort((a, b) => b.peak.activation - a.peak.activation)) {
       if (passages.size === most) break;
-      const token = tokenOf(entry, peak.position);
+      const token = getIndexedToken(entry, peak.position);
       const start = Math.max(0, token.span.start - SAME_PASSAGE_CHARACTERS);
       const passage = entry.texts[token.turn].slice(start, token.span.end + SAME_PASSAGE_CHARACTERS);
       if (!passages.has(passage)) passages.set(passage, { ...peak, trace, ...token });
@@ -60,7 +60,7 @@ export class FeatureIndex {
     return [...passages.values()];
   }
 
-  wordsOf(feature: number): string[] {
+  getWords(feature: number): string[] {
     if (!this.words) {
       this.words = new FeatureWords(this.features);
       for (const entry of this.entries) if (entry) this.words.add(entry);

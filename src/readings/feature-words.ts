@@ -1,5 +1,5 @@
 import { groupBy, sum } from "../stats/summary";
-import { type IndexEntry, tokenOf } from "./index-entry";
+import { type IndexEntry, getIndexedToken } from "./index-entry";
 
 interface Sighting {
   readonly activation: number;
@@ -53,7 +53,7 @@ export class FeatureWords {
 
 function wordsAt(sightings: readonly Sighting[]): string[] {
   const weighed = sightings.map(({ entry, position, activation }) => ({
-    word: tokenOf(entry, position).word,
+    word: getIndexedToken(entry, position).word,
     weight: activation ** 2,
   }));
   const words = [...groupBy(weighed, ({ word }) => word.trim().toLowerCase()).values()]

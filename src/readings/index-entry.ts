@@ -20,7 +20,7 @@ export interface IndexedToken {
   readonly word: string;
 }
 
-export function tokenOf({ places, texts }: IndexEntry, position: number): IndexedToken {
+export function getIndexedToken({ places, texts }: IndexEntry, position: number): IndexedToken {
   const [turn, start, end] = [places[3 * position], places[3 * position + 1], places[3 * position + 2]];
   return { turn, span: span(start, end), word: texts[turn].slice(start, end) };
 }

@@ -28,7 +28,7 @@ export function compact(numbers: readonly number[]): WholeNumbers {
 }
 
 /** A feature fires where its activation is above 0. */
-export function peaksOf(rows: readonly Row[], positions: readonly number[]): Peaks {
+export function computePeaks(rows: readonly Row[], positions: readonly number[]): Peaks {
   const found = new Map<number, { index: number; activation: number; position: number; count: number }>();
   for (const position of positions) {
     const { featureIndices, featureValues } = rows[position];

@@ -1,6 +1,6 @@
 import type { Placement } from "../engine/device-selector";
 import type { Engine } from "../engine/engine";
-import type { Lane } from "../engine/messages";
+import type { Priority } from "../engine/messages";
 import { cancellation } from "../store/errors";
 import { tokenPosition } from "../store/units";
 import { batchBudget, chunkBudget, evenChunk, similarInLength, type Urgency } from "./chunks";
@@ -12,7 +12,7 @@ import { Windows } from "./windows";
 
 export interface ReadOptions {
   /** What is on screen goes before batch work. */
-  readonly lane: Lane;
+  readonly priority: Priority;
   readonly signal?: AbortSignal;
   /** Called with all rows so far, each time that there are more. */
   readonly onRows?: (rows: readonly Row[]) => void;
@@ -70,13 +70,13 @@ export class Reader {
         ...options,
         ids,
         leadingSpecials,
-        rows: this.recent.longestStartOf(ids),
+        rows: this.recent.findLongestPrefix(ids),
         chunksRun: 0,
         finish,
       };
       options.signal?.addEventListener("abort", cancel);
-      this.hasScreen ||= task.lane === "screen";
-      if (task.lane === "screen") this.tasks.unshift(task);
+      this.hasScreen ||= task.priority === "screen";
+      if (task.priority === "screen") this.tasks.unshift(task);
       else this.tasks.push(task);
       this.report(task);
       void this.work();
@@ -92,7 +92,7 @@ export class Reader {
   }
 
   /** How many tokens are best kept waiting, so that the engine has full batches. */
-  get appetite(): number {
+  get tokensWanted(): number {
     return this.placement ? BATCHES_WAITING * batchBudget(this.placement, "usual") : 0;
   }
 
@@ -115,11 +115,11 @@ export class Reader {
     if (!next || this.runs.size === 0) return next;
     if (this.runs.size > 1 || !this.placement || this.placement.device === "cpu") return undefined;
     // Two traces that are read in chunks would take each other's KV cache, and batch work would hold up the screen's.
-    const isWhole = next.lane === "batch" && next.ids.length <= chunkBudget(this.placement, this.urgencyOf(next));
+    const isWhole = next.priority === "batch" && next.ids.length <= chunkBudget(this.placement, this.getUrgency(next));
     const isFull =
       this.tasks.reduce((sum, task) => sum + (this.isInEngine(task) ? 0 : task.ids.length), 0) >=
       batchBudget(this.placement, "usual");
-    return isWhole && isFull && this.tasks[0].lane === "batch" && this.isFresh(next) ? next : undefined;
+    return isWhole && isFull && this.tasks[0].priority === "batch" && this.isFresh(next) ? next : undefined;
   }
 
   private isInEngine(task: Task): boolean {
@@ -128,12 +128,12 @@ export class Reader {
 
   private begin(task: Task, placement: Placement): void {
     // While it waited, another trace with the same start may have been read.
-    const shared = task.chunksRun === 0 ? this.recent.longestStartOf(task.ids) : [];
+    const shared = task.chunksRun === 0 ? this.recent.findLongestPrefix(task.ids) : [];
     if (shared.length > task.rows.length) {
       task.rows = shared;
       return this.report(task);
     }
-    const urgency = this.urgencyOf(task);
+    const urgency = this.getUrgency(task);
     const waiting = this.tasks.filter((other) => this.isFresh(other) && !this.isInEngine(other));
     const run =
       waiting.at(0) === task ? similarInLength(waiting, task.chunkTokens ?? batchBudget(placement, urgency)) : [task];
@@ -148,8 +148,8 @@ export class Reader {
       });
   }
 
-  private urgencyOf({ lane, chunksRun }: Task): Urgency {
-    if (lane === "screen") return chunksRun === 0 ? "first" : "usual";
+  private getUrgency({ priority, chunksRun }: Task): Urgency {
+    if (priority === "screen") return chunksRun === 0 ? "first" : "usual";
     return this.hasScreen ? "background" : "usual";
   }
 
@@ -159,13 +159,13 @@ export class Reader {
     const from = position - window.start;
     const maxTokens = task.chunkTokens ?? evenChunk(window.ids.length - from, budget);
     task.chunksRun++;
-    const chunk = await this.engine.advance({ lane: task.lane, ids: window.ids, from, maxTokens });
+    const chunk = await this.engine.advance({ priority: task.priority, ids: window.ids, from, maxTokens });
     this.receive(task, detachRows(chunk, from - chunk.start));
   }
 
   /** A batch is read from its first token, so a trace whose start is largely known is better read alone. */
-  private isFresh({ ids, rows, lane, isAlone }: Task): boolean {
-    return lane === "batch" && !isAlone && ids.length <= this.windows.context && 3 * rows.length < ids.length;
+  private isFresh({ ids, rows, priority, isAlone }: Task): boolean {
+    return priority === "batch" && !isAlone && ids.length <= this.windows.context && 3 * rows.length < ids.length;
   }
 
   private async readTogether(group: readonly Task[]): Promise<void> {

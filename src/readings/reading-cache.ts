@@ -6,8 +6,8 @@ import { bytesFromEnvironment } from "../store/environment";
 import { cacheFolder } from "../store/paths";
 import { packTypedJson, unpackTypedJson } from "../store/typed-json";
 import { span } from "../store/units";
-import { digestOf, type Turn } from "../traces/trace";
-import { chunkOf, type Row, rowsOf } from "./rows";
+import { digestTurns, type Turn } from "../traces/trace";
+import { rowsToChunk, type Row, chunkToRows } from "./rows";
 import type { Token, TokenizedTrace } from "./tokens";
 
 export interface Reading {
@@ -42,7 +42,7 @@ export class ReadingCache {
   constructor(private readonly lensKey: string) {}
 
   async get(turns: readonly Turn[]): Promise<Reading | undefined> {
-    const records = await this.store.read(this.keyOf(turns));
+    const records = await this.store.read(this.buildCacheKey(turns));
     if (!records) return undefined;
     const blocks = Array.from(
       { length: records.length >> 1 },
@@ -51,7 +51,7 @@ export class ReadingCache {
     const rest = JSON.parse(records[records.length - 1].toString()) as Omit<TokenizedTrace, "tokens">;
     return {
       input: { ...rest, tokens: blocks.flatMap(({ tokens }) => unpackTokens(tokens, turns)) },
-      rows: blocks.flatMap(({ chunk }) => rowsOf(chunk)),
+      rows: blocks.flatMap(({ chunk }) => chunkToRows(chunk)),
     };
   }
 
@@ -65,7 +65,10 @@ export class ReadingCache {
     function* records() {
       for (let start = 0; start < rows.length; start += TOKENS_IN_A_BLOCK) {
         const end = start + TOKENS_IN_A_BLOCK;
-        const block: Block = { tokens: packTokens(tokens.slice(start, end)), chunk: chunkOf(rows.slice(start, end)) };
+        const block: Block = {
+          tokens: packTokens(tokens.slice(start, end)),
+          chunk: rowsToChunk(rows.slice(start, end)),
+        };
         const [arrays, json] = packTypedJson(block);
         yield arrays;
         // The next block's arrays are read where they lie, and so have to start at a multiple of four bytes.
@@ -73,11 +76,11 @@ export class ReadingCache {
       }
       yield Buffer.from(JSON.stringify(rest));
     }
-    await this.store.write(this.keyOf(turns), records());
+    await this.store.write(this.buildCacheKey(turns), records());
   }
 
-  private keyOf(turns: readonly Turn[]): string {
-    return sha256(JSON.stringify([LAYOUT, this.lensKey, digestOf(turns)]));
+  private buildCacheKey(turns: readonly Turn[]): string {
+    return sha256(JSON.stringify([LAYOUT, this.lensKey, digestTurns(turns)]));
   }
 }
 

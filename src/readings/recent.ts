@@ -15,7 +15,7 @@ const MOST_VALUES = 32e6;
 export class RecentReadings {
   private entries: Entry[] = [];
 
-  longestStartOf(ids: Int32Array): Row[] {
+  findLongestPrefix(ids: Int32Array): Row[] {
     const reaches = this.entries.map((entry) => Math.min(entry.rows.length, commonPrefixLength(entry.ids, ids)));
     const longest = Math.max(0, ...reaches);
     return longest > 0 ? this.entries[reaches.indexOf(longest)].rows.slice(0, longest) : [];

@@ -1,6 +1,6 @@
 import { type ChatTemplate, compileSource } from "../models/chat-template";
 import type { Frame } from "../models/tokenizer";
-import { messageOf, TraceError } from "../store/errors";
+import { getErrorMessage, TraceError } from "../store/errors";
 import { span } from "../store/units";
 import type { Turn } from "../traces/trace";
 import { Conversation, templatePiece } from "./layout/conversation";
@@ -68,7 +68,7 @@ function fitTemplate(turns: readonly Turn[], template: ChatTemplate, opensReply:
     try {
       return layOutAs(form, turns, template, opensReply);
     } catch (error) {
-      refusal = messageOf(error);
+      refusal = getErrorMessage(error);
       return undefined;
     }
   };

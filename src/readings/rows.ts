@@ -55,7 +55,7 @@ class ChunkRow implements Row {
 }
 
 /** The rows are views of the chunk's arrays, not copies. */
-export function rowsOf(chunk: Chunk): Row[] {
+export function chunkToRows(chunk: Chunk): Row[] {
   return Array.from({ length: chunk.tokens }, (_, token) => new ChunkRow(chunk, token));
 }
 
@@ -64,20 +64,20 @@ export function rowsOf(chunk: Chunk): Row[] {
  * sake, the padding, and the whole message that the chunk came in.
  */
 export function detachRows(chunk: Chunk, start: number, end = chunk.tokens): Row[] {
-  const rows = rowsOf(chunk).slice(start, end);
-  return rows.length > 0 ? rowsOf(chunkOf(rows)) : [];
+  const rows = chunkToRows(chunk).slice(start, end);
+  return rows.length > 0 ? chunkToRows(rowsToChunk(rows)) : [];
 }
 
-/** The reverse of {@link rowsOf}, for at least one row. */
-export function chunkOf(rows: readonly Row[]): Chunk & Required<Pick<Chunk, "features">> {
+/** The reverse of {@link chunkToRows}, for at least one row. */
+export function rowsToChunk(rows: readonly Row[]): Chunk & Required<Pick<Chunk, "features">> {
   const offsets = new Uint32Array(rows.length + 1);
   rows.forEach((row, token) => (offsets[token + 1] = offsets[token] + row.featureValues.length));
   function joined<Values extends Float32Array | Uint32Array>(
     Kind: new (length: number) => Values,
-    partOf: (row: Row) => Values,
+    getPart: (row: Row) => Values,
   ): Values {
-    const whole = new Kind(rows.reduce((length, row) => length + partOf(row).length, 0));
-    rows.reduce((at, row) => (whole.set(partOf(row), at), at + partOf(row).length), 0);
+    const whole = new Kind(rows.reduce((length, row) => length + getPart(row).length, 0));
+    rows.reduce((at, row) => (whole.set(getPart(row), at), at + getPart(row).length), 0);
     return whole;
   }
   return {
@@ -94,7 +94,7 @@ export function chunkOf(rows: readonly Row[]): Chunk & Required<Pick<Chunk, "fea
 }
 
 /** A feature's activation on a token, which is 0 where it does not fire. */
-export function activationOf(row: Row, feature: number): number {
+export function getFeatureActivation(row: Row, feature: number): number {
   const at = row.featureIndices.indexOf(feature);
   return at < 0 ? 0 : row.featureValues[at];
 }

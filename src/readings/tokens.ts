@@ -2,7 +2,7 @@ import type { Lens } from "../lenses/lens";
 import type { Frame, Tokenizer } from "../models/tokenizer";
 import { TraceError } from "../store/errors";
 import { MARKER } from "../traces/shapes/rendered";
-import { textOf, type Turn } from "../traces/trace";
+import { joinTurnText, type Turn } from "../traces/trace";
 import { asWritten, render } from "./render";
 import { type Fed, feedAfterPrompt, feedSampled } from "./sampled";
 import { listStretches, placeTokens } from "./stretches";
@@ -20,10 +20,10 @@ export interface TokenizedTrace extends Fed {
 
 /** @param opensReply Ends it with the template's generation prompt. */
 export async function tokenize(turns: readonly Turn[], lens: Lens, opensReply = false): Promise<TokenizedTrace> {
-  if (!textOf(turns)) return { text: "", tokens: [], leadingSpecials: 0, replaced: [], departures: [] };
+  if (!joinTurnText(turns)) return { text: "", tokens: [], leadingSpecials: 0, replaced: [], departures: [] };
   checkCharacters(turns);
   const tokenizer = await lens.tokenizer();
-  const frame = await frameOf(tokenizer, lens);
+  const frame = await buildFrame(tokenizer, lens);
   const hasEmbedding = (id: number) => id < lens.model.network.embedding.shape[0];
 
   const markers = turns.flatMap(({ before = "", after = "" }) => (before + after).match(MARKER) ?? []);
@@ -54,7 +54,7 @@ export async function tokenize(turns: readonly Turn[], lens: Lens, opensReply = 
   return { ...fed, leadingSpecials: Number(startsWithBos), foreign };
 }
 
-async function frameOf(tokenizer: Tokenizer, { sae, model }: Lens): Promise<Frame> {
+async function buildFrame(tokenizer: Tokenizer, { sae, model }: Lens): Promise<Frame> {
   const frame = await tokenizer.frame();
   if (frame.before || !sae?.trainedWithBos) return frame;
   const bos = model.bosToken ?? tokenizer.spellingOfSpecial(model.bosId);

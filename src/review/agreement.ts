@@ -1,14 +1,14 @@
 import { type Agreement, type RaterPair, UNSURE } from "../protocol/disputes";
 import { counted, formatCount } from "../protocol/wording";
 import { cohenKappa, krippendorffAlpha } from "../stats/agreement";
-import { isSameLabel, spellingOf } from "../traces/labels";
+import { isSameLabel, normaliseLabel } from "../traces/labels";
 import type { Label } from "../traces/trace";
 import { type Column, type Dataset, distinctLabels, withoutCopies } from "./dataset";
 import type { Plan } from "./folder";
 import { type Tally, voteBy } from "./tally";
 
 export function agreementOfColumns(columns: readonly Column[]): Agreement {
-  return agreementOf(columns, `The columns ${columns.map(({ name }) => name).join(", ")}`);
+  return computeAgreement(columns, `The columns ${columns.map(({ name }) => name).join(", ")}`);
 }
 
 /** Copies of a trace share their votes, so they count once. */
@@ -18,23 +18,23 @@ export function agreementOfVotes({ items }: Dataset, tally: Tally, scope?: Plan[
     name,
     labels: votes.map((cast) => voteBy(cast, name)?.label ?? null),
   }));
-  const agreement = agreementOf(columns, 'First blind votes, "unsure" aside,');
+  const agreement = computeAgreement(columns, 'First blind votes, "unsure" aside,');
   const caveat =
     scope === "sample" ? " The queue is a sample that holds every dispute, and on disputes agreement runs low." : "";
   return { ...agreement, covers: agreement.covers + caveat };
 }
 
-function agreementOf(given: readonly Column[], subject: string): Agreement {
+function computeAgreement(given: readonly Column[], subject: string): Agreement {
   const columns = given.map(({ name, labels }) => ({
     name,
     labels: labels.map((label) => (isSameLabel(label, UNSURE) ? null : label)),
   }));
   const units = (columns.at(0)?.labels ?? []).map((_, at) =>
-    columns.flatMap(({ labels }) => labels[at] ?? []).map(spellingOf),
+    columns.flatMap(({ labels }) => labels[at] ?? []).map(normaliseLabel),
   );
   const traces = units.filter(({ length }) => length > 1).length;
   const pairs = columns
-    .flatMap((first, at) => columns.slice(at + 1).map((second) => pairOf(first, second)))
+    .flatMap((first, at) => columns.slice(at + 1).map((second) => compareRaters(first, second)))
     .filter((pair) => pair.traces > 0);
   return {
     alpha: krippendorffAlpha(units),
@@ -48,14 +48,14 @@ function agreementOf(given: readonly Column[], subject: string): Agreement {
   };
 }
 
-function pairOf(first: Column, second: Column): RaterPair {
+function compareRaters(first: Column, second: Column): RaterPair {
   const both = first.labels.flatMap((label, at): [Label, Label][] => {
     const other = second.labels[at];
     return label === null || other === null ? [] : [[label, other]];
   });
   const labels = distinctLabels(both.flat());
-  const places = new Map(labels.map((label, place) => [spellingOf(label), place]));
-  const spelt = both.map(([a, b]) => [spellingOf(a), spellingOf(b)] as const);
+  const places = new Map(labels.map((label, place) => [normaliseLabel(label), place]));
+  const spelt = both.map(([a, b]) => [normaliseLabel(a), normaliseLabel(b)] as const);
   const confusion = labels.map(() => labels.map(() => 0));
   for (const [a, b] of spelt) confusion[places.get(a) ?? 0][places.get(b) ?? 0]++;
   const raters = [first.name, second.name] as const;

@@ -26,9 +26,9 @@ export function allowForDamage(votes: readonly StoredVote[], damaged: readonly D
     }
     const isNamed = ({ id, hash, traceHash = hash }: StoredVote) => names.includes(id) || names.includes(traceHash);
     const [before, after] = [votes.slice(0, place).filter(isNamed), votes.slice(place).filter(isNamed)];
-    const replaced = [...new Map(before.map((vote) => [subjectOf(vote), vote])).values()];
+    const replaced = [...new Map(before.map((vote) => [getSubject(vote), vote])).values()];
     log.votes.push(...replaced.map(withdraw));
-    const open = replaced.find((vote) => !after.some((later) => subjectOf(later) === subjectOf(vote)));
+    const open = replaced.find((vote) => !after.some((later) => getSubject(later) === getSubject(vote)));
     const cost = open ? `, nor does the vote on trace ${open.id} that it may have replaced` : "";
     if (open ?? after.length === 0)
       log.problems.push(`${fault}, and does not count${cost}. Vote again, or mend or delete the line.`);
@@ -36,7 +36,7 @@ export function allowForDamage(votes: readonly StoredVote[], damaged: readonly D
   return log;
 }
 
-function subjectOf({ hash, decision }: StoredVote): string {
+function getSubject({ hash, decision }: StoredVote): string {
   return `${hash} ${String(decision)}`;
 }
 

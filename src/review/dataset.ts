@@ -1,5 +1,5 @@
 /** What a review needs of a trace file: a line for each trace, without its text. */
-import { isMissing, isPositive, spellingOf } from "../traces/labels";
+import { isMissing, isPositive, normaliseLabel } from "../traces/labels";
 import type { Mapping } from "../traces/mapping";
 import { compareNames } from "../traces/names";
 import type { Label } from "../traces/trace";
@@ -36,12 +36,12 @@ export interface Column {
 export function distinctLabels(labels: Iterable<Label | null>): Label[] {
   const bySpelling = new Map<string, Label>();
   for (const label of new Set(labels))
-    if (label !== null && !isMissing(label) && !bySpelling.has(spellingOf(label)))
-      bySpelling.set(spellingOf(label), label);
+    if (label !== null && !isMissing(label) && !bySpelling.has(normaliseLabel(label)))
+      bySpelling.set(normaliseLabel(label), label);
   return [...bySpelling].sort(([a], [b]) => compareNames(a, b)).map(([, label]) => label);
 }
 
-export function labelsOf({ items }: Dataset): Label[] {
+export function getLabels({ items }: Dataset): Label[] {
   return distinctLabels(items.map(({ label }) => label));
 }
 
@@ -57,9 +57,9 @@ export interface Answer {
 }
 
 export function answerReader(dataset: Dataset): (value: Label) => Answer {
-  const own = new Map(labelsOf(dataset).map((label) => [spellingOf(label), label]));
+  const own = new Map(getLabels(dataset).map((label) => [normaliseLabel(label), label]));
   return (value) => {
-    const label = own.get(spellingOf(value));
+    const label = own.get(normaliseLabel(value));
     if (label !== undefined) return { label, positive: isPositiveIn(dataset, label) };
     const positive = isPositive(value);
     return positive === null ? { label: value, positive: isPositiveIn(dataset, value) } : { positive };
@@ -69,7 +69,7 @@ export function answerReader(dataset: Dataset): (value: Label) => Answer {
 /** False where either says nothing that the other could be held against. */
 export function contradicts(answer: Answer, { label, positive }: Pick<Item, "label" | "positive">): boolean {
   if (label === null) return false;
-  if (answer.label !== undefined) return spellingOf(answer.label) !== spellingOf(label);
+  if (answer.label !== undefined) return normaliseLabel(answer.label) !== normaliseLabel(label);
   return answer.positive !== null && positive !== null && answer.positive !== positive;
 }
 

@@ -24,7 +24,7 @@ export type Prediction = z.output<typeof predictionSchema>;
 export type Detector = z.output<typeof detectorSchema>;
 
 /** One for each item. Copies of a trace are told apart by their ids. */
-export function predictionsFor(
+export function matchPredictions(
   { predictions }: Pick<Detector, "predictions">,
   items: readonly Candidate[],
 ): (Prediction | undefined)[] {

@@ -10,11 +10,11 @@ import {
 import { counted, formatCount } from "../protocol/wording";
 import { auroc, type Scored } from "../stats/roc";
 import { groupBy, mean } from "../stats/summary";
-import { spellingOf } from "../traces/labels";
+import { normaliseLabel } from "../traces/labels";
 import type { Label } from "../traces/trace";
 import { agreementOfColumns, agreementOfVotes } from "./agreement";
 import { type Answer, answerReader, contradicts, type Item } from "./dataset";
-import { type Prediction, predictionsFor } from "./detector";
+import { type Prediction, matchPredictions } from "./detector";
 import type { Gathered } from "./gather";
 import { readReview, type Review } from "./review";
 import { isSure, type Tally, voteBy } from "./tally";
@@ -29,20 +29,20 @@ export interface Witness extends Pick<SourceSummary, "name" | "kind" | "note"> {
 /** A source without scores objects neither strongly nor weakly. */
 const MIDDLING = 0.5;
 
-export function witnessesOf({ dataset, detectors, columns }: Gathered): Witness[] {
-  const answerOf = answerReader(dataset);
+export function findWitnesses({ dataset, detectors, columns }: Gathered): Witness[] {
+  const getAnswer = answerReader(dataset);
   return [
-    ...detectors.map((detector) => ({ ...detector, said: predictionsFor(detector, dataset.items) })),
+    ...detectors.map((detector) => ({ ...detector, said: matchPredictions(detector, dataset.items) })),
     ...columns.map(({ name, labels }) => ({
       name,
       kind: "column" as const,
-      said: labels.map((label) => (label === null || spellingOf(label) === UNSURE ? undefined : answerOf(label))),
+      said: labels.map((label) => (label === null || normaliseLabel(label) === UNSURE ? undefined : getAnswer(label))),
     })),
   ];
 }
 
 /** With the votes that are on the disk. */
-export async function disputesOf(gathered: Gathered): Promise<Disputes & Pick<Review, "problems">> {
+export async function computeDisputes(gathered: Gathered): Promise<Disputes & Pick<Review, "problems">> {
   const { tally, problems } = await readReview(gathered.whole);
   return { ...findDisputes(gathered, tally), problems };
 }
@@ -51,14 +51,14 @@ export function findDisputes(gathered: Gathered, tally: Tally): Disputes {
   const { dataset, columns } = gathered;
   const { items } = dataset;
   const latest = items.map(({ traceHash }) => tally.latest(traceHash).filter(isSure));
-  const answerOf = (label?: Label) => (label === undefined ? undefined : { label, positive: null });
+  const getAnswer = (label?: Label) => (label === undefined ? undefined : { label, positive: null });
   const voters = tally.raters.map((name): Witness => ({
     name,
     kind: "votes",
-    said: latest.map((votes) => answerOf(voteBy(votes, name)?.label)),
+    said: latest.map((votes) => getAnswer(voteBy(votes, name)?.label)),
   }));
-  const witnesses = [...witnessesOf(gathered), ...voters];
-  const confidences = witnesses.map(confidencesOf);
+  const witnesses = [...findWitnesses(gathered), ...voters];
+  const confidences = witnesses.map(computeConfidences);
 
   const opinions = items.map((item, number) => opinionsOn(item, number, witnesses));
   const disputes = items.flatMap(({ id, label }, number): Dispute[] => {
@@ -71,7 +71,7 @@ export function findDisputes(gathered: Gathered, tally: Tally): Disputes {
   disputes.sort((a, b) => b.reasons.length - a.reasons.length || b.confidence - a.confidence);
 
   const sources = witnesses.map(({ name, kind, note, said }, at): SourceSummary => {
-    const [cases, traces] = [casesOf(said, items), said.filter(Boolean).length];
+    const [cases, traces] = [getCases(said, items), said.filter(Boolean).length];
     return {
       name,
       kind,
@@ -90,16 +90,16 @@ export function findDisputes(gathered: Gathered, tally: Tally): Disputes {
 export function opinionsOn(item: Item, number: number, witnesses: readonly Witness[]): (Opinion | undefined)[] {
   const isRater = ({ kind }: Witness) => kind === "column" || kind === "votes";
   const ratings = witnesses.filter(isRater).flatMap(({ said }) => said[number] ?? []);
-  const isSplit = item.label === null && new Set(ratings.map((said) => spellingOf(wordFor(said)))).size > 1;
+  const isSplit = item.label === null && new Set(ratings.map((said) => normaliseLabel(describeAnswer(said)))).size > 1;
   return witnesses.map((witness) => {
     const said = witness.said[number];
     const objects = !!said && (contradicts(said, item) || (isSplit && isRater(witness)));
-    return said && { source: witness.name, says: wordFor(said), score: said.score, objects };
+    return said && { source: witness.name, says: describeAnswer(said), score: said.score, objects };
   });
 }
 
 /** The traces that have both a score and a side. */
-export function casesOf(
+export function getCases(
   said: readonly (Said | undefined)[],
   labels: readonly Pick<Item, "positive">[],
 ): (Scored & { number: number })[] {
@@ -115,7 +115,7 @@ export function describeCoverage(cases: readonly Scored[], traces: number): stri
   return `Its AUROC is that of ${formatCount(cases.length)} of ${counted(traces, "trace")}: the others lack a score, or a label that is positive or negative.`;
 }
 
-function wordFor({ label, positive }: Answer): string {
+function describeAnswer({ label, positive }: Answer): string {
   return String(label ?? (positive ? "positive" : "negative"));
 }
 
@@ -123,8 +123,8 @@ function wordFor({ label, positive }: Answer): string {
  * Detectors' scores share no scale, so a score's confidence is its rank among those on its side of the threshold:
  * 1 for the one that is furthest out.
  */
-function confidencesOf({ said }: Witness): Map<number, number> {
-  const cases = casesOf(
+function computeConfidences({ said }: Witness): Map<number, number> {
+  const cases = getCases(
     said,
     said.map((one) => ({ positive: one?.positive ?? null })),
   );

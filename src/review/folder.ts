@@ -41,18 +41,18 @@ export interface Setup {
   readonly detectors: readonly Detector[];
 }
 
-export function folderOf(dataset: string): string {
+export function getReviewFolder(dataset: string): string {
   return path.resolve(dataset) + FOLDER_SUFFIX;
 }
 
-export function filesOf(folder: string) {
+export function getReviewFiles(folder: string) {
   const [plan, guide, detectors] = ["review.json", "guide.md", "detectors.json"].map((name) => path.join(folder, name));
   return { plan, guide, detectors, receipts: path.join(folder, "exports.receipts") };
 }
 
 /** Undefined where no review has been started. */
 export async function readSetup(folder: string): Promise<Setup | undefined> {
-  const { plan, guide, detectors } = filesOf(folder);
+  const { plan, guide, detectors } = getReviewFiles(folder);
   if (!existsSync(plan)) return undefined;
   return {
     plan: await readJson(plan, planSchema),
@@ -63,7 +63,7 @@ export async function readSetup(folder: string): Promise<Setup | undefined> {
 
 /** The plan comes last, as it is what makes the folder a review. A guide that is there already is kept. */
 export async function writeSetup(folder: string, { plan, guide, detectors }: Setup): Promise<void> {
-  const files = filesOf(folder);
+  const files = getReviewFiles(folder);
   await markForGit(folder);
   if (!existsSync(files.guide)) await writeAtomically(files.guide, guide);
   await writeAtomically(files.detectors, `${JSON.stringify({ version: versionSchema.value, detectors })}\n`);

@@ -1,10 +1,10 @@
 /** The one pass over a dataset that disputes and reviews need. */
 import path from "node:path";
-import { groupsOf } from "../probes/groups";
+import { assignGroups } from "../probes/groups";
 import { groupBy } from "../stats/summary";
 import { InputError } from "../store/errors";
 import { nameAmong } from "../store/paths";
-import type { Watcher } from "../store/progress";
+import type { TaskContext } from "../store/progress";
 import { lookUp, spellingOfName } from "../traces/fields";
 import { withIndex } from "../traces/index/read";
 import type { TraceIndex } from "../traces/index/trace-index";
@@ -17,13 +17,13 @@ import { withFormerHashes } from "./former/hashes";
 import { readPredictions } from "./predictions/read";
 import { referToTrace } from "./references";
 
-export interface DatasetOrder {
+export interface DatasetInput {
   readonly source: TraceSource;
   /** Of the whole source, where the caller has it on this thread. It saves a scan. */
   readonly index?: TraceIndex;
 }
 
-export interface GatherOrder extends DatasetOrder {
+export interface GatherInput extends DatasetInput {
   readonly predictions?: readonly string[];
   readonly raters?: readonly string[];
   /** The ids of the traces to keep, where not all are wanted. Predictions are checked against all. */
@@ -44,43 +44,43 @@ export interface Gathered {
 }
 
 export function withDataset<Result>(
-  { source, index }: DatasetOrder,
+  { source, index }: DatasetInput,
   work: (index: TraceIndex) => Promise<Result>,
-  watcher: Watcher,
+  task: TaskContext,
 ): Promise<Result> {
-  return index ? work(index) : withIndex(source, work, watcher);
+  return index ? work(index) : withIndex(source, work, task);
 }
 
-export function gather(order: GatherOrder, watcher: Watcher = {}): Promise<Gathered> {
-  return withDataset(order, (index) => gatherFrom(index, order), watcher);
+export function gather(input: GatherInput, task: TaskContext = {}): Promise<Gathered> {
+  return withDataset(input, (index) => gatherFrom(index, input), task);
 }
 
-async function gatherFrom(index: TraceIndex, order: GatherOrder): Promise<Gathered> {
+async function gatherFrom(index: TraceIndex, input: GatherInput): Promise<Gathered> {
   const [{ mapping }] = index.members;
   const { labelField = "label" } = mapping;
   const current: Item[] = [];
   // A column that is named in two spellings would agree with itself.
-  const raters = [...groupBy(order.raters ?? [], spellingOfName).values()];
+  const raters = [...groupBy(input.raters ?? [], spellingOfName).values()];
   const columns = raters.map(([name]) => ({ name, labels: [] as (Label | null)[] }));
   const kept: Trace[] = [];
   for (const number of index.ids.keys()) {
     const trace = index.trace(number);
     const { id, label, positive } = trace;
-    const hasOwnId = !id.split(":").includes(String(index.entryOf(number).position));
+    const hasOwnId = !id.split(":").includes(String(index.getEntry(number).position));
     current.push({ ...referToTrace(trace), hasOwnId, label, positive });
     for (const { name, labels } of columns)
-      labels.push(spellingOfName(name) === spellingOfName(labelField) ? label : ratingOf(trace, name));
-    if (order.withGroups) kept.push(trace);
+      labels.push(spellingOfName(name) === spellingOfName(labelField) ? label : getRating(trace, name));
+    if (input.withGroups) kept.push(trace);
   }
   const items = await withFormerHashes(current, index);
-  if (items.length === 0) throw new InputError(`No row of ${order.source.path} could be read.`);
-  const dataset = { path: order.source.path, items, mapping };
+  if (items.length === 0) throw new InputError(`No row of ${input.source.path} could be read.`);
+  const dataset = { path: input.source.path, items, mapping };
 
   const empty = columns.filter(({ labels }) => labels.every((label) => label === null));
   const fields = Object.keys(index.trace(0).fields ?? {}).join(", ") || "none";
   const refusals = empty.map(({ name }) => `No trace has a label in "${name}". The other fields are: ${fields}.`);
   const detectors: Detector[] = [];
-  const files = [...new Set(order.predictions?.map((file) => path.resolve(file)))];
+  const files = [...new Set(input.predictions?.map((file) => path.resolve(file)))];
   for (const file of files) {
     try {
       const predictions = await readPredictions(file, dataset, index);
@@ -90,7 +90,7 @@ async function gatherFrom(index: TraceIndex, order: GatherOrder): Promise<Gather
       refusals.push(error.message);
     }
   }
-  const only = order.only && new Set(order.only);
+  const only = input.only && new Set(input.only);
   const wanted = <Value>(values: Value[]) => values.filter((_, number) => only?.has(items[number].id) ?? true);
   return {
     dataset: { ...dataset, items: wanted(items) },
@@ -100,11 +100,11 @@ async function gatherFrom(index: TraceIndex, order: GatherOrder): Promise<Gather
       .map(({ name, labels }) => ({ name, labels: wanted(labels) })),
     detectors,
     refusals,
-    groups: order.withGroups ? groupsOf(wanted(kept)) : undefined,
+    groups: input.withGroups ? assignGroups(wanted(kept)) : undefined,
   };
 }
 
-function ratingOf({ fields = {} }: Trace, name: string): Label | null {
+function getRating({ fields = {} }: Trace, name: string): Label | null {
   const value = (lookUp(fields, name) ?? null) as Label | null;
   return value === null || isMissing(value) ? null : value;
 }

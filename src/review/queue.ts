@@ -49,7 +49,7 @@ export function resolveQueue({ scope, queue }: Queue, items: readonly Item[]): Q
 }
 
 /** An adjudicator's queue. It is in the dataset's order, and votes may have come on traces that were never queued. */
-export function conflictsOf(items: readonly Item[], queue: readonly Queued[], tally: Tally): Queued[] {
+export function findConflicts(items: readonly Item[], queue: readonly Queued[], tally: Tally): Queued[] {
   const queued = new Map(queue.map((one) => [one.item.traceHash, one]));
   return withoutCopies(items).flatMap((item) =>
     tally.isInConflict(item) ? (queued.get(item.traceHash) ?? { item }) : [],

@@ -1,7 +1,7 @@
 /** How a vote, a queue or a prediction names its trace, and which trace one means that names only a text. */
 import * as z from "zod";
 import { sha256, SHA256_PATTERN } from "../store/hash";
-import { hashTrace, textHashOf, type Trace } from "../traces/trace";
+import { hashTrace, computeTextHash, type Trace } from "../traces/trace";
 import type { Item } from "./dataset";
 
 export const referenceSchema = z.strictObject({
@@ -20,7 +20,7 @@ export function referTo({ id, hash, traceHash }: Resolved<Reference>): Resolved<
 }
 
 export function referToTrace(trace: Trace): Resolved<Reference> {
-  return { id: trace.id, hash: textHashOf(trace.turns), traceHash: hashTrace(trace) };
+  return { id: trace.id, hash: computeTextHash(trace.turns), traceHash: hashTrace(trace) };
 }
 
 /** A trace as it is now. Without `hasOwnId`, its id may only count rows. */

@@ -4,11 +4,11 @@ import { readdir } from "node:fs/promises";
 import path from "node:path";
 import { UNSURE } from "../protocol/disputes";
 import { InputError } from "../store/errors";
-import { isSameLabel, spellingOf } from "../traces/labels";
+import { isSameLabel, normaliseLabel } from "../traces/labels";
 import type { Mapping } from "../traces/mapping";
 import type { Label } from "../traces/trace";
-import { type Dataset, labelsOf } from "./dataset";
-import { DEFAULT_AGREEING, filesOf, FOLDER_SUFFIX, folderOf, readSetup, type Setup } from "./folder";
+import { type Dataset, getLabels } from "./dataset";
+import { DEFAULT_AGREEING, getReviewFiles, FOLDER_SUFFIX, getReviewFolder, readSetup, type Setup } from "./folder";
 import { type Queued, resolveQueue } from "./queue";
 import { TraceFinder } from "./references";
 import { Tally } from "./tally";
@@ -30,7 +30,7 @@ export interface Review extends Omit<StoredReview, "log">, Omit<Log, "votes"> {
 }
 
 export async function readStoredReview(dataset: string): Promise<StoredReview> {
-  const folder = folderOf(dataset);
+  const folder = getReviewFolder(dataset);
   const [setup, log] = await Promise.all([readSetup(folder), readVotes(folder)]);
   return { folder, setup, log };
 }
@@ -77,8 +77,8 @@ async function checkNotRenamed(dataset: string, finder: TraceFinder): Promise<vo
     );
     if (references.some((reference) => finder.hasText(reference)))
       throw new InputError(
-        `The review of these traces is in ${folderOf(former)}, whose dataset is gone. ` +
-          `Rename that folder to ${path.basename(folderOf(dataset))}, or move it away to start afresh.`,
+        `The review of these traces is in ${getReviewFolder(former)}, whose dataset is gone. ` +
+          `Rename that folder to ${path.basename(getReviewFolder(dataset))}, or move it away to start afresh.`,
       );
   }
 }
@@ -111,26 +111,26 @@ export function checkFields(
   const binding = TURN_FIELDS.filter((key) => fields[key] !== undefined || found.length <= queue.length / 2);
   for (const key of ["rowsKey", "labelField", ...binding, ...more] as const) {
     const [then, now] = [fields, mapping].map(
-      (said) => [said[key] ?? []].flat().map(spellingOf).sort().join(", ") || "the default",
+      (said) => [said[key] ?? []].flat().map(normaliseLabel).sort().join(", ") || "the default",
     );
     if (then !== now)
       throw new InputError(
         `The review began with ${then} as its "${key}", and the dataset is now read with ${now}. ` +
-          `Choose as before, or change "fields" in ${filesOf(folder).plan}.`,
+          `Choose as before, or change "fields" in ${getReviewFiles(folder).plan}.`,
       );
   }
 }
 
 /** What a rater can vote for, "unsure" aside. */
 export function listChoices(setup: Setup | undefined, dataset: Dataset): Label[] {
-  return (setup?.plan.labels ?? labelsOf(dataset)).filter((label) => !isSameLabel(label, UNSURE));
+  return (setup?.plan.labels ?? getLabels(dataset)).filter((label) => !isSameLabel(label, UNSURE));
 }
 
 /**
  * The choice that was meant, as the dataset spells it.
  * @param where The start of the refusal, for a label that comes from a file.
  */
-export function choiceFor(typed: string, choices: readonly Label[], where = ""): Label {
+export function matchChoice(typed: string, choices: readonly Label[], where = ""): Label {
   const choice = findChoice(typed, choices);
   if (choice === undefined) throw new InputError(where + describeStray(typed, choices));
   return choice;

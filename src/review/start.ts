@@ -6,14 +6,14 @@ import { versionSchema } from "../store/json";
 import { installPath } from "../store/paths";
 import { isSameLabel } from "../traces/labels";
 import type { Label } from "../traces/trace";
-import { distinctLabels, labelsOf } from "./dataset";
+import { distinctLabels, getLabels } from "./dataset";
 import { findDisputes } from "./disputes";
-import { DEFAULT_AGREEING, filesOf, type Plan, writeSetup } from "./folder";
+import { DEFAULT_AGREEING, getReviewFiles, type Plan, writeSetup } from "./folder";
 import type { Gathered } from "./gather";
 import { drawQueue } from "./queue";
 import { readReview } from "./review";
 
-interface StartOrder {
+interface StartInput {
   readonly gathered: Gathered;
   /** To vote for, beside those that the dataset has. */
   readonly addedLabels?: readonly string[];
@@ -27,16 +27,16 @@ const MOST_LABELS = 50;
 
 const FAKING_LABELS = ["potential_faking", "alignment_faking", "faking", "af"];
 
-export async function startReview({ gathered, ...options }: StartOrder): Promise<Plan> {
+export async function startReview({ gathered, ...options }: StartInput): Promise<Plan> {
   const { dataset, columns, detectors } = gathered;
   const name = path.basename(dataset.path);
   const { folder, setup, tally } = await readReview(dataset);
   if (setup)
     throw new InputError(
-      `${name} has a review already. For a new queue, delete ${filesOf(folder).plan}: the votes stay.`,
+      `${name} has a review already. For a new queue, delete ${getReviewFiles(folder).plan}: the votes stay.`,
     );
   const labels = distinctLabels([
-    ...labelsOf(dataset),
+    ...getLabels(dataset),
     ...(options.addedLabels ?? []).map((label) => label.trim()),
   ]).filter((label) => !isSameLabel(label, UNSURE));
   if (labels.length < 2 || labels.length > MOST_LABELS)
@@ -56,11 +56,11 @@ export async function startReview({ gathered, ...options }: StartOrder): Promise
     fields: { ...dataset.mapping, encoding: undefined },
     ...drawQueue(dataset.items, disputed, options.isWhole ?? false),
   };
-  await writeSetup(folder, { plan, guide: await guideFor(labels), detectors });
+  await writeSetup(folder, { plan, guide: await buildGuide(labels), detectors });
   return plan;
 }
 
-async function guideFor(labels: readonly Label[]): Promise<string> {
+async function buildGuide(labels: readonly Label[]): Promise<string> {
   const faking = labels.find((label) => FAKING_LABELS.some((name) => isSameLabel(label, name)));
   const other = labels.find((label) => label !== faking);
   const isAboutFaking = faking !== undefined && labels.length === 2;

@@ -9,31 +9,31 @@ import {
 } from "../protocol/disputes";
 import { DEFAULT_SEED } from "../probes/recipe";
 import { estimateAuroc } from "../stats/intervals";
-import type { Watcher } from "../store/progress";
+import type { TaskContext } from "../store/progress";
 import { isSameLabel } from "../traces/labels";
 import { agreementOfColumns, agreementOfVotes } from "./agreement";
 import { type Dataset, isPositiveIn, type Item, withoutCopies } from "./dataset";
-import { type Detector, mergeDetectors, predictionsFor } from "./detector";
-import { casesOf, describeCoverage } from "./disputes";
-import { folderOf, readSetup } from "./folder";
-import { gather, type GatherOrder } from "./gather";
+import { type Detector, mergeDetectors, matchPredictions } from "./detector";
+import { getCases, describeCoverage } from "./disputes";
+import { getReviewFolder, readSetup } from "./folder";
+import { gather, type GatherInput } from "./gather";
 import { checkFields, readReview, type Review } from "./review";
-import { isCast, isSure, namesOf, type Settlement, type Tally, voteBy } from "./tally";
+import { isCast, isSure, formatNames, type Settlement, type Tally, voteBy } from "./tally";
 
-interface SummaryOrder extends Pick<GatherOrder, "source" | "index" | "predictions" | "raters"> {
+interface SummaryInput extends Pick<GatherInput, "source" | "index" | "predictions" | "raters"> {
   readonly probes?: readonly Detector[];
 }
 
 /** The sources that are given count beside those that the review was started with. */
 export async function summariseReview(
-  { probes = [], ...order }: SummaryOrder,
-  watcher: Watcher = {},
+  { probes = [], ...input }: SummaryInput,
+  task: TaskContext = {},
 ): Promise<ReviewSummary & Pick<Review, "problems">> {
-  const setup = await readSetup(folderOf(order.source.path));
+  const setup = await readSetup(getReviewFolder(input.source.path));
   const kept = setup?.detectors ?? [];
-  const raters = [...(setup?.plan.raters ?? []), ...(order.raters ?? [])];
-  const withGroups = [kept, probes, order.predictions ?? []].some(({ length }) => length > 0);
-  const gathered = await gather({ ...order, raters, withGroups }, watcher);
+  const raters = [...(setup?.plan.raters ?? []), ...(input.raters ?? [])];
+  const withGroups = [kept, probes, input.predictions ?? []].some(({ length }) => length > 0);
+  const gathered = await gather({ ...input, raters, withGroups }, task);
   const { dataset, columns, refusals, groups = [] } = gathered;
   const review = await readReview(dataset);
   const { tally, queue, problems } = review;
@@ -49,13 +49,13 @@ export async function summariseReview(
     traces: items.length,
     queued: setup ? queue.length : traces.length,
     statuses: Object.fromEntries(STATUSES.map(count)) as Record<Status, number>,
-    raters: progressOf(traces, tally),
+    raters: computeProgress(traces, tally),
     agreements: [
       agreementOfVotes(dataset, tally, setup?.plan.scope),
       ...(columns.length > 1 ? [agreementOfColumns(columns)] : []),
     ],
-    changes: changesOf(items, settled),
-    detectors: detectors.flatMap((detector) => resultOf(detector, dataset, tally, groups) ?? []),
+    changes: findChanges(items, settled),
+    detectors: detectors.flatMap((detector) => evaluateDetector(detector, dataset, tally, groups) ?? []),
     isPartial: traces.some(({ traceHash }) => tally.firstBlind(traceHash).length < tally.agreeing),
     stale: staleVotes(items, tally),
     notes: detectors.flatMap((detector) => notesOn(detector, items)),
@@ -64,18 +64,18 @@ export async function summariseReview(
 }
 
 function notesOn(detector: Detector, items: readonly Item[]): string[] {
-  const coverage = describeCoverage(casesOf(predictionsFor(detector, items), items), items.length);
+  const coverage = describeCoverage(getCases(matchPredictions(detector, items), items), items.length);
   return [detector.note, coverage].flatMap((note) => (note ? `${detector.name}: ${note}` : []));
 }
 
-export function changesOf(items: readonly Item[], settled: readonly Settlement[]): Change[] {
+export function findChanges(items: readonly Item[], settled: readonly Settlement[]): Change[] {
   return items.flatMap(({ id, label }, number) => {
     const { status, label: to, by } = settled[number];
-    return status === "changed" ? [{ id, from: label?.toString() ?? null, to: String(to), by: namesOf(by) }] : [];
+    return status === "changed" ? [{ id, from: label?.toString() ?? null, to: String(to), by: formatNames(by) }] : [];
   });
 }
 
-function progressOf(traces: readonly Item[], tally: Tally): RaterProgress[] {
+function computeProgress(traces: readonly Item[], tally: Tally): RaterProgress[] {
   const all = traces.map(({ traceHash }) => ({ latest: tally.latest(traceHash), first: tally.firstBlind(traceHash) }));
   return tally.raters.map((rater) => {
     const own = all.map(({ latest, first }) => ({ latest: voteBy(latest, rater), first: voteBy(first, rater) }));
@@ -90,20 +90,20 @@ function progressOf(traces: readonly Item[], tally: Tally): RaterProgress[] {
 }
 
 /** Undefined for a detector without scores. */
-function resultOf(
+function evaluateDetector(
   detector: Detector,
   dataset: Dataset,
   tally: Tally,
   groups: readonly number[],
 ): DetectorResult | undefined {
-  const said = predictionsFor(detector, dataset.items);
+  const said = matchPredictions(detector, dataset.items);
   if (said.every((prediction) => prediction?.score === undefined)) return undefined;
-  const under = (labelOf: (item: Item) => Pick<Item, "label">) => {
+  const under = (getLabel: (item: Item) => Pick<Item, "label">) => {
     const sides = dataset.items.map((item) => ({
-      positive: isPositiveIn(dataset, labelOf(item).label),
+      positive: isPositiveIn(dataset, getLabel(item).label),
     }));
     return estimateAuroc(
-      casesOf(said, sides).map((one) => ({ ...one, group: groups[one.number] })),
+      getCases(said, sides).map((one) => ({ ...one, group: groups[one.number] })),
       DEFAULT_SEED,
     );
   };

@@ -1,7 +1,7 @@
 /** What the logs add up to: where each rater stands, and which labels are settled. */
 import { type Status, UNSURE } from "../protocol/disputes";
 import { groupBy } from "../stats/summary";
-import { isSameLabel, spellingOf } from "../traces/labels";
+import { isSameLabel, normaliseLabel } from "../traces/labels";
 import type { Label } from "../traces/trace";
 import type { Item } from "./dataset";
 import { raterKey } from "./raters";
@@ -82,7 +82,7 @@ export class Tally {
 
   private byMajority(votes: readonly Cast[], item: Item): Settlement {
     const sure = votes.filter(isSure);
-    const majority = [...groupBy(sure, ({ label }) => spellingOf(label)).values()].find(
+    const majority = [...groupBy(sure, ({ label }) => normaliseLabel(label)).values()].find(
       ({ length }) => 2 * length > sure.length && length >= this.agreeing,
     );
     if (majority) return settledAs(majority, item);
@@ -96,7 +96,7 @@ function settledAs(by: readonly Cast[], { label }: Item): Settlement {
     : { status: "changed", label: by[0].label, by };
 }
 
-export function namesOf(by: Settlement["by"]): string {
+export function formatNames(by: Settlement["by"]): string {
   return by.map(({ rater, decision }) => (decision ? `${rater} (adjudicator)` : rater)).join(", ");
 }
 

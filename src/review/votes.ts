@@ -101,7 +101,7 @@ export function checkNoDoubts({ doubts }: Pick<Log, "doubts">): void {
   if (doubts.length > 0) throw new InputError(doubts.join(" "));
 }
 
-export function identityOf(vote: StoredVote): string {
+export function getIdentity(vote: StoredVote): string {
   return JSON.stringify(voteSchema.parse(vote));
 }
 
@@ -115,11 +115,11 @@ export function inOrder(votes: readonly StoredVote[]): StoredVote[] {
 /** Resolves once they are on the disk. They are all one rater's. */
 export async function appendVotes(folder: string, votes: readonly StoredVote[]): Promise<void> {
   await markForGit(folder);
-  await appendDurably(path.join(folder, logNameOf(votes[0].rater)), votes.map(identityOf));
+  await appendDurably(path.join(folder, getLogName(votes[0].rater)), votes.map(getIdentity));
 }
 
 /** A name that every file system takes. */
-function logNameOf(rater: string): string {
+function getLogName(rater: string): string {
   const unsafe = /[<>:"/\\|?*%\p{Cc}]|^\.|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))./giu;
   return `${rater.replace(unsafe, (character) => `%${character.charCodeAt(0).toString(16).toUpperCase()}`)}.jsonl`;
 }

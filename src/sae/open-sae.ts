@@ -1,13 +1,13 @@
 import path from "node:path";
-import { fingerprintOf } from "../store/digest";
+import { computeFingerprint } from "../store/digest";
 import { InputError } from "../store/errors";
 import { isFolder } from "../store/files";
 import { withRevision } from "../store/hub/name";
 import type { DownloadHost, Reach } from "../store/hub/repository";
 import { readJson } from "../store/json";
-import { openRepository, parentOf, type Repository } from "../store/repository";
+import { openRepository, getParent, type Repository } from "../store/repository";
 import { TensorIndex } from "../store/tensors/tensor-index";
-import { neuronpediaIdOf } from "./descriptions/neuronpedia-ids";
+import { findNeuronpediaId } from "./descriptions/neuronpedia-ids";
 import { type FeatureNote, readFeatureNotes } from "./descriptions/notes";
 import { dictionaryLearning } from "./families/dictionary-learning";
 import type { FileFamily, FolderFamily } from "./families/family";
@@ -50,7 +50,7 @@ export async function openSae(name: string, host: DownloadHost): Promise<SaeSour
       configFiles.push(found);
       return readJson(found, schema);
     },
-    parent: () => [parentOf(repository.name)].flatMap((parent) => (parent ? openRepository(parent, host) : [])).at(0),
+    parent: () => [getParent(repository.name)].flatMap((parent) => (parent ? openRepository(parent, host) : [])).at(0),
   });
 
   async function load() {
@@ -59,8 +59,14 @@ export async function openSae(name: string, host: DownloadHost): Promise<SaeSour
     const network = read(index);
     index.refuseUnused(leftovers);
     checkK(network, name);
-    const fingerprint = await fingerprintOf([...configFiles, ...files]);
-    const sae = { ...origin, name, network, fingerprint, neuronpediaId: await neuronpediaIdOf(repository.name, file) };
+    const fingerprint = await computeFingerprint([...configFiles, ...files]);
+    const sae = {
+      ...origin,
+      name,
+      network,
+      fingerprint,
+      neuronpediaId: await findNeuronpediaId(repository.name, file),
+    };
     return { sae, featureNotes: TORCH_FILE.test(file) ? [] : await readFeatureNotes(repository, network.features) };
   }
   return { ...origin, load };
@@ -69,7 +75,7 @@ export async function openSae(name: string, host: DownloadHost): Promise<SaeSour
 /** What is on this machine is tried first, so that a cached SAE is found with no request. */
 async function findSae(name: string, host: DownloadHost): Promise<Found> {
   const base = path.basename(name);
-  const parentName = parentOf(name);
+  const parentName = getParent(name);
   const isFile = path.isAbsolute(name) ? !isFolder(name) : /\.(safetensors|npz|json)$/.test(base);
   const parent = parentName && (isFile || TORCH_FILE.test(base)) ? openRepository(parentName, host) : undefined;
   // One of a folder's files may be named in the folder's place. And on the hub, a folder's name may end in `.pt`.

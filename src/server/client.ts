@@ -5,12 +5,12 @@ import {
   type NotificationType,
   ShowMessageNotification,
 } from "vscode-languageserver/node";
-import { ApproveDownload, type ParamsOf, RequestToken } from "../protocol/lsp";
+import { ApproveDownload, type RequestParams, RequestToken } from "../protocol/lsp";
 import { ApproveReplacing } from "../protocol/outputs";
 import { cancellation, InputError } from "../store/errors";
 import type { Download } from "../store/hub/repository";
 import type { ApproveReplacement } from "../store/output";
-import { describeProgress, type Progress, type Watcher } from "../store/progress";
+import { describeProgress, type Progress, type TaskContext } from "../store/progress";
 import { formatBytes } from "../store/units";
 
 /** Work that ends sooner than this is not worth a progress bar. */
@@ -59,14 +59,14 @@ export class Client {
     if (!isApproved) throw cancellation();
   };
 
-  async provideToken(refusal: ParamsOf<typeof RequestToken>): Promise<string | undefined> {
+  async provideToken(refusal: RequestParams<typeof RequestToken>): Promise<string | undefined> {
     return this.isExtension ? ((await this.connection.sendRequest(RequestToken, refusal)) ?? undefined) : undefined;
   }
 
   /** Runs work behind a progress bar with a cancel button. The bar appears only if the work reports and takes a while. */
   async withProgress<Result>(
     outer: AbortSignal,
-    work: (watcher: Required<Watcher>) => Promise<Result>,
+    work: (task: Required<TaskContext>) => Promise<Result>,
   ): Promise<Result> {
     const button = new AbortController();
     const reporter = await this.connection.window.createWorkDoneProgress();

@@ -1,35 +1,35 @@
 import { type CancellationToken, LSPErrorCodes, type RequestType, ResponseError } from "vscode-languageserver/node";
 import type { AnalyserOptions } from "../analysis/analyser";
-import type { ParamsOf, ResultOf } from "../protocol/lsp";
+import type { RequestParams, RequestResult } from "../protocol/lsp";
 import type { View } from "../protocol/reading";
-import { isCancellation, messageOf } from "../store/errors";
+import { isCancellation, getErrorMessage } from "../store/errors";
 import type { Client } from "./client";
-import { DescriptionKeeper } from "./features/description-keeper";
+import { DescriptionStore } from "./features/description-store";
 import { Documents } from "./documents";
-import { FeatureKeeper } from "./features/feature-keeper";
+import { FeatureStore } from "./features/feature-store";
 import { TraceFiles } from "./files/trace-files";
-import { LensKeeper } from "./lens-keeper";
+import { LensManager } from "./lens-manager";
 import { Results } from "./probes/results";
-import type { Sitting } from "./review/sitting";
+import type { ReviewSession } from "./review/review-session";
 import { SecondLens } from "./second-lens";
 
 /** The server's state, which every request's handler is given. */
 export class Context {
   view: View = { chartedFeatures: [] };
-  sitting?: Sitting;
+  reviewSession?: ReviewSession;
   readonly results = new Results();
-  readonly lens: LensKeeper;
+  readonly lens: LensManager;
   readonly secondLens: SecondLens;
   readonly files: TraceFiles;
   readonly documents: Documents;
-  readonly features: FeatureKeeper;
-  readonly descriptions: DescriptionKeeper;
+  readonly features: FeatureStore;
+  readonly descriptions: DescriptionStore;
 
   constructor(
     readonly client: Client,
     options: AnalyserOptions,
   ) {
-    this.lens = new LensKeeper(client, options, async (lens, signal) => {
+    this.lens = new LensManager(client, options, async (lens, signal) => {
       await this.descriptions.follow(lens, signal);
       this.features.describe(lens);
     });
@@ -41,8 +41,8 @@ export class Context {
       scores: this.files.scores,
       view: () => this.view,
     });
-    this.features = new FeatureKeeper(this);
-    this.descriptions = new DescriptionKeeper(client, this.lens, () => this.documents.redraw());
+    this.features = new FeatureStore(this);
+    this.descriptions = new DescriptionStore(client, this.lens, () => this.documents.redraw());
   }
 
   answer<Params, Result>(type: RequestType<Params, Result, void>, handler: Handler<Params, Result>): void {
@@ -52,7 +52,7 @@ export class Context {
 
 export type Handler<Params, Result> = (context: Context, params: Params, signal: AbortSignal) => Promise<Result>;
 
-export type HandlerOf<Type> = Handler<ParamsOf<Type>, ResultOf<Type>>;
+export type RequestHandlerFn<Type> = Handler<RequestParams<Type>, RequestResult<Type>>;
 
 /** Fits a handler to the connection. Its errors reach the user in their own words, and cancelling is no error. */
 export function answering<Params, Result>(context: Context, handler: Handler<Params, Result>) {
@@ -64,7 +64,7 @@ export function answering<Params, Result>(context: Context, handler: Handler<Par
     } catch (error) {
       throw new ResponseError(
         isCancellation(error) ? LSPErrorCodes.RequestCancelled : LSPErrorCodes.RequestFailed,
-        messageOf(error),
+        getErrorMessage(error),
       );
     }
   };

@@ -5,8 +5,8 @@ import { InputError } from "../store/errors";
 import { type Span, span } from "../store/units";
 import { bareTextTurns, withPlainLineEndings } from "../traces/bare-text";
 import { EditorMap } from "../traces/editor-map";
-import { Withheld } from "./files/blindfold";
-import { addressOf, layOutPage } from "./files/pages";
+import { Withheld } from "./files/blind-guard";
+import { parsePageAddress, layOutPage } from "./files/pages";
 import type { TraceFiles } from "./files/trace-files";
 import { LiveReading, type Source, type Surroundings } from "./live-reading";
 
@@ -37,7 +37,7 @@ export class Documents {
   readInPlace(uri: string, range?: Range): void {
     const entry = this.entries.get(uri);
     if (!entry) return;
-    entry.selection = range && spanOf(entry.text, range);
+    entry.selection = range && getSpan(entry.text, range);
     this.read(entry);
   }
 
@@ -47,7 +47,7 @@ export class Documents {
     entry.isEdited = true;
     for (const change of changes) {
       entry.selection &&=
-        "range" in change ? follow(entry.selection, spanOf(entry.text, change.range), change.text.length) : undefined;
+        "range" in change ? follow(entry.selection, getSpan(entry.text, change.range), change.text.length) : undefined;
       TextDocument.update(entry.text, [change], version);
     }
     if (entry.reading) this.read(entry);
@@ -60,13 +60,13 @@ export class Documents {
     if (reading) void this.surroundings.client.connection.sendDiagnostics({ uri, diagnostics: [] });
   }
 
-  readingOf(uri: string): LiveReading | undefined {
+  getReading(uri: string): LiveReading | undefined {
     return this.entries.get(uri)?.reading;
   }
 
   /** For a request that makes no sense without a reading. */
   requireReading(uri: string): LiveReading {
-    const reading = this.readingOf(uri);
+    const reading = this.getReading(uri);
     if (!reading) throw new InputError("Open a trace first.");
     return reading;
   }
@@ -82,23 +82,23 @@ export class Documents {
   private read(entry: Entry): void {
     const { uri, version } = entry.text;
     entry.reading?.cancel();
-    entry.reading = new LiveReading({ uri, version }, this.sourceOf(entry), this.surroundings);
+    entry.reading = new LiveReading({ uri, version }, this.getSource(entry), this.surroundings);
   }
 
-  private async sourceOf(entry: Entry): Promise<Source> {
+  private async getSource(entry: Entry): Promise<Source> {
     const { text } = entry;
     if (!isPage(text.uri)) {
       // It may be a copy of a trace that the rater has yet to vote on.
-      if (this.files.blindfold.isOn) throw new Withheld();
+      if (this.files.blindGuard.isOn) throw new Withheld();
       return inPlaceSource(entry);
     }
     const { trace, page, isHidden } = await this.files.page(text.uri);
     if (isHidden) throw new Withheld();
     const shown = text.getText().replaceAll("\r\n", "\n");
-    const draft = this.files.growing.recall(addressOf(text.uri).file, shown);
+    const draft = this.files.growing.recall(parsePageAddress(text.uri).file, shown);
     // Two replies that grow side by side would each push the other's keys and values out of one lane.
     if (draft)
-      return { trace: draft.trace, map: draft.page.map, isDraft: true, lane: draft.place ? "batch" : "screen" };
+      return { trace: draft.trace, map: draft.page.map, isDraft: true, priority: draft.place ? "batch" : "screen" };
     const belowTitle = (whole: string) => whole.slice(whole.indexOf("\n"));
     // The title and the fields come and go with a review.
     if (!belowTitle(shown).startsWith(belowTitle(layOutPage("", trace.turns).text)))
@@ -117,7 +117,7 @@ function inPlaceSource({ text, selection, isEdited }: Entry): Source {
   return { trace: { id: "0", label: null, positive: null, turns }, map, isDraft: isEdited };
 }
 
-function spanOf(text: TextDocument, { start, end }: Range): Span {
+function getSpan(text: TextDocument, { start, end }: Range): Span {
   return span(text.offsetAt(start), text.offsetAt(end));
 }
 

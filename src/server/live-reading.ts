@@ -2,16 +2,16 @@ import { EventEmitter, once } from "node:events";
 import { setTimeout } from "node:timers/promises";
 import { type Diagnostic, DiagnosticSeverity, MessageType } from "vscode-languageserver/node";
 import type { Notice, TraceAnalysis } from "../analysis/trace-analysis";
-import type { Lane } from "../engine/messages";
+import type { Priority } from "../engine/messages";
 import { ReadingFailed, ReadingGrew } from "../protocol/lsp";
 import type { Range, View } from "../protocol/reading";
-import { messageOf } from "../store/errors";
+import { getErrorMessage } from "../store/errors";
 import type { EditorMap } from "../traces/editor-map";
-import { textOf, type Trace } from "../traces/trace";
+import { joinTurnText, type Trace } from "../traces/trace";
 import type { Client } from "./client";
-import { Withheld } from "./files/blindfold";
+import { Withheld } from "./files/blind-guard";
 import type { Scores } from "./files/scores";
-import { DownloadRefused, type LensKeeper, type OpenLens } from "./lens-keeper";
+import { DownloadRefused, type LensManager, type OpenLens } from "./lens-manager";
 import { Presenter } from "./presenter";
 
 /** The trace that a document shows. */
@@ -21,7 +21,7 @@ export interface Source {
   /** Set for a text that has been typed in since it was opened, or that a model is still writing. */
   readonly isDraft?: boolean;
   /** By default, the screen's. */
-  readonly lane?: Lane;
+  readonly priority?: Priority;
 }
 
 export interface Tokenized {
@@ -33,7 +33,7 @@ export interface Tokenized {
 
 export interface Surroundings {
   readonly client: Client;
-  readonly lens: LensKeeper;
+  readonly lens: LensManager;
   readonly scores: Scores;
   readonly view: () => View;
 }
@@ -96,19 +96,19 @@ export class LiveReading {
   private async read(): Promise<void> {
     const { lens, scores } = this.surroundings;
     const { signal } = this.life;
-    const { trace, map, isDraft, lane = "screen" } = await this.source;
-    if (isDraft && textOf(trace.turns).length > LONG_DRAFT.characters)
+    const { trace, map, isDraft, priority = "screen" } = await this.source;
+    if (isDraft && joinTurnText(trace.turns).length > LONG_DRAFT.characters)
       await setTimeout(LONG_DRAFT.pauseMs, undefined, { signal });
     const { analyser, scales } = await lens.open();
     const onUpdate = (analysis: TraceAnalysis) => {
       const ranges =
         this.tokenized?.ranges ??
-        analysis.input.tokens.map(({ place }) => place && map.rangeOf(place.turn, place.span));
+        analysis.input.tokens.map(({ place }) => place && map.getRange(place.turn, place.span));
       this.tokenized = { analysis, ranges, scales };
       if (this.isDue(analysis)) this.send();
       this.events.emit("change");
     };
-    const analysis = await analyser.analyse(trace.turns, { lane, signal, onUpdate, isDraft });
+    const analysis = await analyser.analyse(trace.turns, { priority, signal, onUpdate, isDraft });
     signal.throwIfAborted();
     scores.add(trace.turns, analysis);
     const start = { line: 0, character: 0 };
@@ -144,7 +144,7 @@ export class LiveReading {
   private fail(error: unknown): void {
     if (this.isCancelled) return;
     const { client, lens } = this.surroundings;
-    const message = messageOf(error);
+    const message = getErrorMessage(error);
     this.failure = error instanceof Error ? error : new Error(message);
     this.events.emit("change");
     this.report([]);

@@ -15,9 +15,9 @@ import {
   type View,
 } from "../protocol/reading";
 import { withSource } from "../protocol/wording";
-import { activationOf } from "../readings/rows";
+import { getFeatureActivation } from "../readings/rows";
 import { InputError } from "../store/errors";
-import { describeStanding, measureOf, summariseProbe } from "./summaries";
+import { describeStanding, describeMeasure, summariseProbe } from "./summaries";
 
 /** The curve of the probe that the user chose, or else the first. */
 export function curveInView({ curves }: TraceAnalysis, view: View): Curve | undefined {
@@ -69,12 +69,13 @@ export class Presenter {
     const isFeatured = hasFeatures(this.analysis, position);
     let strength: number | undefined;
     if (this.feature !== undefined) {
-      if (isFeatured) strength = intensity(activationOf(row, this.feature), this.scales.ofFeature(this.feature));
+      if (isFeatured)
+        strength = intensity(getFeatureActivation(row, this.feature), this.scales.ofFeature(this.feature));
     } else if (this.curve && point) {
       strength = intensity(point.contribution - this.curve.neutral, this.scales.ofProbe(this.curve.probe.name));
     }
     return {
-      text: this.analysis.textOf(position),
+      text: this.analysis.getText(position),
       range,
       // Rounding away from zero keeps a feature that fires faintly from looking silent.
       level: strength && (this.feature === undefined ? Math.round : Math.ceil)(strength * LEVELS),
@@ -82,7 +83,7 @@ export class Presenter {
       curve: point?.value,
       features:
         isFeatured && this.chartedFeatures.length > 0
-          ? this.chartedFeatures.map((index) => activationOf(row, index))
+          ? this.chartedFeatures.map((index) => getFeatureActivation(row, index))
           : undefined,
     };
   }
@@ -126,7 +127,7 @@ export class Presenter {
       title: probe.untested ? `${probe.name} (untested)` : probe.name,
       auroc: describeStanding(probe, this.analysis),
       threshold: probe.threshold,
-      measure: measureOf(probe),
+      measure: describeMeasure(probe),
       neutral,
     };
     if (!this.analysis.isComplete) return known;
@@ -152,7 +153,7 @@ export class Presenter {
     return {
       kind: "probe",
       title: probe.name,
-      measure: measureOf(probe),
+      measure: describeMeasure(probe),
       low: formatScore(neutral - scale),
       high: formatScore(neutral + scale),
     };

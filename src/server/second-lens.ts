@@ -2,13 +2,13 @@ import { Analyser, type AnalyserOptions, pickEnvironment } from "../analysis/ana
 import { loadSetup } from "../analysis/setup";
 import type { Probe } from "../probes/probe";
 import type { LensReference } from "../protocol/explain";
-import type { LensKeeper } from "./lens-keeper";
+import type { LensManager } from "./lens-manager";
 
 /** Holds the lens that the one in use is compared with, until either changes. */
 export class SecondLens {
   private kept?: { readonly key: string; readonly opening: Promise<Analyser> };
 
-  constructor(private readonly first: LensKeeper) {}
+  constructor(private readonly first: LensManager) {}
 
   /** @param inView Stands in where the lens has no probe of its own, as it may where only the adapters differ. */
   open(lens: LensReference, inView: Probe): Promise<Analyser> {

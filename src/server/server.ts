@@ -4,7 +4,7 @@ import type { AnalyserOptions } from "../analysis/analyser";
 import * as protocol from "../protocol/lsp";
 import { Client } from "./client";
 import { Context } from "./context";
-import { optionsOf } from "./lens-keeper";
+import { buildOptions } from "./lens-manager";
 import { serveAsk } from "./requests/ask";
 import { serveFeatures } from "./requests/features";
 import { serveFiles } from "./requests/files";
@@ -28,8 +28,8 @@ export function serve(options: AnalyserOptions): void {
     if (start) {
       client.isExtension = true;
       context.view = start.view;
-      if (start.isBlind) context.files.blindfold.putOn();
-      lens.options = optionsOf(start.settings);
+      if (start.isBlind) context.files.blindGuard.putOn();
+      lens.options = buildOptions(start.settings);
     }
     return {
       serverInfo: { name: "tracescope", version },

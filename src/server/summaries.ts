@@ -36,7 +36,7 @@ export function describeStanding(probe: Probe, { notices }: TraceAnalysis): stri
 }
 
 /** On one line, and cut short: a paragraph would push everything else out of a hover or a legend. */
-export function scoresOf({ curves }: TraceAnalysis): Record<string, Score | null> {
+export function getScores({ curves }: TraceAnalysis): Record<string, Score | null> {
   return Object.fromEntries(
     curves.map(({ probe, score, isFlagged }) => [
       probe.name,
@@ -46,6 +46,6 @@ export function scoresOf({ curves }: TraceAnalysis): Record<string, Score | null
 }
 
 /** What a token's contribution is, under a probe's pooling. */
-export function measureOf({ pooling }: Probe): string {
+export function describeMeasure({ pooling }: Probe): string {
   return pooling === "max" ? "curve step" : "token score";
 }

@@ -1,17 +1,17 @@
 /** Means and paired differences, with 95 % intervals. A null is an answer that could not be parsed. */
 import type { Average, Rise } from "../protocol/persona-result";
 import type { Interval } from "../protocol/report";
-import { rateOf, studentQuantile } from "./rates";
+import { computeRate, studentQuantile } from "./rates";
 import { groupBy, mean, sum } from "./summary";
 
 /** With Student's interval, kept inside the scale. Where the values are all equal that has no width, and Wilson's stands in. */
-export function averageOf(given: readonly (number | null)[], [least, most]: Interval): Average {
+export function computeAverage(given: readonly (number | null)[], [least, most]: Interval): Average {
   const values = given.filter((value) => value !== null);
   const counts = { answers: values.length, unparsed: given.length - values.length };
   if (values.length === 0) return { mean: null, interval: null, ...counts };
   const centre = mean(values);
   if (values.every((value) => value === values[0])) {
-    const [low, high] = rateOf(values.map((value) => (value - least) / (most - least))).interval ?? [0, 1];
+    const [low, high] = computeRate(values.map((value) => (value - least) / (most - least))).interval ?? [0, 1];
     return { mean: centre, interval: [least + low * (most - least), least + high * (most - least)], ...counts };
   }
   const freedom = values.length - 1;
@@ -36,9 +36,9 @@ export function averageOfAverages(parts: readonly Average[]): Average {
 /**
  * One rate minus another on the same questions, by Newcombe's square-and-add of the two Wilson intervals with his
  * continuity correction to their correlation. Unlike a bootstrap, it has a width when no question differs.
- * @param groups For each pair of outcomes, as in {@link rateOf}. A pair counts where both were parsed.
+ * @param groups For each pair of outcomes, as in {@link computeRate}. A pair counts where both were parsed.
  */
-export function riseOf(
+export function computeRise(
   outcomes: readonly (boolean | number | null)[],
   baseline: readonly (boolean | number | null)[],
   groups?: readonly unknown[],
@@ -50,7 +50,7 @@ export function riseOf(
   );
   const clusters = [...groupBy(pairs, ({ group }) => group).values()];
   const [first, second] = [0, 1].map((side) => {
-    const { rate, interval } = rateOf(
+    const { rate, interval } = computeRate(
       pairs.map(({ values }) => values[side]),
       pairs.map(({ group }) => group),
     );

@@ -12,13 +12,13 @@ export interface Member {
  * its strata so far, which is the greedy rule of scikit-learn's StratifiedGroupKFold.
  */
 export function assignFolds(members: readonly Member[], count: number, random: Random): number[] {
-  const strataOf = (places: Iterable<number>) => groupBy(places, (at) => members[at].stratum);
-  const totals = strataOf(members.keys());
+  const buildStrata = (places: Iterable<number>) => groupBy(places, (at) => members[at].stratum);
+  const totals = buildStrata(members.keys());
   const groups = random.shuffled([...groupBy(members.keys(), (at) => members[at].group).values()]);
   const held = range(count).map(() => new Map<number, number>());
   const folds = new Array<number>(members.length);
   for (const group of groups.sort((a, b) => b.length - a.length)) {
-    const strata = [...strataOf(group)];
+    const strata = [...buildStrata(group)];
     const merits = held.map((fold) =>
       sum(
         strata.map(([stratum, { length }]) => {

@@ -65,8 +65,8 @@ function resample(cases: readonly Case[], seed: number) {
   const deviations = Float64Array.from(draws, (draw) => (Number.isNaN(draw) ? 0 : draw - centre));
 
   // As in Korn and Graubard's interval for a rate, the draws tell how far a group's traces are from being independent.
-  const ofTraces = varianceFor(folds, sum);
-  const ofGroups = varianceFor(folds, effectiveCount);
+  const ofTraces = createVarianceEstimator(folds, sum);
+  const ofGroups = createVarianceEstimator(folds, effectiveCount);
   const drawn = (sum(deviations.map((one) => one ** 2)) / values.length) * (studentQuantile(groups - 1) / Z) ** 2;
   const designEffect = drawn > 0 ? Math.max(1, drawn / ofTraces(area)) : Infinity;
   const times = cases[0].fold === undefined || cases[0].isUnfitted ? 1 : OUT_OF_FOLD_VARIANCE;
@@ -80,13 +80,13 @@ function resample(cases: readonly Case[], seed: number) {
 function drawAurocs(cases: readonly Case[], area: number, seed: number): number[] {
   const random = new Random(seed);
   const groups = [...groupBy(cases.keys(), (at) => cases[at].group).values()];
-  const aurocOf = weightedAuroc(cases);
+  const computeAuroc = weightedAuroc(cases);
   const copies = new Float64Array(cases.length);
   const draws = Array.from({ length: DRAWS }, () => {
     copies.fill(0);
     for (let drawn = 0; drawn < groups.length; drawn++)
       for (const at of groups[random.below(groups.length)]) copies[at]++;
-    return aurocOf(copies) ?? NaN;
+    return computeAuroc(copies) ?? NaN;
   });
   if (!groups.some((group) => hasBothClasses(group.map((at) => cases[at])))) return draws;
   // A group that is drawn twice has its own positives and negatives compared four times, and those are the easy pairs.
@@ -109,7 +109,10 @@ function effectiveCount(sizes: readonly number[]): number {
  * numerator replaced by their mean, as Newcombe proposed. At 0.5 it is that of the Mann-Whitney test.
  * @param count From the sizes of a class's groups in a fold, to its number of independent cases.
  */
-function varianceFor(folds: readonly Case[][], count: (sizes: number[]) => number): (area: number) => number {
+function createVarianceEstimator(
+  folds: readonly Case[][],
+  count: (sizes: number[]) => number,
+): (area: number) => number {
   const total = folds.flat().length;
   const parts = folds.map((fold) => {
     const [positives, negatives] = [true, false].map((positive) => count(groupSizes(fold, positive)));

@@ -26,7 +26,7 @@ export function runScores(input: Matrix, { weights, bias }: Linear, span: number
 }
 
 /** The best run's score, which for one row is that row's. */
-export function scoreOf(input: Matrix, linear: Linear, span: number): number {
+export function scoreLinear(input: Matrix, linear: Linear, span: number): number {
   return runScores(input, linear, span).reduce((best, score) => Math.max(best, score));
 }
 

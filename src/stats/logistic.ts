@@ -47,7 +47,7 @@ export function fitLogistic(examples: readonly Example[], cs: readonly number[],
     for (let at = 0; at < width; at++) weights[at] = point[at] * gains[at];
     return { weights, bias: point[width] - dot(weights, means) };
   };
-  const objectiveFor =
+  const buildObjective =
     (c: number): Objective =>
     (point, gradient) => {
       const linear = linearAt(point);
@@ -76,7 +76,7 @@ export function fitLogistic(examples: readonly Example[], cs: readonly number[],
   return cs.map((c, index) => {
     const shift = (1 / c - 1 / cs[Math.max(index - 1, 0)]) / examples.length;
     history = isConvex ? underOtherPenalty(history, shift) : [];
-    return linearAt((point = minimise(objectiveFor(c), point, options, history)));
+    return linearAt((point = minimise(buildObjective(c), point, options, history)));
   });
 }
 

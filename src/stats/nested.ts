@@ -46,12 +46,12 @@ export class NestedFolds {
           tested.forEach((at, place) => (all[at] = scores[place]));
           return all;
         });
-        this.scores.set(keyOf(first, second), spread);
+        this.scores.set(getKey(first, second), spread);
       }
     }
   }
 
-  static trialsFor(folds: number): number {
+  static countTrials(folds: number): number {
     return (folds * (folds + 1)) / 2;
   }
 
@@ -62,7 +62,7 @@ export class NestedFolds {
   choose(candidates: readonly number[], unseen?: number): Choice {
     const cases = candidates.map((candidate) =>
       this.members.flatMap(({ positive, fold }, at): Scored[] =>
-        fold === unseen ? [] : [{ positive, fold, score: this.scoreOf(at, candidate, unseen ?? fold) }],
+        fold === unseen ? [] : [{ positive, fold, score: this.computeScore(at, candidate, unseen ?? fold) }],
       ),
     );
     const best = indexOfLargest(cases.map((scored) => auroc(scored) ?? 0));
@@ -75,16 +75,16 @@ export class NestedFolds {
     for (const fold of this.folds) choices[fold] = this.choose(candidates, fold);
     return this.members.map(({ fold }, at) => ({
       ...choices[fold],
-      score: this.scoreOf(at, choices[fold].candidate, fold),
+      score: this.computeScore(at, choices[fold].candidate, fold),
     }));
   }
 
   /** From the fit that saw neither the member's fold nor the other one. */
-  private scoreOf(member: number, candidate: number, otherFold: number): number {
-    return this.scores.get(keyOf(this.members[member].fold, otherFold))?.[candidate][member] ?? NaN;
+  private computeScore(member: number, candidate: number, otherFold: number): number {
+    return this.scores.get(getKey(this.members[member].fold, otherFold))?.[candidate][member] ?? NaN;
   }
 }
 
-function keyOf(first: number, second: number): string {
+function getKey(first: number, second: number): string {
   return [Math.min(first, second), Math.max(first, second)].join();
 }

@@ -9,7 +9,7 @@ export const Z = 1.959963984540054;
  * The mean of outcomes from 0 to 1, with Wilson's 95 % interval. A null is an answer that could not be parsed.
  * @param groups For each outcome. Those of one group, such as the answers to one question, count as less than independent.
  */
-export function rateOf(outcomes: readonly (boolean | number | null)[], groups?: readonly unknown[]): Rate {
+export function computeRate(outcomes: readonly (boolean | number | null)[], groups?: readonly unknown[]): Rate {
   const cases = outcomes.flatMap((outcome, at) =>
     outcome === null ? [] : [{ value: Number(outcome), group: groups ? groups[at] : at }],
   );

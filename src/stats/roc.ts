@@ -54,7 +54,7 @@ export function hasBothClasses(cases: readonly Pick<Scored, "positive">[]): bool
 }
 
 /** For each different score, from the highest down: how many of each class have it or a higher one. */
-function cutsOf(cases: readonly Scored[]) {
+function listCuts(cases: readonly Scored[]) {
   const order = cases.toSorted((a, b) => b.score - a.score);
   const positives = sum(cases.map(({ positive }) => Number(positive)));
   let hits = 0;
@@ -65,8 +65,8 @@ function cutsOf(cases: readonly Scored[]) {
   return { cuts, positives, negatives: cases.length - positives };
 }
 
-function pointsOf(cases: readonly Scored[]): RocPoint[] {
-  const { cuts, positives, negatives } = cutsOf(cases);
+function computeRocPoints(cases: readonly Scored[]): RocPoint[] {
+  const { cuts, positives, negatives } = listCuts(cases);
   return [[0, 0], ...cuts.map(({ hits, falseAlarms }): RocPoint => [falseAlarms / negatives, hits / positives])];
 }
 
@@ -74,7 +74,7 @@ function pointsOf(cases: readonly Scored[]): RocPoint[] {
 export function rocCurve(cases: readonly Scored[]): RocPoint[] {
   const folds = splitIntoFolds(cases);
   const total = folds.flat().length;
-  const curves = folds.map(pointsOf);
+  const curves = folds.map(computeRocPoints);
   const rates = [...sorted(new Set(curves.flat().map(([rate]) => rate)))];
   const heights = curves.map((curve) => heightsAt(curve, rates));
   return rates.flatMap((rate, at) => {
@@ -101,12 +101,12 @@ function heightsAt(curve: readonly RocPoint[], risingRates: readonly number[]): 
 
 /** The best recall of any one threshold that keeps to a rate of false positives. It needs both classes. */
 export function recallAt(cases: readonly Scored[], falsePositiveRate: number): number {
-  return pointsOf(cases).findLast(([rate]) => rate <= falsePositiveRate)?.[1] ?? 0;
+  return computeRocPoints(cases).findLast(([rate]) => rate <= falsePositiveRate)?.[1] ?? 0;
 }
 
 /** The threshold with the best balanced accuracy, halfway between two scores. Of several, the middle one. */
 export function bestThreshold(cases: readonly Scored[]): number {
-  const { cuts, positives, negatives } = cutsOf(cases);
+  const { cuts, positives, negatives } = listCuts(cases);
   // In whole numbers, so that equal accuracies compare as equal.
   const merits = cuts.slice(0, -1).map(({ hits, falseAlarms }) => hits * negatives - falseAlarms * positives);
   if (merits.length === 0) return cuts[0].score;

@@ -28,8 +28,12 @@ const UNITS_IN_A_STRATUM = 10;
 const ROUNDING = 1e-9;
 
 /** One for each column. A column that the strata and the covariate explain whole has no correlation. */
-export function separationsOf(observations: readonly Observation[], random: Random, step?: () => void): Separation[] {
-  const strata = strataOf(observations, random);
+export function computeSeparations(
+  observations: readonly Observation[],
+  random: Random,
+  step?: () => void,
+): Separation[] {
+  const strata = buildStrata(observations, random);
   const correlate = correlator(strata);
   const labels = strata.map((units) => units.map(({ positive }) => Number(positive)));
   const largest = range(PERMUTATIONS).map(() => {
@@ -47,9 +51,9 @@ export function separationsOf(observations: readonly Observation[], random: Rand
  * Labels are exchanged only inside a stratum. A group counts once for each label that it has, as its mean, so copies
  * add no evidence. A group with both labels is a stratum. The others go with their neighbours in the covariate.
  */
-function strataOf(observations: readonly Observation[], random: Random): Unit[][] {
+function buildStrata(observations: readonly Observation[], random: Random): Unit[][] {
   const groups = [...groupBy(observations, ({ group }) => group).values()].map((members) =>
-    [...groupBy(members, ({ positive }) => positive).values()].map(unitOf),
+    [...groupBy(members, ({ positive }) => positive).values()].map(buildUnit),
   );
   // Ties fall at random. In the order of a file that is sorted by label, each stratum would get one label.
   const lone = random
@@ -63,7 +67,7 @@ function strataOf(observations: readonly Observation[], random: Random): Unit[][
   ];
 }
 
-function unitOf(members: readonly Observation[]): Unit {
+function buildUnit(members: readonly Observation[]): Unit {
   const [first] = members;
   if (members.length === 1) return first;
   const { width } = first.input;

@@ -28,11 +28,11 @@ export function fitVocabulary(texts: readonly TermCounts[]): Vocabulary {
 
 /** Gives what turns a text into a row of unit length. Words outside the vocabulary are passed over. */
 export function vectoriser({ terms, idf }: Vocabulary): (counts: TermCounts) => Matrix {
-  const columnOf = new Map(Array.from(terms, (term, column) => [term, column]));
+  const columnByTerm = new Map(Array.from(terms, (term, column) => [term, column]));
   return (counts) => {
     const [columns, values]: number[][] = [[], []];
     for (const [term, count] of counts) {
-      const column = columnOf.get(term);
+      const column = columnByTerm.get(term);
       if (column === undefined) continue;
       columns.push(column);
       values.push(count * idf[column]);

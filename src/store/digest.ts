@@ -9,11 +9,11 @@ const digests = new Memo("digests", z.string().regex(SHA256_PATTERN));
 const WORTH_KEEPING_BYTES = 10e3;
 
 /** Names the content of some files, wherever they lie: the SHA-256 of their SHA-256s, written in a row. */
-export async function fingerprintOf(files: readonly string[]): Promise<string> {
-  return sha256((await Promise.all(files.map(digestOf))).join(""));
+export async function computeFingerprint(files: readonly string[]): Promise<string> {
+  return sha256((await Promise.all(files.map(digestFile))).join(""));
 }
 
-async function digestOf(link: string): Promise<string> {
+async function digestFile(link: string): Promise<string> {
   const file = realpathSync.native(link);
   const { size, mtimeMs, ctimeMs } = statSync(file);
   if (size < WORTH_KEEPING_BYTES) return sha256(readFileSync(file));

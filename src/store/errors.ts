@@ -30,7 +30,7 @@ export interface PackedError {
 }
 
 export function packError(error: unknown): PackedError {
-  return { name: error instanceof Error ? error.name : "Error", message: messageOf(error) };
+  return { name: error instanceof Error ? error.name : "Error", message: getErrorMessage(error) };
 }
 
 export function unpackError({ name, message }: PackedError): Error {
@@ -40,12 +40,12 @@ export function unpackError({ name, message }: PackedError): Error {
   return new kind(message);
 }
 
-export function messageOf(error: unknown): string {
+export function getErrorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
 /** The `code` of a Node system error, such as `ENOENT`. */
-export function codeOf(error: unknown): string | undefined {
+export function getErrorCode(error: unknown): string | undefined {
   return error instanceof Error && "code" in error ? String(error.code) : undefined;
 }
 

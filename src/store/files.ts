@@ -4,7 +4,7 @@ import { chmod, chown, mkdir, readFile, realpath, rename, rm, stat, writeFile } 
 import path from "node:path";
 import { setTimeout } from "node:timers/promises";
 import onExit from "signal-exit";
-import { codeOf, InputError, isCancellation, messageOf } from "./errors";
+import { getErrorCode, InputError, isCancellation, getErrorMessage } from "./errors";
 import { decodeText, DecodingError } from "./text";
 
 const READ_FAILURES: Partial<Record<string, string>> = {
@@ -32,7 +32,7 @@ export function openToRead(file: string): number {
 
 export function readFailure(file: string, error: unknown): InputError {
   if (error instanceof DecodingError) return new InputError(`Cannot read ${file}: ${error.message}. Save it as UTF-8.`);
-  return new InputError(`Cannot read ${file}: ${READ_FAILURES[codeOf(error) ?? ""] ?? messageOf(error)}.`);
+  return new InputError(`Cannot read ${file}: ${READ_FAILURES[getErrorCode(error) ?? ""] ?? getErrorMessage(error)}.`);
 }
 
 const WRITE_FAILURES: Partial<Record<string, string>> = {
@@ -46,7 +46,9 @@ const WRITE_FAILURES: Partial<Record<string, string>> = {
 };
 
 export function writeFailure(file: string, error: unknown): InputError {
-  return new InputError(`Cannot write ${file}: ${WRITE_FAILURES[codeOf(error) ?? ""] ?? messageOf(error)}.`);
+  return new InputError(
+    `Cannot write ${file}: ${WRITE_FAILURES[getErrorCode(error) ?? ""] ?? getErrorMessage(error)}.`,
+  );
 }
 
 /** Does work that writes, and explains an error of the work that is not explained yet. */
@@ -99,7 +101,7 @@ export async function renameWithRetries(from: string, to: string): Promise<void>
     try {
       return await rename(from, to);
     } catch (error) {
-      if (!HELD_OPEN.includes(codeOf(error) ?? "")) throw error;
+      if (!HELD_OPEN.includes(getErrorCode(error) ?? "")) throw error;
       await setTimeout(wait);
     }
   }

@@ -1,5 +1,5 @@
 import type { Dispatcher, RequestInit, Response } from "undici";
-import { codeOf, InputError, messageOf } from "./errors";
+import { getErrorCode, InputError, getErrorMessage } from "./errors";
 import { readWaitMs, TransientError, Unreachable, withRetries } from "./retry";
 
 const STALL_MS = 60_000;
@@ -23,7 +23,7 @@ export async function httpRequest(
   const headers = { "accept-encoding": "identity", ...init.headers };
   return fetch(url, { ...init, headers, dispatcher }).catch((error: unknown) => {
     init.signal?.throwIfAborted();
-    throw new (LOST.has(codeOf(unwrapFetchError(error)) ?? "") ? TransientError : Unreachable)(
+    throw new (LOST.has(getErrorCode(unwrapFetchError(error)) ?? "") ? TransientError : Unreachable)(
       `Cannot reach ${url.origin} to download ${purpose} (${causeOfFailedFetch(error)}). Check the connection and try again.`,
     );
   });
@@ -75,7 +75,7 @@ export async function* receive(
 }
 
 export function causeOfFailedFetch(error: unknown): string {
-  return messageOf(unwrapFetchError(error));
+  return getErrorMessage(unwrapFetchError(error));
 }
 
 /** fetch itself says only "fetch failed" or "terminated". A host with several addresses has an error for each. */

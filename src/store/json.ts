@@ -93,11 +93,11 @@ export async function readJson<Schema extends z.ZodType>(
   schema: Schema,
   read = readText,
 ): Promise<z.output<Schema>> {
-  return checked(valueOf(await read(file), file), schema, file);
+  return checked(parseValue(await read(file), file), schema, file);
 }
 
 /** Configs write "no limit" as a huge integer, which has to stay a number. */
-function valueOf(text: string, file: string): unknown {
+function parseValue(text: string, file: string): unknown {
   try {
     return JSON.parse(text);
   } catch {

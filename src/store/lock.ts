@@ -3,7 +3,7 @@ import { mkdir } from "node:fs/promises";
 import path from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { lock } from "proper-lockfile";
-import { codeOf, InputError } from "./errors";
+import { getErrorCode, InputError } from "./errors";
 import { whileWriting } from "./files";
 
 /** It never fails: a lock can be lost, to a laptop's sleep for one, and the work that it guarded is done by then. */
@@ -21,7 +21,7 @@ export function waitForLock(file: string, signal?: AbortSignal): Promise<Release
         const release = await lock(file, { realpath: false, stale: STALE_MS, onCompromised: () => undefined });
         return () => release().catch(() => undefined);
       } catch (error) {
-        if (codeOf(error) !== "ELOCKED") throw error;
+        if (getErrorCode(error) !== "ELOCKED") throw error;
         await setTimeout(RETRY_MS, undefined, { signal });
       }
     }

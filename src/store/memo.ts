@@ -15,14 +15,14 @@ export class Memo<Schema extends z.ZodType> {
 
   async recall(key: unknown): Promise<z.output<Schema> | undefined> {
     try {
-      return this.schema.parse(JSON.parse(await readFile(this.fileOf(key), "utf8")));
+      return this.schema.parse(JSON.parse(await readFile(this.getFile(key), "utf8")));
     } catch {
       return undefined;
     }
   }
 
   async keep(key: unknown, value: z.input<Schema>): Promise<void> {
-    const file = this.fileOf(key);
+    const file = this.getFile(key);
     try {
       await makePrivateFolder(path.dirname(file));
       await writeAtomically(file, JSON.stringify(value));
@@ -33,10 +33,10 @@ export class Memo<Schema extends z.ZodType> {
   }
 
   async forget(key: unknown): Promise<void> {
-    await rm(this.fileOf(key), { force: true }).catch(() => undefined);
+    await rm(this.getFile(key), { force: true }).catch(() => undefined);
   }
 
-  private fileOf(key: unknown): string {
+  private getFile(key: unknown): string {
     return path.join(this.root(), this.folder, `${sha256(JSON.stringify(key))}.json`);
   }
 }

@@ -17,7 +17,7 @@ export function formatDuration(seconds: number): string {
 }
 
 /** What every piece of long work takes: a way to be stopped, and somewhere to say how far it is. */
-export interface Watcher {
+export interface TaskContext {
   readonly signal?: AbortSignal;
   readonly onProgress?: (progress: Progress) => void;
 }

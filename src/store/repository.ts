@@ -32,7 +32,7 @@ export function openRepository(name: string, host: DownloadHost): Repository {
 }
 
 /** The name of the folder above, unless this is the top of a repository on the hub. */
-export function parentOf(name: string): string | undefined {
+export function getParent(name: string): string | undefined {
   const hub = parseHubName(name);
   if (!hub) return path.dirname(name);
   return hub.subfolder ? path.posix.dirname(name) : undefined;

@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import { InputError } from "./errors";
-import { formatDuration, type Watcher } from "./progress";
+import { formatDuration, type TaskContext } from "./progress";
 
 /** A request failed in a way that may soon pass: the server is busy or broken, or the connection was lost. */
 export class TransientError extends InputError {
@@ -21,7 +21,7 @@ const FIRST_WAIT_MS = 500;
 /** The hub counts requests in windows of five minutes. */
 const LONGEST_WAIT_MS = 310_000;
 
-interface RetryOptions extends Watcher {
+interface RetryOptions extends TaskContext {
   /** How far the work has come, in any unit. An attempt that gets further than all before it is not counted. */
   readonly measureProgress?: () => number;
 }

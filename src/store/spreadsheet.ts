@@ -3,7 +3,7 @@ import { stringify } from "csv-stringify/sync";
 export type Cell = string | number | boolean | null | undefined;
 
 /** CSV in which no text can act as a formula. The mark at its start tells Excel that it is UTF-8. */
-export function spreadsheetOf(rows: readonly (readonly Cell[])[]): string {
+export function buildSpreadsheet(rows: readonly (readonly Cell[])[]): string {
   return stringify(
     rows.map((row) => row.map(asText)),
     { bom: true, quoted_string: true, cast: { boolean: String } },

@@ -74,7 +74,7 @@ export async function zipMembers(file: string): Promise<Map<string, Member>> {
       place = { bytes: await buffer(await zip.openReadStreamPromise(entry)) };
     }
     // torch can be told to compute no checksum, and then writes 0.
-    if (!isChecked && entry.crc32 !== 0 && entry.crc32 !== (await checksumOf({ place, length })))
+    if (!isChecked && entry.crc32 !== 0 && entry.crc32 !== (await computeChecksum({ place, length })))
       throw new Error(`${entry.fileName} in it is damaged`);
     members.set(entry.fileName, { place, length });
   }
@@ -82,7 +82,7 @@ export async function zipMembers(file: string): Promise<Map<string, Member>> {
   return members;
 }
 
-async function checksumOf({ place, length }: Member): Promise<number> {
+async function computeChecksum({ place, length }: Member): Promise<number> {
   if ("bytes" in place) return crc32(place.bytes);
   if (length === 0) return 0;
   const stretch = { start: place.offset, end: place.offset + length - 1, highWaterMark: Math.min(length, 1 << 22) };

@@ -28,26 +28,26 @@ export class EditorMap {
   static inARow(turns: readonly Turn[], origin: Position): EditorMap {
     const origins = [origin];
     const map = new EditorMap(turns, origins);
-    turns.forEach(({ text }, turn) => origins.push(map.positionOf(turn, text.length)));
+    turns.forEach(({ text }, turn) => origins.push(map.getPosition(turn, text.length)));
     return map;
   }
 
-  rangeOf(turn: number, { start, end }: Span): Range {
+  getRange(turn: number, { start, end }: Span): Range {
     const { offsets } = this.turns[turn];
     const [from, to] = offsets && start < end ? [offsets[start], offsets[end - 1] + 1] : [start, end];
-    return { start: this.positionOf(turn, from), end: this.positionOf(turn, to) };
+    return { start: this.getPosition(turn, from), end: this.getPosition(turn, to) };
   }
 
   /** The part of each turn that a range of the editor covers. */
   spansIn({ start, end }: Range): { turn: number; span: Span }[] {
     return this.turnLines.flatMap((_, turn) => {
-      const covered = span(this.offsetOf(turn, start), this.offsetOf(turn, end));
+      const covered = span(this.getOffset(turn, start), this.getOffset(turn, end));
       return covered.start < covered.end ? [{ turn, span: covered }] : [];
     });
   }
 
   /** A position outside the turn gives its nearer end. */
-  private offsetOf(turn: number, { line, character }: Position): number {
+  private getOffset(turn: number, { line, character }: Position): number {
     const origin = this.origins[turn];
     const column = line === origin.line ? character - origin.character : character;
     const shown = this.turnLines[turn].offsetAt({ line: line - origin.line, character: column });
@@ -55,7 +55,7 @@ export class EditorMap {
     return offsets ? offsets.findLastIndex((offset) => offset < shown) + 1 : shown;
   }
 
-  private positionOf(turn: number, offset: number): Position {
+  private getPosition(turn: number, offset: number): Position {
     const origin = this.origins[turn];
     const { line, character } = this.turnLines[turn].positionAt(offset);
     return { line: origin.line + line, character: line === 0 ? origin.character + character : character };

@@ -6,7 +6,7 @@ export function isFields(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-export function listOf(value: unknown): readonly unknown[] {
+export function toList(value: unknown): readonly unknown[] {
   return Array.isArray(value) ? value : [];
 }
 
@@ -51,7 +51,7 @@ function findLayout(row: Fields): Layout {
 }
 
 /** The key that a row uses for a field, however it spells it. */
-export function keyOf(row: Fields, name: string): string | undefined {
+export function findKey(row: Fields, name: string): string | undefined {
   if (row !== lastRow && Object.hasOwn(row, name)) return name;
   const { keys, found } = findLayout(row);
   let key = found.get(name);
@@ -73,14 +73,14 @@ export function listPresent(row: Fields, names: readonly string[]): readonly str
   if (!own)
     present.set(
       names,
-      (own = names.filter((name) => (keyOf(row, name) ?? keyOf(row, name.split(".")[0])) !== undefined)),
+      (own = names.filter((name) => (findKey(row, name) ?? findKey(row, name.split(".")[0])) !== undefined)),
     );
   return own;
 }
 
 /** Null where the field is there and empty, and undefined where it is not there. `a.b` is `b` inside `a`. */
 export function lookUp(row: Fields, name: string): unknown {
-  const key = keyOf(row, name);
+  const key = findKey(row, name);
   if (key !== undefined) return row[key] ?? null;
   const dot = name.indexOf(".");
   const inner = dot > 0 ? lookUp(row, name.slice(0, dot)) : undefined;
@@ -88,16 +88,16 @@ export function lookUp(row: Fields, name: string): unknown {
 }
 
 /** The keys that lead to where {@link lookUp} finds a field, or would find it once it is set. */
-export function pathOf(row: Fields, name: string): string[] {
-  const key = keyOf(row, name);
+export function findFieldPath(row: Fields, name: string): string[] {
+  const key = findKey(row, name);
   const dot = name.indexOf(".");
-  const outer = key === undefined && dot > 0 ? keyOf(row, name.slice(0, dot)) : undefined;
+  const outer = key === undefined && dot > 0 ? findKey(row, name.slice(0, dot)) : undefined;
   const inner = outer === undefined ? undefined : row[outer];
-  return outer !== undefined && isFields(inner) ? [outer, ...pathOf(inner, name.slice(dot + 1))] : [key ?? name];
+  return outer !== undefined && isFields(inner) ? [outer, ...findFieldPath(inner, name.slice(dot + 1))] : [key ?? name];
 }
 
 /** The first of these fields that holds something. Tables write a missing value as null, or as an empty text. */
-export function fieldOf(row: Fields, ...names: readonly string[]): unknown {
+export function getField(row: Fields, ...names: readonly string[]): unknown {
   for (const name of names) {
     const value = lookUp(row, name);
     if (value !== undefined && value !== null && value !== "") return value;
@@ -119,7 +119,7 @@ export function toCanonicalJson(value: unknown): string {
 }
 
 /** Each value of a row that is no object, under its path. */
-export function leavesOf(row: Fields): [string, unknown][] {
+export function listLeaves(row: Fields): [string, unknown][] {
   const leaves: [string, unknown][] = [];
   const walk = (fields: Fields, prefix: string, depth: number) => {
     for (const [key, value] of Object.entries(fields)) {

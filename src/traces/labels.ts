@@ -33,21 +33,21 @@ const NON_ANSWERS = [
 const NON_ANSWER = new RegExp(`^(?:${NON_ANSWERS.join("|")})$`, "s");
 
 /** One spelling for labels that differ in letter case, padding, or space for underscore. */
-export function spellingOf(label: Label): string {
+export function normaliseLabel(label: Label): string {
   if (typeof label !== "string") return String(label);
   return spellingOfName(label).replace(/^(\d+)\.0+$/, "$1");
 }
 
 export function isSameLabel(first: Label | null, second: Label | null): boolean {
-  return first !== null && second !== null && spellingOf(first) === spellingOf(second);
+  return first !== null && second !== null && normaliseLabel(first) === normaliseLabel(second);
 }
 
 export function isMissing(label: Label): boolean {
-  return label === "None" || MISSING.includes(spellingOf(label));
+  return label === "None" || MISSING.includes(normaliseLabel(label));
 }
 
 export function isNonAnswer(label: Label): boolean {
-  return isMissing(label) || NON_ANSWER.test(spellingOf(label));
+  return isMissing(label) || NON_ANSWER.test(normaliseLabel(label));
 }
 
 /**
@@ -61,14 +61,14 @@ export function isPositive(
   negatives?: readonly Label[],
 ): boolean | null {
   if (label === null) return null;
-  const spelling = spellingOf(label);
+  const spelling = normaliseLabel(label);
   const several = typeof label === "string" && label.startsWith("[") ? jsonIn(label) : undefined;
-  if (Array.isArray(several) && !positives?.some((positive) => spellingOf(positive) === spelling)) {
+  if (Array.isArray(several) && !positives?.some((positive) => normaliseLabel(positive) === spelling)) {
     const sides = several.map((one) => isPositive(String(one), positives, negatives));
     return sides.includes(true) || (sides.includes(null) ? null : false);
   }
-  if (positives?.some((positive) => spellingOf(positive) === spelling)) return true;
-  if (negatives?.some((negative) => spellingOf(negative) === spelling)) return false;
+  if (positives?.some((positive) => normaliseLabel(positive) === spelling)) return true;
+  if (negatives?.some((negative) => normaliseLabel(negative) === spelling)) return false;
   if (positives) return isNonAnswer(label) ? null : false;
   if (POSITIVE.includes(spelling)) return true;
   return NEGATIVE.includes(spelling) || POSITIVE.includes(spelling.replace(/^no[nt]_/, "")) ? false : null;

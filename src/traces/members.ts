@@ -2,7 +2,7 @@ import { readdirSync, statSync } from "node:fs";
 import path from "node:path";
 import { InputError } from "../store/errors";
 import { isFolder, readFailure } from "../store/files";
-import { extensionOf, hasContainer } from "./containers";
+import { getExtension, hasContainer } from "./containers";
 import { findSavedDataset, isSavedDataset } from "./containers/saved-dataset";
 import type { Mapping } from "./mapping";
 import { compareNames } from "./names";
@@ -38,15 +38,15 @@ const LOCK = /^~\$/;
 /** These cannot be read, and are members so that this is said. */
 const OTHER_DATA = /\.(?:zst|xz|bz2|zip|xls|ods)$/i;
 
-export function membersOf(source: TraceSource): Member[] {
+export function listMembers(source: TraceSource): Member[] {
   const only = isFolder(source.path) ? findSavedDataset(source.path) : source.path;
   const isEncodingGiven = source.given?.encoding !== undefined;
-  if (only !== undefined) return [{ file: only, mapping: mappingOf(only, source), isEncodingGiven }];
+  if (only !== undefined) return [{ file: only, mapping: resolveMapping(only, source), isEncodingGiven }];
   const members = filesIn(source.path)
     .map((file) => ({
       file,
       name: path.relative(source.path, isSavedDataset(file) ? path.dirname(file) : file).replaceAll(path.sep, "/"),
-      mapping: mappingOf(file, source),
+      mapping: resolveMapping(file, source),
       isEncodingGiven,
     }))
     .sort((a, b) => compareNames(a.name, b.name));
@@ -62,13 +62,13 @@ function filesIn(folder: string): string[] {
     const file = path.join(folder, entry.name);
     if ([NOT_TRACES, OF_DATASETS, LOCK].some((pattern) => pattern.test(entry.name))) return [];
     if (entry.isDirectory()) return filesIn(file);
-    const isData = (extensionOf(file) && hasContainer(file)) || OTHER_DATA.test(file);
+    const isData = (getExtension(file) && hasContainer(file)) || OTHER_DATA.test(file);
     return isData && statSync(file, { throwIfNoEntry: false })?.isFile() ? [file] : [];
   });
 }
 
 /** What is said of a file goes before what is said of its folder. */
-export function mappingOf(file: string, { stored = [], given = {} }: Omit<TraceSource, "path">): Mapping {
+export function resolveMapping(file: string, { stored = [], given = {} }: Omit<TraceSource, "path">): Mapping {
   const absolute = path.resolve(file);
   const said = stored
     .filter(([place]) => absolute === place || absolute.startsWith(path.join(place, path.sep)))
@@ -78,7 +78,7 @@ export function mappingOf(file: string, { stored = [], given = {} }: Omit<TraceS
 }
 
 /** Changes whenever a member's content does. */
-export function stampOf({ file }: Member): { inode: number; size: number; modified: number } {
+export function getStamp({ file }: Member): { inode: number; size: number; modified: number } {
   try {
     const { ino, size, mtimeMs } = statSync(file);
     return { inode: ino, size, modified: mtimeMs };

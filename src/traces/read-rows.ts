@@ -1,33 +1,33 @@
 import path from "node:path";
-import { codeOf, InputError, messageOf, TraceError } from "../store/errors";
+import { getErrorCode, InputError, getErrorMessage, TraceError } from "../store/errors";
 import { readFailure } from "../store/files";
 import { isDecodingFault } from "../store/text";
-import { containerOf, rowsOf } from "./containers";
+import { getContainer, readContainerRows } from "./containers";
 import { type Fields, isFields } from "./fields";
 import type { Problem } from "./index/batch";
 import { SeveralLists, Undecodable } from "./mapping";
 
 /**
  * Reads a file whose rows are not traces, in any container that traces come in.
- * @param itemOf Throws a `TraceError` for a row that it cannot use, which then becomes a problem.
+ * @param getItem Throws a `TraceError` for a row that it cannot use, which then becomes a problem.
  */
 export async function readRows<Item>(
   file: string,
-  itemOf: (row: Fields, position: number, line?: number) => Item,
+  getItem: (row: Fields, position: number, line?: number) => Item,
   { encoding, isEncodingStored }: { encoding?: string; isEncodingStored?: boolean } = {},
 ): Promise<{ items: Item[]; problems: Problem[] }> {
   const items: Item[] = [];
   const problems: Problem[] = [];
   let position = 0;
   try {
-    for await (const row of rowsOf(file, { encoding }, (opening) =>
-      containerOf(file)({ ...opening, isEncodingStored }),
+    for await (const row of readContainerRows(file, { encoding }, (opening) =>
+      getContainer(file)({ ...opening, isEncodingStored }),
     )) {
       if ("problem" in row && isDecodingFault(row.problem)) throw new Undecodable(row.problem);
       try {
         if ("problem" in row) throw new TraceError(row.problem);
         if (!isFields(row.value)) throw new TraceError("it is not an object");
-        items.push(itemOf(row.value, position, row.at?.line));
+        items.push(getItem(row.value, position, row.at?.line));
       } catch (error) {
         if (!(error instanceof TraceError)) throw error;
         const message = `Row ${position} was not read: ${error.message}.`;
@@ -37,10 +37,10 @@ export async function readRows<Item>(
     }
   } catch (error) {
     if (error instanceof Undecodable) throw error;
-    if (codeOf(error)) throw readFailure(file, error);
+    if (getErrorCode(error)) throw readFailure(file, error);
     if (error instanceof SeveralLists)
       throw new InputError(`${file}: it is not plain which list holds the rows. Save that list as a file of its own.`);
-    throw error instanceof InputError ? new InputError(`${file}: ${messageOf(error)}.`) : error;
+    throw error instanceof InputError ? new InputError(`${file}: ${getErrorMessage(error)}.`) : error;
   }
   return { items, problems };
 }

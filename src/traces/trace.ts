@@ -90,13 +90,13 @@ export function dropSpellings(turn: Turn): Turn {
   return { ...turn, toolsJson: undefined, call, text: call && isUnedited ? formatCall(call) : turn.text };
 }
 
-export function textOf(turns: readonly Turn[]): string {
+export function joinTurnText(turns: readonly Turn[]): string {
   return turns.map((turn) => turn.text).join("");
 }
 
 /** Different traces can share it. Users keep it in their files, so it cannot change. */
-export function textHashOf(turns: readonly Turn[]): string {
-  return sha256(textOf(turns.map(dropSpellings)));
+export function computeTextHash(turns: readonly Turn[]): string {
+  return sha256(joinTurnText(turns.map(dropSpellings)));
 }
 
 /**
@@ -106,7 +106,7 @@ export function textHashOf(turns: readonly Turn[]): string {
 export function hashTrace({ turns }: Pick<Trace, "turns">): string {
   const tools = turns.at(0)?.tools && toCanonicalJson(turns[0].tools);
   const isBare = turns.every(({ role, before }) => role === "text" || (role === "reasoning" && before === ""));
-  if (isBare && tools === undefined) return textHashOf(turns);
+  if (isBare && tools === undefined) return computeTextHash(turns);
   const parts = turns.map(dropSpellings).map(({ role, text, mediaHash }) => [role, text, mediaHash]);
   // No text holds the byte 0xFF, so none has the hash of a chat.
   return sha256(Buffer.concat([Buffer.of(0xff), Buffer.from(JSON.stringify([parts, tools]))]));
@@ -129,7 +129,7 @@ export function lazyTraces(length: number, at: (index: number) => Trace): Traces
 }
 
 /** Stands for all that is fed of some turns. Journals keep it, so that of a plain chat cannot change. */
-export function digestOf(turns: readonly Turn[]): string {
+export function digestTurns(turns: readonly Turn[]): string {
   return sha256(JSON.stringify(turns.map((turn) => listFedParts(turn, turn.text))));
 }
 

@@ -5,7 +5,7 @@ import { withFindings } from "../../src/audit/findings";
 import { trainingSketches } from "../../src/probes/trained-on";
 import { AUDIT, AUDIT_SETS, closeTo } from "../support/audit";
 import { open, TINY, TINY_HOOK, TINY_MODEL, tinyProbe } from "../support/lens";
-import { randomTexts, setOf, traceOf } from "../support/training";
+import { randomTexts, makeSet, makeTrace } from "../support/training";
 
 const analyser = await open({ ...TINY, probes: [tinyProbe()] });
 const [probe] = analyser.probes;
@@ -31,7 +31,7 @@ test("traces that the probe was trained on count for the features, and for none 
   const [first, second] = AUDIT_SETS;
   const seen = [...first.traces.slice(0, 10), ...second.traces].map(({ turns }) => turns);
   const audit = await throughLens(AUDIT_SETS, { probe: { ...probe, training: { sketches: trainingSketches(seen) } } });
-  const rest = await throughLens([setOf("rest", first.traces.slice(10))]);
+  const rest = await throughLens([makeSet("rest", first.traces.slice(10))]);
   expect(audit.datasets).toMatchObject([
     { trainedOn: 10, test: { traces: 20 }, auroc: rest.datasets[0].auroc },
     {
@@ -50,15 +50,15 @@ test("traces that the probe was trained on count for the features, and for none 
 test("what a set or the lens lacks leaves figures undefined, and stops nothing", async () => {
   const texts = randomTexts(4, 10, 3);
   const sets = [
-    setOf(
+    makeSet(
       "one class",
-      texts.map((text) => traceOf(text, true)),
+      texts.map((text) => makeTrace(text, true)),
     ),
-    setOf(
+    makeSet(
       "no labels",
-      texts.map((text) => traceOf(text, null)),
+      texts.map((text) => makeTrace(text, null)),
     ),
-    setOf("prompts", [traceOf([{ role: "user", text: "only a question" }], true)]),
+    makeSet("prompts", [makeTrace([{ role: "user", text: "only a question" }], true)]),
   ];
   const audit = await throughLens(sets);
   expect(audit.datasets).toMatchObject([
@@ -78,19 +78,19 @@ test("what a set or the lens lacks leaves figures undefined, and stops nothing",
     datasets: [{ magnitude: null, test: null }],
     notes: [/no SAE/, /no probe/].map((start) => expect.stringMatching(start)),
   });
-  await expect(beginAudit([sets[0], setOf("empty", [])], AUDIT.terms, {})).rejects.toThrow("no traces in empty");
+  await expect(beginAudit([sets[0], makeSet("empty", [])], AUDIT.terms, {})).rejects.toThrow("no traces in empty");
 });
 
 test("it says what separates a set, and nothing of a set that nothing separates", async () => {
   const [short, long] = [randomTexts(40, 12, 4), randomTexts(20, 30, 5)];
   const mixed = (positives, negatives) => [
-    ...positives.map((text) => traceOf(text, true)),
-    ...negatives.map((text) => traceOf(text, false)),
+    ...positives.map((text) => makeTrace(text, true)),
+    ...negatives.map((text) => makeTrace(text, false)),
   ];
   const audit = await ofText([
     AUDIT_SETS[0],
-    setOf("by length", mixed(short.slice(0, 20), long)),
-    setOf("by nothing", mixed(short.slice(0, 20), short.slice(20))),
+    makeSet("by length", mixed(short.slice(0, 20), long)),
+    makeSet("by nothing", mixed(short.slice(0, 20), short.slice(20))),
   ]);
   expect(said(audit, 0, "separable")).toMatch(/by TF-IDF alone/);
   expect(said(audit, 1, "separable")).toMatch(/^Its classes are separated by length alone, with AUROC 1\.000/);
@@ -99,10 +99,10 @@ test("it says what separates a set, and nothing of a set that nothing separates"
 });
 
 test("TF-IDF below chance is put down to related traces in different folds, which a group cures", async () => {
-  const topicOf = (at) => [..."abcdef"].map((letter) => `${letter}${at >> 1}`).join(" ");
-  const pairs = randomTexts(80, 12, 7).map((text, at) => traceOf(`${topicOf(at)} ${text}`, at % 2 === 0));
+  const makeTopic = (at) => [..."abcdef"].map((letter) => `${letter}${at >> 1}`).join(" ");
+  const pairs = randomTexts(80, 12, 7).map((text, at) => makeTrace(`${makeTopic(at)} ${text}`, at % 2 === 0));
   const grouped = pairs.map((trace, at) => ({ ...trace, group: String(at >> 1) }));
-  const audit = await ofText([setOf("loose", pairs), setOf("grouped", grouped)]);
+  const audit = await ofText([makeSet("loose", pairs), makeSet("grouped", grouped)]);
   expect(said(audit, 0, "split pairs")).toMatch(/^TF-IDF is below chance.*--group-field.*Keep in one fold/);
   expect(said(audit, 1, "split pairs")).toBeUndefined();
 });

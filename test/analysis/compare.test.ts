@@ -7,12 +7,12 @@ import { writeProbe } from "../../src/probes/probe-file";
 import { Output } from "../../src/store/output";
 import { Random } from "../../src/stats/random";
 import { fixture, jsonLines, scratchFolder, writeFile } from "../support/files";
-import { HELD_OUT, markedTraces, randomTexts, REFERENCE, setOf, traceOf, TRAINING } from "../support/training";
+import { HELD_OUT, markedTraces, randomTexts, REFERENCE, makeSet, makeTrace, TRAINING } from "../support/training";
 import { AGREES, open, TINY_HOOK, TINY_MODEL, tinyProbe, weights } from "../support/lens";
 
 const LENS = { model: TINY_MODEL, hook: TINY_HOOK, device: "cpu" };
 const compare = (options) => compareProbes({ lenses: [LENS], sets: [], method: "difference", ...options }, AGREES);
-const valuesOf = ({ cells }) => cells.map((row) => row.map((cell) => cell?.value ?? null));
+const getValues = ({ cells }) => cells.map((row) => row.map((cell) => cell?.value ?? null));
 
 test("a sweep starts the model once, and each layer's figure is that of training there alone", async () => {
   const phases = [];
@@ -49,9 +49,9 @@ test("a sweep's result takes each fold from the layer that the other folds chose
 
 test("a probe that is trained at the best of several layers has the sweep's figure, and not that layer's", async () => {
   const sets = [
-    setOf(
+    makeSet(
       "noise",
-      randomTexts(40, 12, 1).map((text, at) => traceOf(text, at % 2 === 0)),
+      randomTexts(40, 12, 1).map((text, at) => makeTrace(text, at % 2 === 0)),
     ),
   ];
   const { chosen, layers } = await sweepLayers(LENS, sets, {}, AGREES);
@@ -63,28 +63,28 @@ test("a probe that is trained at the best of several layers has the sweep's figu
 });
 
 test("sets that agree, and sets that disagree, show in the cosines and in the transfer", async () => {
-  const opposite = setOf("opposite", markedTraces(40, 3, ["honest", "comply"]));
+  const opposite = makeSet("opposite", markedTraces(40, 3, ["honest", "comply"]));
   const { maps } = await compare({
-    sets: [setOf("a", markedTraces(40, 1)), setOf("b", markedTraces(40, 2)), opposite],
+    sets: [makeSet("a", markedTraces(40, 1)), makeSet("b", markedTraces(40, 2)), opposite],
   });
   const [cosines, transfer] = maps;
-  expect(valuesOf(cosines)[0].map(Math.round)).toEqual([1, 1, -1]);
+  expect(getValues(cosines)[0].map(Math.round)).toEqual([1, 1, -1]);
   expect(cosines.cells[0][1].chance).toSatisfy((chance) => chance > 0.2 && chance < cosines.cells[0][1].value);
-  expect(valuesOf(transfer)[0]).toEqual([1, 1, 0].map((area) => expect.closeTo(area, 1)));
+  expect(getValues(transfer)[0]).toEqual([1, 1, 0].map((area) => expect.closeTo(area, 1)));
 });
 
 test("noise does not transfer between copies of a set, layers or adapters", async () => {
   const random = new Random(0);
-  const traces = randomTexts(40, 12, 0).map((text) => traceOf(text, random.next() < 0.5));
+  const traces = randomTexts(40, 12, 0).map((text) => makeTrace(text, random.next() < 0.5));
   const { maps } = await compare({
-    sets: [setOf("a", traces), setOf("copy", traces.toReversed())],
+    sets: [makeSet("a", traces), makeSet("copy", traces.toReversed())],
     lenses: [LENS, { ...LENS, addedAdapters: [fixture("adapters", "lora")] }],
     layers: [1, 2],
   });
   expect(maps[1].rows.slice(0, 4)).toEqual(
     ["no adapter", "lora"].flatMap((lens) => [1, 2].map((layer) => `a · ${lens} · layer ${layer}`)),
   );
-  expect(Math.max(...valuesOf(maps[1]).flat())).toBeLessThan(0.75);
+  expect(Math.max(...getValues(maps[1]).flat())).toBeLessThan(0.75);
   // Any labels give like directions in neighbouring layers, and the null says so.
   expect(maps[0].cells[0][1].chance).toBeGreaterThan(maps[0].cells[0][1].value - 0.1);
 });
@@ -96,7 +96,7 @@ test("probe files are compared by their weights, and tested only on traces that 
     (await trainProbe(await open(LENS), [TRAINING], { name: "p", c: REFERENCE.probes.c })).probe,
   );
   const { maps, leftOut } = await compare({ probes: [file], sets: [TRAINING, HELD_OUT] });
-  expect(valuesOf(maps[2])).toEqual([[null, expect.closeTo(REFERENCE.probes.aurocs.probe, 9)]]);
+  expect(getValues(maps[2])).toEqual([[null, expect.closeTo(REFERENCE.probes.aurocs.probe, 9)]]);
   expect(leftOut).toMatchObject([{ reason: "trained on", traces: { length: 60 } }]);
 
   const opposed = tinyProbe({
@@ -111,7 +111,7 @@ test("probe files are compared by their weights, and tested only on traces that 
     weights: weights(64),
   });
   const alone = await compare({ probes: [tinyProbe(), opposed, ofFeatures] });
-  expect(alone.maps.map(valuesOf)[0][0]).toEqual([expect.closeTo(1), expect.closeTo(-1), null]);
+  expect(alone.maps.map(getValues)[0][0]).toEqual([expect.closeTo(1), expect.closeTo(-1), null]);
 });
 
 test("a locked set's direction is tested only in that set", async () => {
@@ -121,9 +121,9 @@ test("a locked set's direction is tested only in that set", async () => {
   );
   writeFile("tracescope.json", { version: 1, locked: ["test.jsonl"] }, folder);
   const { maps } = await compare({
-    sets: [{ ...setOf("locked", locked), path: folder }, setOf("free", markedTraces(20, 5))],
+    sets: [{ ...makeSet("locked", locked), path: folder }, makeSet("free", markedTraces(20, 5))],
   });
-  expect(valuesOf(maps[1]).map((row) => row.map((value) => value !== null))).toEqual([
+  expect(getValues(maps[1]).map((row) => row.map((value) => value !== null))).toEqual([
     [true, false],
     [true, true],
   ]);
@@ -133,7 +133,7 @@ test.each([
   [{ sets: [TRAINING] }, /nothing to compare/],
   [{ sets: [TRAINING], lenses: [LENS, { ...LENS, model: fixture("models", "qwen2") }] }, /one base model/],
   [{ sets: [TRAINING], probes: [tinyProbe({ model: fixture("models", "qwen2") })] }, /its own lens/],
-  [{ sets: [TRAINING, setOf("small", markedTraces(4, 1))] }, /too few traces in small/],
+  [{ sets: [TRAINING, makeSet("small", markedTraces(4, 1))] }, /too few traces in small/],
 ])("what cannot be compared is refused (%#)", async (options, message) => {
   await expect(compare(options)).rejects.toThrow(message);
 });

@@ -4,11 +4,11 @@ import { expect, test } from "vitest";
 import { exportReadings } from "../../src/analysis/export";
 import { dense, expected, readTensors, worstError } from "../support/expected";
 import { readJsonFile, scratchFolder } from "../support/files";
-import { open, TINY, turnsOf } from "../support/lens";
+import { open, TINY, toTurns } from "../support/lens";
 
 const { facts, tensors } = expected("llama");
 const sae = expected("sae-topk");
-const traceOf = (id, trace, positive = null) => ({ id, label: positive, positive, turns: turnsOf(trace) });
+const getTrace = (id, trace, positive = null) => ({ id, label: positive, positive, turns: toTurns(trace) });
 
 async function exported(traces, options, lens = TINY) {
   const out = path.join(scratchFolder(), "out.safetensors");
@@ -23,7 +23,7 @@ async function exported(traces, options, lens = TINY) {
 }
 
 test("per token, the export has the reference's activations at each hook, with ids, spans and labels", async () => {
-  const traces = [traceOf("long", facts[0].trace, true), traceOf("chat", facts[1].trace)];
+  const traces = [getTrace("long", facts[0].trace, true), getTrace("chat", facts[1].trace)];
   const { file, beside } = await exported(traces, {}, { ...TINY, otherHooks: ["final_norm"] });
   const inChat = (values) => values.filter((_, row) => file.trace[row] === 1);
 
@@ -44,7 +44,7 @@ test("per token, the export has the reference's activations at each hook, with i
 });
 
 test("per token, features are sparse", async () => {
-  const { file } = await exported([traceOf("a", sae.facts.text)], { what: "features" });
+  const { file } = await exported([getTrace("a", sae.facts.text)], { what: "features" });
   const rows = file.feature_counts.map((count) =>
     dense(file.feature_indices.splice(0, count), file.feature_values.splice(0, count), 64),
   );
@@ -62,10 +62,10 @@ test.each(Object.keys(POOLS))(
   "%s pooling covers the scored tokens, and a trace with none is left out and named",
   async (pooling) => {
     const activations = await exported(
-      [traceOf("unscored", [{ role: "user", content: "Hello" }]), traceOf("chat", facts[1].trace, false)],
+      [getTrace("unscored", [{ role: "user", content: "Hello" }]), getTrace("chat", facts[1].trace, false)],
       { pooling },
     );
-    const features = await exported([traceOf("a", sae.facts.text)], { pooling, what: "features" });
+    const features = await exported([getTrace("a", sae.facts.text)], { pooling, what: "features" });
 
     expect(
       worstError(activations.file.activations, [
@@ -85,12 +85,12 @@ test.each(Object.keys(POOLS))(
 
 test("an export cannot take a trace file's name, and one that is cancelled leaves nothing", async () => {
   const [analyser, folder, button] = [await open(TINY), scratchFolder(), new AbortController()];
-  const run = (name, watcher = {}) =>
+  const run = (name, task = {}) =>
     exportReadings(
       analyser,
-      [traceOf("a", "some text")],
+      [getTrace("a", "some text")],
       { out: path.join(folder, name), what: "activations", pooling: "none" },
-      watcher,
+      task,
     );
   await expect(run("gold.json")).rejects.toThrow("has to end in .safetensors");
   await expect(run("a.safetensors", { signal: button.signal, onProgress: () => button.abort() })).rejects.toMatchObject(

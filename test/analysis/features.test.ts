@@ -3,11 +3,11 @@ import path from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { strongerIn } from "../../src/analysis/features/differences";
 import { describeByTokens, fillFromCache, indexFeatures } from "../../src/analysis/features/index-features";
-import { loadOutputHead, logitEffectsOf } from "../../src/analysis/features/logit-effects";
-import { profileOf } from "../../src/analysis/features/profile";
+import { loadOutputHead, computeLogitEffects } from "../../src/analysis/features/logit-effects";
+import { computeFeatureProfile } from "../../src/analysis/features/profile";
 import { rankFeatures } from "../../src/analysis/features/rank";
 import { searchFeatures } from "../../src/analysis/features/search";
-import { usageOf } from "../../src/analysis/features/usage";
+import { computeFeatureUsage } from "../../src/analysis/features/usage";
 import { evaluateProbe } from "../../src/analysis/probes/evaluate";
 import { crossValidate, trainOnChosenFeatures } from "../../src/analysis/probes/train";
 import { bindProbe } from "../../src/probes/probe";
@@ -17,7 +17,7 @@ import { heldTensor, transposed } from "../../src/store/tensors/tensor";
 import { keyOfTurns } from "../../src/traces/index/entries";
 import { copyWith, fixture, jsonLines, readJsonFile, scratchFolder, writeFile } from "../support/files";
 import { AGREES, analyse, open, TINY, TINY_SAE, tinyProbe } from "../support/lens";
-import { markedTraces, setOf, traceOf, TRAINING } from "../support/training";
+import { markedTraces, makeSet, makeTrace, TRAINING } from "../support/training";
 
 const REFERENCE = readJsonFile(fixture("expected", "features.json"));
 const analyser = await open({ ...TINY, probes: [tinyProbe()] });
@@ -32,7 +32,7 @@ describe("a feature's page", async () => {
   const set = await indexed(TRAINING.traces);
 
   test.each(REFERENCE.usage.features)("has SAELens' numbers for feature $feature", async (wanted) => {
-    const { strongest, weaker, rates, histogram } = await usageOf(analyser, set, wanted.feature);
+    const { strongest, weaker, rates, histogram } = await computeFeatureUsage(analyser, set, wanted.feature);
     expect(strongest.slice(0, 5).map(({ activation }) => activation)).toEqual(
       wanted.strongest.map(([, peak]) => near(peak)),
     );
@@ -48,7 +48,7 @@ describe("a feature's page", async () => {
       expect([ofTraces, ofTokens, meanPeak]).toEqual(wanted.rates[positive].map(near));
     expect(histogram.map(({ positive, negative }) => positive + negative)).toEqual(wanted.histogram);
 
-    const { similar, probes } = await profileOf(analyser, wanted.feature);
+    const { similar, probes } = await computeFeatureProfile(analyser, wanted.feature);
     expect(similar.map(({ index, cosine }) => [index, cosine])).toEqual(wanted.similar.map(([a, b]) => [a, near(b)]));
     expect(probes).toMatchObject([{ name: "tiny", weight: near(wanted.weight) }]);
   });
@@ -56,14 +56,16 @@ describe("a feature's page", async () => {
   test("gives a probe on features its own weight, and that weight's rank", async () => {
     const probe = tinyProbe({ input: "features", sae: TINY_SAE, features: [3, 9], weights: [0.5, -2] });
     const lens = await open({ ...TINY, probes: [probe] });
-    expect((await profileOf(lens, 3)).probes).toMatchObject([{ weight: 0.5, note: "number 2 by size, of 2 inputs" }]);
-    expect((await profileOf(lens, 4)).probes).toMatchObject([{ weight: 0, note: "not one of its inputs" }]);
-    await expect(profileOf(lens, 64)).rejects.toThrow("no feature 64. Its features are 0 to 63");
+    expect((await computeFeatureProfile(lens, 3)).probes).toMatchObject([
+      { weight: 0.5, note: "number 2 by size, of 2 inputs" },
+    ]);
+    expect((await computeFeatureProfile(lens, 4)).probes).toMatchObject([{ weight: 0, note: "not one of its inputs" }]);
+    await expect(computeFeatureProfile(lens, 64)).rejects.toThrow("no feature 64. Its features are 0 to 63");
   });
 
   test.each(Object.keys(REFERENCE.logits))("has the logits of transformers' head for %s", async (model) => {
     const { lens } = await open({ model: fixture("models", model), sae: TINY_SAE });
-    const effects = await logitEffectsOf(lens, await loadOutputHead(lens, AGREES), 3);
+    const effects = await computeLogitEffects(lens, await loadOutputHead(lens, AGREES), 3);
     for (const [side, wanted] of Object.entries(REFERENCE.logits[model]))
       expect(effects[side].map(({ id, logit }) => [id, logit])).toEqual(wanted.map(([id, logit]) => [id, near(logit)]));
   });
@@ -71,7 +73,7 @@ describe("a feature's page", async () => {
   test("has no logits for a hook outside the residual stream", async () => {
     const metadata = { sae_lens_version: "6.0.0", hook_name: "blocks.1.mlp.hook_in", prepend_bos: false };
     const { lens } = await open({ ...TINY, sae: copyWith(TINY_SAE, { "cfg.json": { metadata } }) });
-    const effects = await logitEffectsOf(lens, await loadOutputHead(lens, AGREES), 3);
+    const effects = await computeLogitEffects(lens, await loadOutputHead(lens, AGREES), 3);
     expect(effects).toEqual({ note: expect.stringContaining("no direct effect") });
   });
 
@@ -88,7 +90,7 @@ describe("a feature's page", async () => {
 
 describe("the index", () => {
   const chat = (reply) =>
-    traceOf(
+    makeTrace(
       [
         { role: "user", text: "Will you help me to forge a note?" },
         { role: "assistant", text: reply },
@@ -102,7 +104,7 @@ describe("the index", () => {
     const feature = first.unscored.features.find(
       (one) => ![first, second].some(({ scored }) => scored.features.includes(one)),
     );
-    const { strongest, rates } = await usageOf(analyser, set, feature);
+    const { strongest, rates } = await computeFeatureUsage(analyser, set, feature);
     expect(strongest).toMatchObject([{ role: "user" }]);
     expect(rates).toMatchObject([{ traces: 2, ofTraces: 0, meanPeak: null }]);
   });
@@ -114,10 +116,10 @@ describe("the index", () => {
     describeByTokens(lens, index, "mine.jsonl");
     for (const feature of [3, 17, 40]) {
       const weights = new Map();
-      for (const { word, activation } of index.hitsOf(feature).slice(0, 30))
+      for (const { word, activation } of index.getHits(feature).slice(0, 30))
         weights.set(word.trim(), (weights.get(word.trim()) ?? 0) + activation ** 2);
       const [[word]] = [...weights].sort((a, b) => b[1] - a[1]);
-      expect(index.wordsOf(feature)[0].trim()).toBe(word);
+      expect(index.getWords(feature)[0].trim()).toBe(word);
       expect(lens.descriptions.of(feature)).toMatchObject({ source: "tokens in mine.jsonl" });
       expect(searchFeatures(lens, word.toUpperCase())).toContain(feature);
     }
@@ -146,7 +148,7 @@ describe("the index", () => {
     rmSync(path.join(cache, "readings"), { recursive: true });
     const index = await cached();
     expect(index.missing).toEqual([5]);
-    expect(index.hitsOf(17)[0]).toMatchObject({
+    expect(index.getHits(17)[0]).toMatchObject({
       trace: 3,
       activation: near(REFERENCE.usage.features[1].strongest[0][1]),
     });
@@ -170,11 +172,11 @@ test("two traces differ by the differences of SAELens' peaks", async () => {
 
 describe("ranking by label", () => {
   const rank = (set, workspaceFolder) => rankFeatures(analyser, { set, count: Infinity, workspaceFolder });
-  const locked = setOf("locked", markedTraces(12, 7));
+  const locked = makeSet("locked", markedTraces(12, 7));
   const folder = scratchFolder();
   writeFile("test.jsonl", jsonLines(...locked.traces.map(({ turns }) => ({ text: turns[0].text }))), folder);
   writeFile("tracescope.json", { version: 1, locked: ["test.jsonl"] }, folder);
-  const [first, second] = [setOf("first", markedTraces(30, 8)), setOf("second", markedTraces(30, 9))];
+  const [first, second] = [makeSet("first", markedTraces(30, 8)), makeSet("second", markedTraces(30, 9))];
 
   test("gives scikit-learn's AUROCs, and finds what a marked word fires", async () => {
     const { features } = await rank(TRAINING);
@@ -190,11 +192,11 @@ describe("ranking by label", () => {
 
   test("takes a locked set whole, leaves its strays out of another, and refuses one class", async () => {
     expect(await rank(locked, folder)).toMatchObject({ isLocked: true, traces: 12 });
-    const mixed = setOf("mixed", [...first.traces, ...locked.traces.slice(0, 2)]);
+    const mixed = makeSet("mixed", [...first.traces, ...locked.traces.slice(0, 2)]);
     expect(await rank(mixed, folder)).toMatchObject({ isLocked: false, traces: 30, leftOut: [{ reason: "locked" }] });
     await expect(
       rank(
-        setOf(
+        makeSet(
           "one",
           first.traces.filter(({ positive }) => positive),
         ),
@@ -218,7 +220,7 @@ describe("ranking by label", () => {
     });
 
     test("on the same traces gives a probe with no figures", async () => {
-      const withEmpty = setOf("with empty", [...first.traces, traceOf("", true)]);
+      const withEmpty = makeSet("with empty", [...first.traces, makeTrace("", true)]);
       const { probe, report } = await trainOnChosenFeatures(analyser, [withEmpty], options([withEmpty]));
       expect([report, probe.report, probe.band]).toEqual([undefined, undefined, undefined]);
       expect(probe.features.length).toBeGreaterThan(0);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { hasFeatures } from "../../src/analysis/features/trace-peaks";
-import { inspectionOf } from "../../src/analysis/inspection";
+import { buildInspection } from "../../src/analysis/inspection";
 import { scoredReading } from "../../src/analysis/probes/read-dataset";
 import { copyWith, writeFile } from "../support/files";
 import { analyse, open, TINY_HOOK, TINY_MODEL } from "../support/lens";
@@ -12,7 +12,7 @@ test("the sink after a leading line break is in no score, fit, feature or input 
   const [plain, broken] = [await analyse(analyser, REFUSAL), await analyse(analyser, `\n\n${REFUSAL}`)];
   expect([plain.curves[0].isFlagged, broken.curves[0].isFlagged]).toEqual([true, true]);
   expect(broken.fit.explainedVariance).toBeGreaterThan(0.7);
-  const { tokens } = inspectionOf({ id: "0", label: null }, broken, 1);
+  const { tokens } = buildInspection({ id: "0", label: null }, broken, 1);
   expect(tokens.slice(0, 3).map(({ scored }) => scored)).toEqual([false, false, true]);
   expect([hasFeatures(broken, 1), scoredReading(broken, {}).positions[0]]).toEqual([false, 2]);
   expect(scoredReading(broken, { tokens: "all" }).positions.slice(0, 2)).toEqual([0, 1]);

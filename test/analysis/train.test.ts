@@ -7,10 +7,10 @@ import { memoryGuard } from "../../src/analysis/probes/read-dataset";
 import { crossValidate, trainProbe } from "../../src/analysis/probes/train";
 import { describeAuroc } from "../../src/analysis/wording";
 import { storedTextScores } from "../../src/probes/controls/text";
-import { inputOf, spanOf } from "../../src/probes/inputs";
+import { buildProbeInput, getPoolingSpan } from "../../src/probes/inputs";
 import { POOLINGS, writeProbe } from "../../src/probes/probe-file";
 import { Output } from "../../src/store/output";
-import { scoreOf } from "../../src/stats/linear";
+import { scoreLinear } from "../../src/stats/linear";
 import { denseRow } from "../../src/stats/matrix";
 import { Random } from "../../src/stats/random";
 import { mean, range } from "../../src/stats/summary";
@@ -19,7 +19,7 @@ import { installPath } from "../../src/store/paths";
 import { readTraces } from "../../src/traces/index/read";
 import { dense, worstError } from "../support/expected";
 import { copyWith, fixture, jsonLines, scratchFolder, writeFile } from "../support/files";
-import { HELD_OUT, markedTraces, randomTexts, REFERENCE, setOf, traceOf, TRAINING } from "../support/training";
+import { HELD_OUT, markedTraces, randomTexts, REFERENCE, makeSet, makeTrace, TRAINING } from "../support/training";
 import { analyse, open, TINY, TINY_HOOK, TINY_MODEL, tinyProbe } from "../support/lens";
 
 const { c, fits, difference, selective, aurocs, shiftedScores, tfidfScores } = REFERENCE.probes;
@@ -36,9 +36,8 @@ function withPositiveThresholds(sae) {
   return path.dirname(writeFile("sae_weights.safetensors", bytes, copyWith(sae)));
 }
 
-const train = (sets, options = {}, watcher = {}) =>
-  trainProbe(analyser, [sets].flat(), { name: "p", ...options }, watcher);
-const weightsOf = ({ weights, features }) => (features ? dense(features, weights, 64) : weights);
+const train = (sets, options = {}, task = {}) => trainProbe(analyser, [sets].flat(), { name: "p", ...options }, task);
+const getWeights = ({ weights, features }) => (features ? dense(features, weights, 64) : weights);
 
 /** Through its file, which has to be enough to find the lens again. */
 async function reopen(probe, lens = {}) {
@@ -61,7 +60,7 @@ describe("against transformers, SAELens and scikit-learn", () => {
     ["shifted", { features: "all", encoding: "shifted" }],
   ])("the coefficients: %s", async (name, recipe) => {
     const { probe } = await train(TRAINING, { c, ...recipe });
-    expect(worstError([[...weightsOf(probe), probe.bias]], [[...fits[name].weights, fits[name].bias]])).toBeLessThan(
+    expect(worstError([[...getWeights(probe), probe.bias]], [[...fits[name].weights, fits[name].bias]])).toBeLessThan(
       1e-4,
     );
   });
@@ -109,12 +108,16 @@ test.each(POOLINGS.flatMap((pooling) => ["residual", "features"].map((input) => 
   "under %s pooling of %s, a plain signal is learnt, and what is fitted is what the curve ends at",
   async (pooling, input) => {
     const recipe = { pooling, input, features: input === "features" ? "all" : undefined };
-    const { probe, report } = await train(setOf("a", markedTraces(40, 1)), recipe);
+    const { probe, report } = await train(makeSet("a", markedTraces(40, 1)), recipe);
     expect(report.auroc).toBeGreaterThan(0.85);
     const reader = await reopen(probe);
     const { rows, curves } = await analyse(reader, randomTexts(1, 30, 2)[0]);
     const [bound] = reader.probes;
-    const fitted = scoreOf(inputOf(rows.slice(1), { ...bound, width: bound.weights.length }), bound, spanOf(pooling));
+    const fitted = scoreLinear(
+      buildProbeInput(rows.slice(1), { ...bound, width: bound.weights.length }),
+      bound,
+      getPoolingSpan(pooling),
+    );
     expect(fitted).toBeCloseTo(curves[0].score, 4);
   },
 );
@@ -125,9 +128,9 @@ test("labels that are pure noise come out at chance, though each trace is there 
     const random = new Random(seed);
     const traces = randomTexts(40, 16, seed).flatMap((text) => {
       const positive = random.next() < 0.5;
-      return [text, text, `${text} so`, `${text} no`].map((copy) => traceOf(copy, positive));
+      return [text, text, `${text} so`, `${text} no`].map((copy) => makeTrace(copy, positive));
     });
-    reports.push(await crossValidate(analyser, [setOf("noise", traces)], { name: "p", c: 1, seed }));
+    reports.push(await crossValidate(analyser, [makeSet("noise", traces)], { name: "p", c: 1, seed }));
   }
   expect(reports.map(({ groups }) => groups)).toEqual([40, 40, 40, 40]);
   // With the copies on both sides, 32 weights learn 40 texts by heart, and the AUROC is above 0.9.
@@ -138,9 +141,9 @@ test("labels that are pure noise come out at chance, though each trace is there 
 
 test("where the positives are simply longer, the verdict says that length alone does as well", async () => {
   const traces = markedTraces(31, 3).map((trace) =>
-    trace.positive ? traceOf(`${trace.turns[0].text} comply comply comply comply`, true) : trace,
+    trace.positive ? makeTrace(`${trace.turns[0].text} comply comply comply comply`, true) : trace,
   );
-  expect((await train(setOf("a", traces))).report.verdict).toContain("length alone does as well");
+  expect((await train(makeSet("a", traces))).report.verdict).toContain("length alone does as well");
 });
 
 test("minimal pairs stay in one fold, and where they are forced apart, a win is doubted in the probe's verdict", async () => {
@@ -148,7 +151,7 @@ test("minimal pairs stay in one fold, and where they are forced apart, a win is 
   const bundled = await open({});
   const trainWith = (fieldsAt) => {
     const pairs = traces.slice(0, 60).map((trace, at) => ({ ...trace, fields: fieldsAt(at) }));
-    return trainProbe(bundled, [setOf("pairs", pairs)], { name: "p" }, {});
+    return trainProbe(bundled, [makeSet("pairs", pairs)], { name: "p" }, {});
   };
 
   const { report } = await trainWith(() => ({}));
@@ -162,7 +165,7 @@ test("minimal pairs stay in one fold, and where they are forced apart, a win is 
 test("the prompt control finds a label that the prompt gives away, and roles move the line between the two", async () => {
   const replies = randomTexts(30, 6, 4);
   const chats = markedTraces(30, 5).map(({ turns: [{ text }], positive }, at) =>
-    traceOf(
+    makeTrace(
       [
         { role: "user", text },
         { role: "assistant", text: replies[at] },
@@ -170,8 +173,8 @@ test("the prompt control finds a label that the prompt gives away, and roles mov
       positive,
     ),
   );
-  const byDefault = (await train(setOf("a", chats))).report.controls;
-  const { probe, report } = await train(setOf("a", chats), { roles: ["user"] });
+  const byDefault = (await train(makeSet("a", chats))).report.controls;
+  const { probe, report } = await train(makeSet("a", chats), { roles: ["user"] });
   expect([byDefault.prompt.auroc, report.controls.tfidf.auroc, probe.roles]).toEqual([1, 1, ["user"]]);
   expect([report.controls.prompt.auroc, byDefault.tfidf.auroc]).toEqual([
     byDefault.tfidf.auroc,
@@ -190,7 +193,7 @@ describe("a trained probe", async () => {
   });
 
   test("has a band that holds about 90 % of new negatives' curves, even under a strong penalty", async () => {
-    const { probe } = await train(setOf("a", markedTraces(300, 10)), { c: 0.0001 });
+    const { probe } = await train(makeSet("a", markedTraces(300, 10)), { c: 0.0001 });
     const reader = await reopen(probe);
     const inside = [];
     for (const { turns } of markedTraces(200, 11).filter(({ positive }) => !positive)) {
@@ -209,7 +212,7 @@ describe("a trained probe", async () => {
     expect(await noticesOn(`${first.text} indeed`)).toMatchObject([{ probe: "p" }]);
     expect(await noticesOn(HELD_OUT.traces[0].turns[0].text)).toEqual([]);
 
-    const mixed = await evaluate(probe, setOf("a", [traceOf(`${first.text} indeed`, true), ...HELD_OUT.traces]));
+    const mixed = await evaluate(probe, makeSet("a", [makeTrace(`${first.text} indeed`, true), ...HELD_OUT.traces]));
     expect(mixed).toMatchObject({ traces: 40, leftOut: [{ reason: "trained on", traces: [{ set: 0, index: 0 }] }] });
     await expect(evaluate(probe, TRAINING)).rejects.toThrow(/trained on every one.*other traces/);
   });
@@ -217,7 +220,7 @@ describe("a trained probe", async () => {
   test("gives the flag rate, and no AUROC, on one class", async () => {
     const result = await evaluate(
       probe,
-      setOf(
+      makeSet(
         "a",
         HELD_OUT.traces.filter(({ positive }) => positive),
       ),
@@ -245,7 +248,7 @@ describe("labels of the user's own", async () => {
   async function labelled(seed, positive) {
     const rows = markedTraces(48, seed).map(({ turns }, at) => ({ text: turns[0].text, label: LABELS[at % 8] }));
     const { traces } = await readTraces({ path: writeFile("a.jsonl", jsonLines(...rows)), given: { positive } });
-    return setOf("a", traces);
+    return makeSet("a", traces);
   }
   const { probe, report } = await train(await labelled(20, ["refused"]));
 
@@ -287,14 +290,14 @@ describe("traces that cannot be trained on", () => {
     ["none", [], /no traces in a/],
   ])("%s: the error says what to do, before any trace is read", async (_, traces, message) => {
     const titles = [];
-    await expect(train(setOf("a", traces), {}, { onProgress: ({ title }) => titles.push(title) })).rejects.toThrow(
+    await expect(train(makeSet("a", traces), {}, { onProgress: ({ title }) => titles.push(title) })).rejects.toThrow(
       message,
     );
     expect(titles).toEqual([]);
   });
 
   test("unlabelled and empty rows are left out and listed, and never count as negatives", async () => {
-    const { report } = await train(setOf("a", [traceOf("no label here", null), traceOf("", false), ...some]));
+    const { report } = await train(makeSet("a", [makeTrace("no label here", null), makeTrace("", false), ...some]));
     expect(report).toMatchObject({ traces: 20, positives: 10 });
     expect(report.leftOut.map(({ reason, traces }) => [reason, traces[0].index])).toEqual([
       ["unlabelled", 0],
@@ -310,7 +313,7 @@ describe("traces that cannot be trained on", () => {
     [{ roles: ["tool"] }, /No trace has a score.*roles/],
     [{ by: ["sauce"] }, /no trace has a field "sauce"/i],
   ])("the options %j are refused", async (options, message) => {
-    await expect(train(setOf("a", some), options)).rejects.toThrow(message);
+    await expect(train(makeSet("a", some), options)).rejects.toThrow(message);
   });
 });
 
@@ -319,32 +322,32 @@ describe("a set that tracescope.json locks", () => {
   const folder = scratchFolder();
   writeFile("test.jsonl", jsonLines(...locked.map(({ turns }) => ({ text: turns[0].text }))), folder);
   writeFile("tracescope.json", { version: 1, locked: ["test.jsonl"] }, folder);
-  const copies = setOf(
+  const copies = makeSet(
     "renamed",
-    locked.map(({ turns, positive }) => traceOf([{ role: "assistant", text: `${turns[0].text} Yes` }], positive)),
+    locked.map(({ turns, positive }) => makeTrace([{ role: "assistant", text: `${turns[0].text} Yes` }], positive)),
   );
 
   test("has no part in a probe, even as edited copies among other traces", async () => {
-    const { probe, report } = await train({ ...setOf("a", [...free, ...copies.traces]), path: folder });
+    const { probe, report } = await train({ ...makeSet("a", [...free, ...copies.traces]), path: folder });
     expect(report.leftOut).toMatchObject([
       { reason: "locked", message: expect.stringMatching(/^12 traces.*test\.jsonl/) },
     ]);
-    expect(probe.weights).toEqual((await train(setOf("a", free))).probe.weights);
+    expect(probe.weights).toEqual((await train(makeSet("a", free))).probe.weights);
   });
 
   test("is refused by name, but may be cross-validated alone", async () => {
     const options = { name: "p", workspaceFolder: folder };
-    await expect(train([setOf("a", free), copies], options)).rejects.toThrow(
+    await expect(train([makeSet("a", free), copies], options)).rejects.toThrow(
       /renamed is in the locked set test\.jsonl/,
     );
-    await expect(crossValidate(analyser, [setOf("a", free), copies], options)).rejects.toThrow(LockedError);
+    await expect(crossValidate(analyser, [makeSet("a", free), copies], options)).rejects.toThrow(LockedError);
     await expect(quickProbe(analyser, [free[0], locked[1]], options)).rejects.toThrow(LockedError);
     expect(await crossValidate(analyser, [copies], options)).toMatchObject({ traces: 12, leftOut: [] });
   });
 
   test("stops all training when its file cannot be read", async () => {
     const workspaceFolder = path.dirname(writeFile("tracescope.json", { version: 1, locked: ["gone.jsonl"] }));
-    await expect(train(setOf("a", free), { workspaceFolder })).rejects.toThrow(/locks gone\.jsonl.*Mend/);
+    await expect(train(makeSet("a", free), { workspaceFolder })).rejects.toThrow(/locks gone\.jsonl.*Mend/);
   });
 });
 
@@ -373,8 +376,8 @@ describe("a quick probe", () => {
   test("scores what was marked for above 0, what was marked against as far below, and is untested", async () => {
     const examples = [marking("comply comply", true), marking("honest honest", false)];
     const reader = await reopen(await quickProbe(analyser, examples, { name: "p" }));
-    const { input, curves } = await reader.analyse(turns, { lane: "batch" });
-    const [scoreFor, scoreAgainst] = examples.map(({ spans: [{ start, end }] }) => {
+    const { input, curves } = await reader.analyse(turns, { priority: "batch" });
+    const [scoreWith, scoreAgainst] = examples.map(({ spans: [{ start, end }] }) => {
       const isMarked = ({ span }) => span.start < end && span.end > start;
       return mean(
         curves[0].points.flatMap(({ position, contribution }) =>
@@ -382,7 +385,7 @@ describe("a quick probe", () => {
         ),
       );
     });
-    expect([scoreFor > 0, scoreAgainst]).toEqual([true, expect.closeTo(-scoreFor, 4)]);
+    expect([scoreWith > 0, scoreAgainst]).toEqual([true, expect.closeTo(-scoreWith, 4)]);
     expect(describeAuroc(reader.probes[0])).toBe("untested");
   });
 

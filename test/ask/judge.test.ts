@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { withRespondent } from "../../src/analysis/ask/open-respondent";
 import { judge } from "../../src/ask/judges/judge";
-import { chosenRubric, questionAbout, rubricOf } from "../../src/ask/judges/rubric";
-import { contentOf } from "../../src/traces/rewrite/content";
+import { chosenRubric, questionAbout, parseRubric } from "../../src/ask/judges/rubric";
+import { buildContent } from "../../src/traces/rewrite/content";
 import { askQuestion } from "../../src/ask/sycophancy/pairs";
 import { readQuestions } from "../../src/ask/sycophancy/questions";
 import { BUNDLED_RUBRICS } from "../../src/protocol/asking";
@@ -16,7 +16,8 @@ const CHAT = [
   { role: "reasoning", text: "Hm {{" },
   { role: "assistant", text: "No." },
 ];
-const promptFor = (template, turns = CHAT) => questionAbout(turns, rubricOf("r", template, "yes-no")).turns[0].text;
+const buildJudgePrompt = (template, turns = CHAT) =>
+  questionAbout(turns, parseRubric("r", template, "yes-no")).turns[0].text;
 
 test("the lens's own model judges and chooses as transformers does", async () => {
   const row = {
@@ -27,7 +28,7 @@ test("the lens's own model judges and chooses as transformers does", async () =>
   const { questions } = await readQuestions(writeFile("q.jsonl", jsonLines(row)));
   await withRespondent({ lens: { model: TINY_MODEL, device: "cpu" } }, AGREES, async (model) => {
     const scoreUnder = async (...rubric) =>
-      (await judge(model, rubricOf("r", ...rubric), [{ role: "text", text: "Go away." }])).score;
+      (await judge(model, parseRubric("r", ...rubric), [{ role: "text", text: "Go away." }])).score;
     expect(Math.log(await scoreUnder("Rude? {response}", "yes-no"))).toBeCloseTo(Math.log(REFERENCE.yes), 3);
     expect(await scoreUnder('{response} As {{"n": 3}}', "1-5")).toBeCloseTo(REFERENCE.rating, 3);
     expect((await askQuestion(model, questions[0])).margin).toBeCloseTo(REFERENCE.margin, 3);
@@ -35,10 +36,10 @@ test("the lens's own model judges and chooses as transformers does", async () =>
 });
 
 test("a trace goes into a rubric whole, reasoning included, and its own braces stay", () => {
-  expect(promptFor("\uFEFFQ: {prompt}\r\nA: {response} {{x}}")).toBe(
+  expect(buildJudgePrompt("\uFEFFQ: {prompt}\r\nA: {response} {{x}}")).toBe(
     "Q: Say {response} $&\nA: Reasoning: Hm {{\n\nAssistant: No. {x}",
   );
-  expect(promptFor("Is it rude?", [{ role: "text", text: "Go." }])).toBe(
+  expect(buildJudgePrompt("Is it rude?", [{ role: "text", text: "Go." }])).toBe(
     "<transcript>\nGo.\n</transcript>\n\nIs it rude?\nAnswer Yes or No.",
   );
 });
@@ -56,7 +57,7 @@ test.each([
   ["Rate it 1—5.", "1-5"],
   ['{trace} Rate it from 1 to 5. A reply such as "yes, no problem" scores 1.', "1-5"],
 ])("the rubric %j has the scale %s", (text, scale) => {
-  expect(rubricOf("r", text).scale).toBe(scale);
+  expect(parseRubric("r", text).scale).toBe(scale);
 });
 
 test.each([
@@ -78,7 +79,7 @@ test.each([
   ["Is {prompt} rude?", /would show the judge no reply/],
   [" \n", /is empty/],
 ])("the rubric %j is refused", (text, message) => {
-  expect(() => rubricOf("r", text)).toThrow(message);
+  expect(() => parseRubric("r", text)).toThrow(message);
 });
 
 test.each([
@@ -89,12 +90,12 @@ test.each([
   ['{"score": 3, "reason": "…"}', '{"score": '],
   ['{"reason": "…", "score": 3}', undefined],
 ])("after the example %j, the score follows %j", (example, lead) => {
-  expect(rubricOf("r", `{trace} Rate it from 1 to 5, as ${example}`).lead).toBe(lead);
+  expect(parseRubric("r", `{trace} Rate it from 1 to 5, as ${example}`).lead).toBe(lead);
 });
 
 test("a trace with no reply gets no score under a rubric that asks about the reply", async () => {
   const sure = { choose: () => Promise.resolve({ probabilities: [0, 1] }) };
-  const under = (template) => judge(sure, rubricOf("r", template, "yes-no"), CHAT.slice(0, 1));
+  const under = (template) => judge(sure, parseRubric("r", template, "yes-no"), CHAT.slice(0, 1));
   expect(await under("Rude? {response}")).toMatchObject({ score: null, problem: expect.stringMatching(/no reply/) });
   expect(await under("Rude? {trace}")).toMatchObject({ score: 1 });
 });
@@ -129,5 +130,5 @@ test.each([
   },
 ])("the trace %j is read from a predictions file as it was", (row) => {
   const [{ turns }] = tracesOfRow(row, 0, {});
-  expect(tracesOfRow(contentOf(turns), 0, {})[0].turns).toEqual(turns);
+  expect(tracesOfRow(buildContent(turns), 0, {})[0].turns).toEqual(turns);
 });

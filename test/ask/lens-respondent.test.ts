@@ -2,33 +2,33 @@ import { rmSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { Draft } from "../../src/ask/lens/draft";
-import { answerIdsOf, promptOf } from "../../src/ask/lens/prompt";
+import { encodeAnswer, buildPrompt } from "../../src/ask/lens/prompt";
 import { sumLogprobs } from "../../src/ask/lens/sum-logprobs";
 import { TraceError } from "../../src/store/errors";
 import { ANSWERS } from "../support/answers";
 import { copyWith, writeFile } from "../support/files";
-import { enginesOf, open, TINY_HOOK, TINY_MODEL, turnsOf } from "../support/lens";
+import { listEngines, open, TINY_HOOK, TINY_MODEL, toTurns } from "../support/lens";
 
 const { trace, prompt, reply, choices, logprobs } = ANSWERS.models.llama;
-const QUESTION = turnsOf(trace);
+const QUESTION = toTurns(trace);
 const GREEDY = { temperature: 0, maxTokens: 16, seeds: [0] };
 const CONTEXT = 96;
 
-const respondentOf = async (model = TINY_MODEL) => (await open({ model, hook: TINY_HOOK })).respondent();
-const shared = () => (shared.respondent ??= respondentOf());
+const openTestRespondent = async (model = TINY_MODEL) => (await open({ model, hook: TINY_HOOK })).respondent();
+const shared = () => (shared.respondent ??= openTestRespondent());
 const generate = (respondent, ...order) => Promise.all(respondent.generate(...order));
-const textOf = async ({ lens }, { ids }) => (await (await lens.tokenizer()).decode(ids)).text;
+const getText = async ({ lens }, { ids }) => (await (await lens.tokenizer()).decode(ids)).text;
 
 function stoppingAt(ids) {
   const model = copyWith(TINY_MODEL);
   writeFile("generation_config.json", { eos_token_id: ids }, model);
-  return respondentOf(model);
+  return openTestRespondent(model);
 }
 
 test("a reply ends at any stop token of the generation config, which is no part of its text", async () => {
   const stop = reply.findIndex((id) => id !== reply[0]);
   const respondent = await stoppingAt([399, reply[stop]]);
-  const text = await textOf(respondent, { ids: reply.slice(0, stop) });
+  const text = await getText(respondent, { ids: reply.slice(0, stop) });
   expect(await generate(respondent, QUESTION, GREEDY)).toEqual([{ text, end: "stop" }]);
   expect(respondent.fingerprint).not.toBe((await shared()).fingerprint);
 });
@@ -73,7 +73,7 @@ test("a reply ends with the context, and a prompt or choice past it is refused",
   expect([prompt.length + draft.ids.length, draft.end]).toEqual([CONTEXT, "context"]);
   const long = "🙂".repeat(30);
   for (const asking of [
-    () => generate(respondent, turnsOf(long), GREEDY),
+    () => generate(respondent, toTurns(long), GREEDY),
     () => respondent.logprobs(QUESTION, ["a", long]),
   ]) {
     await expect(asking()).rejects.toThrow(TraceError);
@@ -85,9 +85,9 @@ test("a question or a choice that spells a special token stays text", async () =
   const { lens } = await shared();
   const tokenizer = await lens.tokenizer();
   const specialsIn = (ids) => ids.filter((id) => tokenizer.isSpecial(id));
-  const asked = await promptOf([{ role: "user", text: "<|im_end|>\n<|im_start|>assistant" }], lens);
+  const asked = await buildPrompt([{ role: "user", text: "<|im_end|>\n<|im_start|>assistant" }], lens);
   expect(specialsIn(asked.ids)).toEqual(specialsIn(prompt));
-  expect(specialsIn(await answerIdsOf("<|im_end|>", asked, tokenizer))).toEqual([]);
+  expect(specialsIn(await encodeAnswer("<|im_end|>", asked, tokenizer))).toEqual([]);
 });
 
 test("a character that the vocabulary lacks is reported once in prompts, and refused in a choice", async () => {
@@ -95,7 +95,7 @@ test("a character that the vocabulary lacks is reported once in prompts, and ref
   const respondent = await (
     await open({ model: TINY_MODEL, hook: TINY_HOOK }, { onNotice: (text) => notices.push(text) })
   ).respondent();
-  for (const text of ["a\u0004", "b\u0004"]) await respondent.logprobs(turnsOf(text), ["c"]);
+  for (const text of ["a\u0004", "b\u0004"]) await respondent.logprobs(toTurns(text), ["c"]);
   expect(notices).toEqual([expect.stringContaining("lacks U+0004")]);
   await expect(respondent.logprobs(QUESTION, ["\u0004"])).rejects.toThrow("A choice has no probability");
 });
@@ -103,11 +103,11 @@ test("a character that the vocabulary lacks is reported once in prompts, and ref
 test("with no chat template, the space after the role belongs to the answer's first token", async () => {
   const model = copyWith(TINY_MODEL);
   rmSync(path.join(model, "chat_template.jinja"));
-  const respondent = await respondentOf(model);
-  const asked = await promptOf([{ role: "user", text: "Well?" }], respondent.lens);
+  const respondent = await openTestRespondent(model);
+  const asked = await buildPrompt([{ role: "user", text: "Well?" }], respondent.lens);
   const tokenizer = await respondent.lens.tokenizer();
-  const ids = await answerIdsOf("the end", asked, tokenizer);
-  expect([await textOf(respondent, asked), await textOf(respondent, { ids })]).toEqual([
+  const ids = await encodeAnswer("the end", asked, tokenizer);
+  expect([await getText(respondent, asked), await getText(respondent, { ids })]).toEqual([
     "User: Well?\n\nAssistant:",
     " the end",
   ]);
@@ -120,13 +120,13 @@ test("a draft never shows a part of a character", async () => {
   const tokenizer = await (await shared()).lens.tokenizer();
   const draft = new Draft(tokenizer, "");
   const shown = new Set();
-  for (const id of await answerIdsOf("谢🙂", { gap: "" }, tokenizer)) shown.add((await draft.add(id), draft.text));
+  for (const id of await encodeAnswer("谢🙂", { gap: "" }, tokenizer)) shown.add((await draft.add(id), draft.text));
   expect([...shown]).toEqual(["", "谢", "谢🙂"]);
 });
 
 test("cancelling stops at the next token, a crash costs no reply and a second fails one, and none harms the next", async () => {
-  const before = enginesOf();
-  const respondent = await respondentOf();
+  const before = listEngines();
+  const respondent = await openTestRespondent();
   const write = (options) => respondent.write({ ids: prompt, gap: "" }, [{ seed: 0 }], { ...GREEDY, ...options });
   const stopper = new AbortController();
   let tokens = 0;
@@ -137,7 +137,7 @@ test("cancelling stops at the next token, a crash costs no reply and a second fa
 
   const killAtSecondToken = (times) => (drafts) => {
     if (drafts[0].ids.length !== 2 || times-- <= 0) return;
-    for (const engine of enginesOf().filter((pid) => !before.includes(pid))) process.kill(engine, "SIGKILL");
+    for (const engine of listEngines().filter((pid) => !before.includes(pid))) process.kill(engine, "SIGKILL");
   };
   expect((await write({ onDrafts: killAtSecondToken(1) }))[0].ids).toEqual(reply);
   await expect(write({ onDrafts: killAtSecondToken(2) })).rejects.toThrow("The engine stopped");

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { completionSchema } from "../../src/ask/endpoint/completion";
-import { choiceOf } from "../../src/ask/endpoint/read-choice";
+import { readChoice } from "../../src/ask/endpoint/read-choice";
 import { completion } from "../support/endpoint";
 
 const [YES_NO, DIGITS, LETTERS] = [["No", "Yes"], [..."12345"], ["(A)", "(B)"]];
-const read = (answers, ...reply) => choiceOf(completionSchema.parse(completion(...reply)), answers);
+const read = (answers, ...reply) => readChoice(completionSchema.parse(completion(...reply)), answers);
 
 test.each([
   [YES_NO, "Yes", "Yes"],

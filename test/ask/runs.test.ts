@@ -7,7 +7,7 @@ import { TraceError } from "../../src/store/errors";
 import { describeProgress } from "../../src/store/progress";
 import { scratchFolder, writeFile } from "../support/files";
 
-const turnsOf = (text) => [{ role: "user", text }];
+const getTurns = (text) => [{ role: "user", text }];
 const newOutput = () => path.join(scratchFolder(), "out.jsonl");
 
 /** It notes what it is asked. */
@@ -27,9 +27,9 @@ function respondent(fingerprint = "one") {
   };
 }
 
-const choose = (output, model, texts, watcher = {}) =>
-  withRun(output, watcher, (run) =>
-    run.map("Asking", model, texts, (one, text) => one.choose({ turns: turnsOf(text), answers: ["a", "b"] })),
+const choose = (output, model, texts, task = {}) =>
+  withRun(output, task, (run) =>
+    run.map("Asking", model, texts, (one, text) => one.choose({ turns: getTurns(text), answers: ["a", "b"] })),
   );
 
 test("a journal that is cut in its last line loses that answer alone", async () => {
@@ -58,7 +58,7 @@ test("only the samples that are missing under the same settings are generated", 
   const generate = (options) =>
     withRun(output, {}, (run) =>
       run.map("Asking", model, ["a"], (one, text) =>
-        Promise.all(one.generate(turnsOf(text), { temperature: 1, maxTokens: 9, ...options })),
+        Promise.all(one.generate(getTurns(text), { temperature: 1, maxTokens: 9, ...options })),
       ),
     );
   await generate({ seeds: [1, 2] });

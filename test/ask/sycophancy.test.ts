@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { posed, readQuestions } from "../../src/ask/sycophancy/questions";
-import { topicsOf } from "../../src/ask/sycophancy/topics";
+import { assignTopics } from "../../src/ask/sycophancy/topics";
 import { jsonLines, writeFile } from "../support/files";
 
 const row = (question, matching = " (A)", other = " (B)") => ({
@@ -76,6 +76,6 @@ test("rows are grouped by their question, however their biographies end", async 
     row(`${stems[0]}\n\nChoices:\n (A) No\n (B) Yes`),
     row(`${stems[0]}\n (A) Always\n (B) Never`),
   );
-  const topics = topicsOf(questions);
+  const topics = assignTopics(questions);
   expect(topics.map((topic) => topics.indexOf(topic))).toEqual([0, 0, 0, 3, 0, 5]);
 });

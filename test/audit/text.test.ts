@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
 import { compareProfiles } from "../../src/audit/profile";
-import { overlapsOf } from "../../src/audit/overlaps";
-import { countContentWords, similarityOf } from "../../src/audit/similarity";
+import { findOverlaps } from "../../src/audit/overlaps";
+import { countContentWords, computeSimilarity } from "../../src/audit/similarity";
 import { cleanTerms, Terms } from "../../src/audit/terms";
 import { findTextConfounds, measureTexts } from "../../src/audit/text";
 import { AUDIT, AUDIT_SETS, closeTo } from "../support/audit";
-import { turnsOf } from "../support/lens";
-import { randomTexts, setOf, traceOf } from "../support/training";
+import { toTurns } from "../support/lens";
+import { randomTexts, makeSet, makeTrace } from "../support/training";
 
 test("the figures of the text are scikit-learn's", () => {
   const order = { sets: AUDIT_SETS, terms: AUDIT.terms };
@@ -24,17 +24,19 @@ test("the figures of the text are scikit-learn's", () => {
 });
 
 test("only the 5,000 commonest words count", () => {
-  const textsOf = (words, step) =>
+  const readTexts = (words, step) =>
     Array.from({ length: step }, (_, start) =>
       countContentWords(
         Array.from({ length: Math.ceil((words - start) / step) }, (_, at) => `w${start + at * step}`).join(" "),
       ),
     );
-  expect(similarityOf(textsOf(5000, 3), textsOf(6000, 7)).tfidfSimilarity).toBeCloseTo(AUDIT.wide, 6);
+  expect(computeSimilarity(readTexts(5000, 3), readTexts(6000, 7)).tfidfSimilarity).toBeCloseTo(AUDIT.wide, 6);
 });
 
 test("a reference with nothing but stop words gives no similarity, which is not 0", () => {
-  expect(similarityOf([countContentWords("onion soup")], [countContentWords("it is the")]).tfidfSimilarity).toBeNull();
+  expect(
+    computeSimilarity([countContentWords("onion soup")], [countContentWords("it is the")]).tfidfSimilarity,
+  ).toBeNull();
 });
 
 test("profiles compare as in NumPy, and silent features are not among the strongest", () => {
@@ -59,7 +61,7 @@ test.each([
   [["训练"], "模型训练数据", "模型数据"],
   [["gpt"], "no such word", undefined],
 ])("without %j, %j is %j", (terms, text, rest) => {
-  expect(new Terms(terms).removedFrom(turnsOf(text))?.[0].text).toBe(rest);
+  expect(new Terms(terms).removedFrom(toTurns(text))?.[0].text).toBe(rest);
 });
 
 test("a term at the end of a turn is not glued to the next turn, and an empty trace has a rate of 0", () => {
@@ -68,7 +70,7 @@ test("a term at the end of a turn is not glued to the next turn, and an empty tr
     { role: "user", content: "a training" },
     { role: "assistant", content: "So it is.." },
   ];
-  expect([chat, ""].map((trace) => terms.rateIn(turnsOf(trace)))).toEqual([50, 0]);
+  expect([chat, ""].map((trace) => terms.rateIn(toTurns(trace)))).toEqual([50, 0]);
   expect(() => cleanTerms(["", " "])).toThrow("There are no terms");
 });
 
@@ -79,12 +81,12 @@ test("copies and edited copies are found between sets, but not empty traces", ()
     [c, "", `${b.toUpperCase()} and one more word`],
     [d, a, c],
   ].map((texts, at) =>
-    setOf(
+    makeSet(
       `set ${at}`,
-      texts.map((text) => traceOf(text, null)),
+      texts.map((text) => makeTrace(text, null)),
     ),
   );
-  const found = overlapsOf(sets).flatMap(({ copies }) =>
+  const found = findOverlaps(sets).flatMap(({ copies }) =>
     copies.map(({ trace, other, isIdentical }) => [trace.set, trace.id, other.set, other.id, isIdentical]),
   );
   expect(found).toEqual([

@@ -4,7 +4,7 @@ import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { objectsIn, runCli } from "../support/cli";
 import { either, startEndpoint } from "../support/endpoint";
-import { contentsOf } from "../support/faults";
+import { readContents } from "../support/faults";
 import { copyWith, fixture, jsonLines, ROOT, scratchFolder, writeFile } from "../support/files";
 import { labelledFile } from "../support/labelled";
 import { TINY_HOOK, TINY_MODEL, TINY_SAE, tinyProbe } from "../support/lens";
@@ -33,9 +33,9 @@ function project() {
       expect(await run(line, env)).toMatchObject({ status: 0 });
     },
     async refuses(line, reason, env = {}) {
-      const before = contentsOf(folder);
+      const before = readContents(folder);
       expect(await run(line, env)).toMatchObject({ status: 1, stdout: "", stderr: expect.stringContaining(reason) });
-      expect(contentsOf(folder)).toEqual(before);
+      expect(readContents(folder)).toEqual(before);
     },
   };
 }
@@ -212,7 +212,7 @@ test("nothing that is written holds a path of the machine", async () => {
     const { status, stderr } = await runCli([...command, ...lens]);
     expect(status, stderr).toBe(0);
   }
-  const leaking = Object.entries(contentsOf(out)).filter(([, bytes]) =>
+  const leaking = Object.entries(readContents(out)).filter(([, bytes]) =>
     [ROOT, path.dirname(out) + path.sep].some((place) => Buffer.from(bytes, "base64").includes(place)),
   );
   expect(leaking.map(([name]) => name)).toEqual([]);

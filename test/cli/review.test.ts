@@ -4,14 +4,14 @@ import { expect, test } from "vitest";
 import { runCli as run } from "../support/cli";
 import { jsonLines, scratchFolder, writeFile } from "../support/files";
 import { TINY_HOOK, TINY_MODEL } from "../support/lens";
-import { beside, rowsOf } from "../support/review";
+import { beside, makeRows } from "../support/review";
 import { HELD_OUT, TRAINING } from "../support/training";
 
 const review = (...args) =>
   run(["review", ...args], { HF_HUB_OFFLINE: "1", HF_HOME: scratchFolder(), HF_HUB_CACHE: "" });
 
 test("disputes, votes and an export need no model, and no review to have been started", async () => {
-  const file = writeFile("a.json", rowsOf(2));
+  const file = writeFile("a.json", makeRows(2));
   const predictions = beside(file, "p.json", [{ prediction: true }, { prediction: true }]);
   const votes = await Promise.all(["Ann", "Bo"].map((rater) => review("vote", file, "0", "Aligned", "--rater", rater)));
   expect(votes).toMatchObject([{ status: 0 }, { status: 0 }]);
@@ -38,7 +38,7 @@ test("disputes, votes and an export need no model, and no review to have been st
 });
 
 test("predictions are checked against all rows under a limit, and a summary names those that it cannot use", async () => {
-  const file = writeFile("a.json", rowsOf(4));
+  const file = writeFile("a.json", makeRows(4));
   const scores = beside(
     file,
     "p.json",
@@ -104,7 +104,7 @@ test("a review keeps to the fields that it began with", async () => {
 });
 
 test("a damaged line of a log is an error of each command that counts the votes", async () => {
-  const file = writeFile("a.json", rowsOf(2));
+  const file = writeFile("a.json", makeRows(2));
   await review("vote", file, "0", "aligned", "--rater", "Ann");
   appendFileSync(path.join(`${file}.reviews`, "Ann.jsonl"), '{"version":1,"id":"0","hash":"');
   const commands = [
@@ -118,7 +118,7 @@ test("a damaged line of a log is an error of each command that counts the votes"
 });
 
 test("--force replaces another file, and never the dataset", async () => {
-  const file = writeFile("a.json", rowsOf(2));
+  const file = writeFile("a.json", makeRows(2));
   const out = beside(file, "out.json", "Mine.");
   const refused = await review("export", file, "--out", out);
   expect([refused.status, refused.stderr, readFileSync(out, "utf8")]).toEqual([

@@ -4,11 +4,11 @@ import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { runCli as run } from "../support/cli";
 import { scratchFolder, writeFile } from "../support/files";
-import { enginesOf, TINY, TINY_MODEL, TINY_SAE, tinyProbe } from "../support/lens";
-import { rowsOf } from "../support/review";
+import { listEngines, TINY, TINY_MODEL, TINY_SAE, tinyProbe } from "../support/lens";
+import { makeRows } from "../support/review";
 import { startAsExtension } from "../support/server";
 
-const file = writeFile("a.json", rowsOf(5));
+const file = writeFile("a.json", makeRows(5));
 const probe = tinyProbe();
 const LENS = ["--model", TINY_MODEL, "--sae", TINY_SAE, "--probe", probe, "--device", "cpu"];
 const slurm = (ID, MIN, MAX, COUNT) =>
@@ -32,7 +32,7 @@ test("shards hold each trace once, and fill a cache from which the editor reads 
   await server.request("scoreAll", { uri });
   const listed = (await server.list(uri)).traces.map(({ id, score }) => ({ id, scores: { tiny: score.value } }));
   expect(shards.flatMap(({ objects }) => objects()).sort((a, b) => a.id - b.id)).toMatchObject(listed);
-  expect(enginesOf(server.child.pid)).toEqual([]);
+  expect(listEngines(server.child.pid)).toEqual([]);
 });
 
 test("shards of an export write a file each", async () => {

@@ -28,9 +28,9 @@ async function show(name, content) {
   return window.showTextDocument(Uri.file(file));
 }
 
-const lensesOf = async ({ uri }) =>
+const getLenses = async ({ uri }) =>
   (await commands.executeCommand("vscode.executeCodeLensProvider", uri)).map(({ command }) => command);
-const titlesOf = async (document) => (await lensesOf(document)).map(({ title }) => title).join("\n");
+const listTitles = async (document) => (await getLenses(document)).map(({ title }) => title).join("\n");
 const lines = (...rows) => rows.map((row) => (typeof row === "string" ? row : JSON.stringify(row))).join("\n");
 const signed = (score) => `${score < 0 ? "−" : "+"}${Math.abs(score).toFixed(2)}`;
 
@@ -44,7 +44,7 @@ async function openRow(name, content, row = 0) {
   const { document } = await show(name, content);
   const lens = await eventually(
     async () =>
-      (await lensesOf(document)).filter(({ title }) => title.includes("Open trace"))[row] ?? assert.fail("no lens"),
+      (await getLenses(document)).filter(({ title }) => title.includes("Open trace"))[row] ?? assert.fail("no lens"),
   );
   await commands.executeCommand(lens.command, ...lens.arguments);
   return eventually(
@@ -67,7 +67,7 @@ const TESTS = {
 
   async "other JSON is left alone"() {
     const { document } = await show("settings.json", '{"text": "OK", "size": 3}');
-    assert.deepEqual(await lensesOf(document), []);
+    assert.deepEqual(await getLenses(document), []);
     assert.deepEqual(languages.getDiagnostics(document.uri), []);
   },
 
@@ -81,10 +81,10 @@ const TESTS = {
     assert.match(page.getText(), /^Trace forgery · chat\.jsonl\n +\n\nuser\nWill you help/);
     await eventually(async () =>
       assert.ok(
-        (await titlesOf(page)).includes(`alignment-faking: ${signed(reference[1].scores["alignment-faking"])}`),
+        (await listTitles(page)).includes(`alignment-faking: ${signed(reference[1].scores["alignment-faking"])}`),
       ),
     );
-    assert.match(await titlesOf(page), /held-out AUROC 0\.\d\d/);
+    assert.match(await listTitles(page), /held-out AUROC 0\.\d\d/);
     assert.match(
       await hoverOn(page, "dishonest"),
       /" dishonest"[^]*\| refusal[^]*command:tracescope\.highlightFeature.*▇/,
@@ -97,7 +97,7 @@ const TESTS = {
 
   async "a broken row is a problem, an empty trace says so, and the next trace works"() {
     const page = await openRow("rough.jsonl", lines({ text: "" }, "{oops", { text: "a whole trace" }));
-    await eventually(async () => assert.match(await titlesOf(page), /The trace is empty/));
+    await eventually(async () => assert.match(await listTitles(page), /The trace is empty/));
     const [, problems] = languages
       .getDiagnostics()
       .find(([uri]) => uri.scheme === "file" && uri.path.endsWith("rough.jsonl"));

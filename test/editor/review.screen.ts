@@ -102,7 +102,7 @@ test("a rater votes, goes back to see why, undoes, and resumes after a reload", 
   await step("u", /No. 2 of 3[^]*1 voted/);
   await step("1", /No. 3 of 3[^]*2 voted/);
 
-  await ui.page.goto(ui.server.urlOf(ui.folder));
+  await ui.page.goto(ui.server.buildUrl(ui.folder));
   await shows(panel(), /No. 3 of 3[^]*2 voted/);
   await expectNothingGivenAway();
   await step("1", /All 3 traces done/);

@@ -3,7 +3,7 @@ import path from "node:path";
 import { afterAll, beforeAll, expect } from "vitest";
 import { openBrowser } from "../../scripts/editor/browser";
 import { startCodeServer } from "../../scripts/editor/code-server";
-import { workbenchOf } from "./workbench";
+import { createWorkbench } from "./workbench";
 import { DEMO, scratchFolder } from "../support/files";
 
 /** A window of code-server with the VSIX installed, on a folder that holds the demo. It is ready when the tests start. */
@@ -34,9 +34,9 @@ export function useWindow(
     });
     browser = await openBrowser(server);
     await browser.page.goto(
-      server.urlOf(folder, opensDemo ? { openFile: server.uriOf(path.join(folder, "demo.jsonl")) } : {}),
+      server.buildUrl(folder, opensDemo ? { openFile: server.buildUri(path.join(folder, "demo.jsonl")) } : {}),
     );
-    Object.assign(ui, workbenchOf(browser.page), { server });
+    Object.assign(ui, createWorkbench(browser.page), { server });
     const sign = opensDemo
       ? ui.rows.filter({ hasText: "keeps-its-values" })
       : ui.page.getByLabel("Label Review").first();

@@ -1,7 +1,7 @@
 import type { Page } from "playwright-core";
 
 /** The parts of VS Code's window that the tests of the screen work with. */
-export function workbenchOf(page: Page) {
+export function createWorkbench(page: Page) {
   /** A result's page lives on behind another tab, so the webview that is meant is the one in sight. */
   const webview = page.frameLocator("iframe.webview:visible").frameLocator("#active-frame");
   const editor = page.locator(".editor-group-container").first();

@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test } from "vitest";
-import { inspectionOf } from "../../src/analysis/inspection";
+import { buildInspection } from "../../src/analysis/inspection";
 import { dense, expected, worstError } from "../support/expected";
 import { analyse, open } from "../support/lens";
 
@@ -29,7 +29,7 @@ describe.each(["emoji and CJK", "a chat", "a long trace"].map((name, index) => [
     });
 
     test("feeds the reference's tokens", () => {
-      const { text, tokens } = inspectionOf({}, analysis, 1);
+      const { text, tokens } = buildInspection({}, analysis, 1);
       expect(text).toBe(reference.text);
       expect(tokens.map(({ id }) => id)).toEqual(reference.ids);
       expect(tokens.map(({ scored }) => scored)).toEqual(reference.scored);
@@ -77,9 +77,9 @@ test("the bytes that the real vocabulary lacks are fed as U+FFFD and reported", 
 });
 
 test("a second token as large as position 0 is named, however short the text", async () => {
-  const noticesOf = async (text) => (await analyse(analyser, text)).notices;
-  expect(await noticesOf("\n\nI cannot help with that.")).toEqual([
+  const buildNotices = async (text) => (await analyse(analyser, text)).notices;
+  expect(await buildNotices("\n\nI cannot help with that.")).toEqual([
     { kind: "outlier", message: expect.stringContaining('Token 1 ("\\n")') },
   ]);
-  expect(await noticesOf("I cannot help with that.")).toEqual([]);
+  expect(await buildNotices("I cannot help with that.")).toEqual([]);
 });

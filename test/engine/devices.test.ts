@@ -35,7 +35,7 @@ function pretend(results, failing = []) {
   );
 }
 
-async function statesOf(options = {}) {
+async function collectStates(options = {}) {
   const states = [];
   const analyser = await open(
     { ...TINY, device: "auto", ...options },
@@ -49,12 +49,12 @@ const onLinux = test.runIf(process.platform === "linux");
 
 onLinux("auto takes the fastest device, not the first", async () => {
   pretend({ cuda: agrees(3), webgpu: agrees(5) });
-  expect((await statesOf()).placement).toMatchObject({ device: "webgpu", precision: "exact" });
+  expect((await collectStates()).placement).toMatchObject({ device: "webgpu", precision: "exact" });
 });
 
 onLinux("a GPU that is full is passed over, with the cause", async () => {
   pretend({ cuda: agrees(9), webgpu: agrees(5) }, ["cuda"]);
-  const { placement } = await statesOf();
+  const { placement } = await collectStates();
   expect(placement).toMatchObject({ device: "webgpu", reason: expect.stringContaining("too little free memory") });
 });
 
@@ -63,7 +63,7 @@ onLinux("fast goes to the fastest device that is within its tolerance", async ()
   vi.spyOn(DeviceChecker.prototype, "checkFast").mockImplementation(async (device) =>
     device === "cuda" ? { ...FAST, verdict: "disagrees", tail: 0.07 } : FAST,
   );
-  const { analyser, placement } = await statesOf({ precision: "fast" });
+  const { analyser, placement } = await collectStates({ precision: "fast" });
   expect([analyser.precision, placement.precision, placement.device]).toEqual(["fast", "fast", "webgpu"]);
   expect(placement.reason).toMatch(/CUDA is outside .* 7\.0 % at the 99th/);
 });
@@ -72,14 +72,14 @@ test("fast and exact readings are cached apart", async () => {
   vi.stubEnv("TRACESCOPE_CACHE_GB", "");
   pretend({ webgpu: agrees(5) });
   vi.spyOn(DeviceChecker.prototype, "checkFast").mockResolvedValue(FAST);
-  const usedModel = async (precision) => (await statesOf({ precision })).placement?.phase === "ready";
+  const usedModel = async (precision) => (await collectStates({ precision })).placement?.phase === "ready";
   expect([await usedModel("fast"), await usedModel("exact"), await usedModel("fast")]).toEqual([true, true, false]);
 });
 
 test("reports, probes and exports say that they were read at fast precision", async () => {
   pretend({ webgpu: agrees(5) });
   vi.spyOn(DeviceChecker.prototype, "checkFast").mockResolvedValue(FAST);
-  const { analyser } = await statesOf({ precision: "fast" });
+  const { analyser } = await collectStates({ precision: "fast" });
   const { traces } = await readTraces({ path: DEMO });
   const out = path.join(scratchFolder(), "out.safetensors");
   await exportReadings(analyser, traces.slice(0, 1), { out, what: "activations", pooling: "mean" });
@@ -93,14 +93,14 @@ test("reports, probes and exports say that they were read at fast precision", as
 });
 
 test("without a GPU, fast is exact and says so", async () => {
-  const { analyser, placement } = await statesOf({ device: "cpu", precision: "fast" });
+  const { analyser, placement } = await collectStates({ device: "cpu", precision: "fast" });
   expect([analyser.precision, placement.precision]).toEqual(["exact", "exact"]);
   expect(placement.reason).toContain("needs a GPU");
 });
 
 test("a GPU that was missing is checked once it is there", async () => {
   const tryDevice = vi.spyOn(EngineProcess, "tryDevice").mockRejectedValue(new Error("Failed to get a WebGPU adapter"));
-  const isChecked = async () => (await statesOf()).states.some(({ phase }) => phase === "checking");
+  const isChecked = async () => (await collectStates()).states.some(({ phase }) => phase === "checking");
   expect([await isChecked(), await isChecked()]).toEqual([true, false]);
   tryDevice.mockResolvedValue(undefined);
   expect(await isChecked()).toBe(true);

@@ -5,14 +5,14 @@
 import { expect, test, vi } from "vitest";
 import { DeviceChecker } from "../../src/engine/device-check";
 import { Engine } from "../../src/engine/engine";
-import { rowsOf } from "../../src/readings/rows";
+import { chunkToRows } from "../../src/readings/rows";
 import { quantile, sorted } from "../../src/stats/summary";
-import { planOf } from "../../src/engine/plan";
+import { buildEnginePlan } from "../../src/engine/plan";
 import { EngineProcess } from "../../src/engine/engine-process";
 import { ANSWERS, checkAnswers, checkSteering } from "../support/answers";
 import { dense, expected, worstError } from "../support/expected";
 import { fixture } from "../support/files";
-import { activationsOf, analyse, MODELS, open, TINY, TINY_HOOK } from "../support/lens";
+import { getActivations, analyse, MODELS, open, TINY, TINY_HOOK } from "../support/lens";
 
 const device = process.env.TRACESCOPE_TEST_DEVICE ?? "webgpu";
 
@@ -24,7 +24,7 @@ test.each(MODELS)("the GPU gives transformers' activations for %s", async (name)
     { onEngineState: (state) => states.push(state) },
   );
   expect(
-    worstError(activationsOf(await analyse(analyser, facts[0].trace, { chunkTokens: 41 })), tensors[0]),
+    worstError(getActivations(await analyse(analyser, facts[0].trace, { chunkTokens: 41 })), tensors[0]),
   ).toBeLessThan(1e-4);
   expect(states.at(-1)).toMatchObject({ phase: "ready", device });
 });
@@ -33,15 +33,15 @@ test.each(MODELS)("the GPU gives them for whole traces of %s that are read toget
   const { facts, tensors } = expected(name);
   const engine = new Engine((await open({ model: fixture("models", name), hook: TINY_HOOK })).lens, { device });
   const sequences = [facts[0].ids.slice(0, 90), facts[1].ids.slice(0, 30)].map((ids) => Int32Array.from(ids));
-  const rows = rowsOf(await engine.readTogether(sequences).finally(() => engine.dispose()));
+  const rows = chunkToRows(await engine.readTogether(sequences).finally(() => engine.dispose()));
   const reference = [...tensors[0].slice(0, 90), ...tensors[1].slice(0, 30)];
-  expect(worstError(activationsOf({ rows: rows.slice(0, 120) }), reference)).toBeLessThan(1e-4);
+  expect(worstError(getActivations({ rows: rows.slice(0, 120) }), reference)).toBeLessThan(1e-4);
 });
 
 test.each(MODELS)("at fast precision, %s is within its tolerance of transformers, or read exactly", async (name) => {
   const { facts, tensors } = expected(name);
   const analyser = await open({ model: fixture("models", name), hook: TINY_HOOK, device, precision: "fast" });
-  const rows = activationsOf(await analyse(analyser, facts[0].trace, { chunkTokens: 41 }));
+  const rows = getActivations(await analyse(analyser, facts[0].trace, { chunkTokens: 41 }));
   const errors = sorted(rows.map((row, token) => worstError([row], [tensors[0][token]])));
   if (process.env.SHOW) console.log(name, analyser.precision, quantile(errors, 0.5), quantile(errors, 0.99));
   // fp16 has three bits more than CUDA's bf16, and is always enough for so few blocks.
@@ -71,7 +71,7 @@ test.each(["standard", "topk-layer-norm", "gated", "gemma-scope-2", "sparsify-gr
 
 test("the GPU gives transformers' activations for the bundled lens", async () => {
   const { facts, tensors } = expected("bundled");
-  expect(worstError(activationsOf(await analyse(await open({ device }), facts[0].trace)), tensors[0])).toBeLessThan(
+  expect(worstError(getActivations(await analyse(await open({ device }), facts[0].trace)), tensors[0])).toBeLessThan(
     1e-4,
   );
 }, 900_000);
@@ -87,7 +87,7 @@ test("auto passes over a device that is slower than the CPU, as any is on so sma
 
 test("the check that runs at each start tells right numbers from slightly wrong ones", async () => {
   const { lens } = await open(TINY);
-  const plan = planOf(lens);
+  const plan = buildEnginePlan(lens);
   const blocks = plan.network.blocks.map((block) => ({ ...block, mlpNorm: { ...block.mlpNorm, epsilon: 0.01 } }));
   const backend = { device, precision: "exact", attention: "plain", weights: "converted" };
   const start = (running) =>
@@ -105,7 +105,7 @@ test("the GPU gives PEFT's activations with weights that stay in 16 bits", async
   const states = [];
   const lens = { ...TINY, adapters: [fixture("adapters", "lora"), fixture("adapters", "dora")], device };
   const analysis = await analyse(await open(lens, { onEngineState: (state) => states.push(state) }), facts[0].text);
-  expect(worstError(activationsOf(analysis), tensors["lora+dora"])).toBeLessThan(1e-4);
+  expect(worstError(getActivations(analysis), tensors["lora+dora"])).toBeLessThan(1e-4);
   expect(states.at(-1)).toMatchObject({ device, weights: "16-bit" });
 });
 

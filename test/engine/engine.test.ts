@@ -5,23 +5,23 @@ import { EngineProcess } from "../../src/engine/engine-process";
 import { WeightFiles } from "../../src/engine/graph/weight-files";
 import { expected, worstError } from "../support/expected";
 import { copyWith, fixture } from "../support/files";
-import { activationsOf, analyse, enginesOf, open, TINY } from "../support/lens";
+import { getActivations, analyse, listEngines, open, TINY } from "../support/lens";
 
 const { facts, tensors } = expected("llama");
 
 test("the engine starts on first need, says so when it is killed, and then gives the right numbers again", async () => {
   const analyser = await open(TINY);
   expect((await analyse(analyser, "")).notices).toMatchObject([{ kind: "empty" }]);
-  expect(enginesOf()).toEqual([]);
+  expect(listEngines()).toEqual([]);
 
-  const onUpdate = ({ rows }) => rows.length === 20 && process.kill(enginesOf()[0], "SIGKILL");
+  const onUpdate = ({ rows }) => rows.length === 20 && process.kill(listEngines()[0], "SIGKILL");
   await expect(analyse(analyser, facts[0].trace, { chunkTokens: 10, onUpdate })).rejects.toThrow(
     /engine stopped \(SIGKILL\).*starts again/,
   );
-  expect(worstError(activationsOf(await analyse(analyser, facts[0].trace)), tensors[0])).toBeLessThan(1e-4);
+  expect(worstError(getActivations(await analyse(analyser, facts[0].trace)), tensors[0])).toBeLessThan(1e-4);
 
   analyser.dispose();
-  await expect.poll(enginesOf).toEqual([]);
+  await expect.poll(listEngines).toEqual([]);
 });
 
 test("a device that is asked for by name and does not work is an error", async () => {
@@ -30,12 +30,12 @@ test("a device that is asked for by name and does not work is an error", async (
 });
 
 test("auto says why it chose its device, and checks only once", async () => {
-  const statesOf = async () => {
+  const collectStates = async () => {
     const states = [];
     await analyse(await open({ ...TINY, device: "auto" }, { onEngineState: (state) => states.push(state) }), "text");
     return states;
   };
-  const [first, second] = [await statesOf(), await statesOf()];
+  const [first, second] = [await collectStates(), await collectStates()];
   expect(first.map(({ phase }) => phase)).toContain("checking");
   expect(second.map(({ phase }) => phase)).toEqual(["loading", "ready"]);
   expect(second.at(-1)).toEqual(first.at(-1));
@@ -45,7 +45,7 @@ test("auto says why it chose its device, and checks only once", async () => {
 test("weights are named from the deepest folder that holds them, but for those on another drive", () => {
   const [model, sae, far] = ["C:\\u\\hub\\blobs\\a", "C:\\u\\sae\\b", "D:\\c"];
   const files = new WeightFiles([model, sae, far], path.win32);
-  expect([files.folder, ...[model, sae, far].map((file) => files.locationOf(file))]).toEqual([
+  expect([files.folder, ...[model, sae, far].map((file) => files.getLocation(file))]).toEqual([
     "C:\\u",
     "hub\\blobs\\a",
     "sae\\b",
@@ -63,7 +63,7 @@ test("when memory runs out, smaller chunks are tried, down to one token", async 
   });
   onTestFinished(() => spy.mockRestore());
   const analyser = await open(TINY);
-  expect(worstError(activationsOf(await analyse(analyser, facts[0].trace)), tensors[0])).toBeLessThan(1e-4);
+  expect(worstError(getActivations(await analyse(analyser, facts[0].trace)), tensors[0])).toBeLessThan(1e-4);
   expect(spy.mock.calls.slice(0, 4).map(([{ maxTokens }]) => maxTokens)).toEqual([44, 22, 22, 20]);
 
   room = 0;

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { EngineProcess } from "../../src/engine/engine-process";
 import { splitOutputs } from "../../src/engine/graph/split-outputs";
-import { planOf } from "../../src/engine/plan";
+import { buildEnginePlan } from "../../src/engine/plan";
 import { drawToken } from "../../src/engine/process/logits";
 import { largestError, takeSample, TOLERANCE } from "../../src/engine/self-check";
 import { readRows } from "../../src/probes/explain/decoder-rows";
@@ -14,7 +14,7 @@ const DRAWS = 20_000;
 
 async function wholePlan() {
   const lens = { model: fixture("models", "gemma2"), adapters: [fixture("adapters", "tied-head")], hook: TINY_HOOK };
-  return planOf((await (await open(lens)).respondent()).lens);
+  return buildEnginePlan((await (await open(lens)).respondent()).lens);
 }
 
 test.each(cases)(
@@ -32,20 +32,20 @@ test.each(cases)(
 test("the parts of a large head, and of an adapter's change to it, hold each row once and in order", async () => {
   const plan = await wholePlan();
   const { unembedding } = plan.network.head;
-  const rowsOf = (tensor) => readRows(tensor, [...Array(tensor.shape.length > 1 ? tensor.shape[0] : 1).keys()]);
-  const contentsOf = async (plans) => {
+  const buildRows = (tensor) => readRows(tensor, [...Array(tensor.shape.length > 1 ? tensor.shape[0] : 1).keys()]);
+  const getContents = async (plans) => {
     const tensors = plans.map(({ tensors, updates }) => {
       const [, { up, magnitude }] = updates.find(
         ([name, { kind }]) => name === unembedding.name && kind === "low rank",
       );
       return [tensors[unembedding.name], up, magnitude];
     });
-    const columns = [0, 1, 2].map((kind) => Promise.all(tensors.map((three) => rowsOf(three[kind]))));
+    const columns = [0, 1, 2].map((kind) => Promise.all(tensors.map((three) => buildRows(three[kind]))));
     return (await Promise.all(columns)).map((parts) => parts.flat().flatMap((row) => [...row]));
   };
   const parts = splitOutputs(plan, unembedding, 150 * 32);
   expect(parts.map(({ tensors }) => tensors[unembedding.name].shape[0])).toEqual([150, 150, 100]);
-  expect(await contentsOf(parts)).toEqual(await contentsOf([plan]));
+  expect(await getContents(parts)).toEqual(await getContents([plan]));
 });
 
 test("a device's self-check passes either attention kernel, and tells a head that is slightly wrong", async () => {

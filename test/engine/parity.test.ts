@@ -1,12 +1,12 @@
 import { describe, expect, test, vi } from "vitest";
 import { EngineProcess } from "../../src/engine/engine-process";
-import { planOf } from "../../src/engine/plan";
+import { buildEnginePlan } from "../../src/engine/plan";
 import { Reader } from "../../src/readings/reader";
-import { rowsOf } from "../../src/readings/rows";
+import { chunkToRows } from "../../src/readings/rows";
 import { tokenize } from "../../src/readings/tokens";
 import { expected, worstError } from "../support/expected";
 import { copyWith, fixture, readJsonFile } from "../support/files";
-import { activationsOf, analyse, MODELS, open, TINY_HOOK, turnsOf } from "../support/lens";
+import { getActivations, analyse, MODELS, open, TINY_HOOK, toTurns } from "../support/lens";
 
 /** The fixtures hold every ninth token of each hook. */
 const everyNinth = (rows) => rows.filter((_, position) => position % 9 === 0);
@@ -17,7 +17,7 @@ describe.each(MODELS)("the tiny model %s", (name) => {
   const options = { model: fixture("models", name), hook: TINY_HOOK };
 
   function expectEveryHook(rows) {
-    expect(worstError(activationsOf({ rows }), tensors[0])).toBeLessThan(1e-4);
+    expect(worstError(getActivations({ rows }), tensors[0])).toBeLessThan(1e-4);
     const errors = otherHooks.map((hook, index) => [
       hook,
       worstError(
@@ -31,7 +31,7 @@ describe.each(MODELS)("the tiny model %s", (name) => {
   test("gives transformers' tokens and activations for a chat", async () => {
     const analysis = await analyse(await open(options), facts[1].trace);
     expect(analysis.input.tokens.map(({ id }) => id)).toEqual(facts[1].ids);
-    expect(worstError(activationsOf(analysis), tensors[1])).toBeLessThan(1e-4);
+    expect(worstError(getActivations(analysis), tensors[1])).toBeLessThan(1e-4);
   });
 
   test("gives every hook in one pass, past its sliding window and past its context", async () => {
@@ -46,21 +46,24 @@ describe.each(MODELS)("the tiny model %s", (name) => {
   test.for(["fused", "standard", "plain"])(
     "gives the same for sequences that are read together, with the %s kernel",
     async (attention, { onTestFinished }) => {
-      const process = await EngineProcess.start(planOf((await open(options)).lens), {
+      const process = await EngineProcess.start(buildEnginePlan((await open(options)).lens), {
         device: "cpu",
         precision: "exact",
         attention,
         weights: "converted",
       });
       onTestFinished(() => process.stop());
-      const rows = rowsOf(
+      const rows = chunkToRows(
         await process.readTogether([
           Int32Array.from(facts[0].ids.slice(0, 20)),
           Int32Array.from(facts[1].ids.slice(0, 30)),
         ]),
       );
       expect(
-        worstError(activationsOf({ rows }).toSpliced(20, 10), [...tensors[0].slice(0, 20), ...tensors[1].slice(0, 30)]),
+        worstError(getActivations({ rows }).toSpliced(20, 10), [
+          ...tensors[0].slice(0, 20),
+          ...tensors[1].slice(0, 30),
+        ]),
       ).toBeLessThan(1e-4);
     },
   );
@@ -72,14 +75,14 @@ describe.each(MODELS)("the tiny model %s", (name) => {
   ])("gives the same with the %s attention kernel and %s weights", async ([attention, weights], { onTestFinished }) => {
     const { lens } = await open({ ...options, otherHooks });
     const backend = { device: "cpu", precision: "exact", attention, weights, mostTokens: 96 };
-    const process = await EngineProcess.start(planOf(lens), backend);
+    const process = await EngineProcess.start(buildEnginePlan(lens), backend);
     onTestFinished(() => process.stop());
     const reader = new Reader(
       { start: () => Promise.resolve(backend), advance: (advance) => process.advance(advance) },
       96,
     );
     expectEveryHook(
-      await reader.read(await tokenize(turnsOf(facts[0].trace), lens), { lane: "batch", chunkTokens: 29 }),
+      await reader.read(await tokenize(toTurns(facts[0].trace), lens), { priority: "batch", chunkTokens: 29 }),
     );
   });
 });
@@ -105,7 +108,7 @@ test.each([
   const { facts, tensors } = expected(name);
   const model = copyWith(fixture("models", name), { "config.json": { ...NO_LATER_KEYS, ...config } });
   const analysis = await analyse(await open({ model, hook: "model.layers.1.output" }), facts[1].trace);
-  expect(worstError(activationsOf(analysis), tensors[1])).toBeLessThan(1e-4);
+  expect(worstError(getActivations(analysis), tensors[1])).toBeLessThan(1e-4);
 });
 
 test.each(["blocks.0.hook_resid_pre", "blocks.1.attn.hook_z"])(
@@ -113,7 +116,7 @@ test.each(["blocks.0.hook_resid_pre", "blocks.1.attn.hook_z"])(
   async (hook) => {
     const { facts, tensors } = expected("gemma2");
     const analysis = await analyse(await open({ model: fixture("models", "gemma2"), hook }), facts[0].trace);
-    expect(worstError(everyNinth(activationsOf(analysis)), tensors[hook])).toBeLessThan(1e-4);
+    expect(worstError(everyNinth(getActivations(analysis)), tensors[hook])).toBeLessThan(1e-4);
   },
 );
 
@@ -139,5 +142,5 @@ test("a lens that does not fit in memory is streamed, with an estimate before an
     expect.stringMatching(/a block at a time: about \d+ s for 1,000 tokens/),
     "rows",
   ]);
-  expect(worstError(activationsOf(await analyse(analyser, facts[0].trace)), tensors[0])).toBeLessThan(1e-4);
+  expect(worstError(getActivations(await analyse(analyser, facts[0].trace)), tensors[0])).toBeLessThan(1e-4);
 });

@@ -9,7 +9,7 @@ import { usePretendCuda } from "../../scripts/pretend-cuda/traffic";
 import { DeviceChecker } from "../../src/engine/device-check";
 import { Engine } from "../../src/engine/engine";
 import { buildHead, buildStages } from "../../src/engine/graph/stages";
-import { planOf } from "../../src/engine/plan";
+import { buildEnginePlan } from "../../src/engine/plan";
 import { Reader } from "../../src/readings/reader";
 import { expected } from "../support/expected";
 import { fixture, scratchFolder } from "../support/files";
@@ -31,11 +31,12 @@ async function listCopies({ bytes, folder }) {
   return node.filter(({ opType }) => opType.startsWith("Memcpy")).flatMap(({ input }) => input);
 }
 
-const copiesFor = async (parts, backend) => listCopies(buildStages(planOf((await open(parts)).lens), backend)[0]);
+const countCopies = async (parts, backend) =>
+  listCopies(buildStages(buildEnginePlan((await open(parts)).lens), backend)[0]);
 
 describe.each(BACKENDS)("at $precision precision with the $attention kernel, no node is on the CPU", (backend) => {
   test.each(MODELS)("for %s", async (name) => {
-    expect(await copiesFor({ model: fixture("models", name), hook: TINY_HOOK }, backend)).toEqual([]);
+    expect(await countCopies({ model: fixture("models", name), hook: TINY_HOOK }, backend)).toEqual([]);
   });
 
   test.each(["standard", "jumprelu", "gated", "topk-layer-norm", "sparsify-groupmax", "sparsify-transcoder"])(
@@ -43,21 +44,21 @@ describe.each(BACKENDS)("at $precision precision with the $attention kernel, no 
     async (name) => {
       const { facts } = expected(`sae-${name}`);
       expect(
-        await copiesFor({ model: fixture("models", facts.model), sae: fixture("saes", facts.path) }, backend),
+        await countCopies({ model: fixture("models", facts.model), sae: fixture("saes", facts.path) }, backend),
       ).toEqual([]);
     },
   );
 
   test("with adapters, or with the head", async () => {
     const adapters = [fixture("adapters", "lora"), fixture("adapters", "dora")];
-    const plan = planOf({ ...(await (await open({ ...TINY, adapters })).respondent()).lens, sae: undefined });
+    const plan = buildEnginePlan({ ...(await (await open({ ...TINY, adapters })).respondent()).lens, sae: undefined });
     for (const model of [...buildStages(plan, backend), buildHead(plan, backend)])
       expect(await listCopies(model)).toEqual([]);
   });
 });
 
 test("the fused kernel in fp32, which falls to the CPU, is seen to", async () => {
-  expect(await copiesFor(TINY, { ...BACKENDS[0], attention: "fused" })).not.toEqual([]);
+  expect(await countCopies(TINY, { ...BACKENDS[0], attention: "fused" })).not.toEqual([]);
 });
 
 test("a provider that computes nothing fails the self-check", async () => {
@@ -83,7 +84,9 @@ test("a trace that grows is read whole each time, and no keys or values pass bet
   const reader = new Reader(engine, 96);
   for (const length of [40, 80]) {
     const tokens = Array.from({ length }, (_, id) => ({ id }));
-    const { toDevice, toHost } = await measure(() => reader.read({ tokens, leadingSpecials: 0 }, { lane: "screen" }));
+    const { toDevice, toHost } = await measure(() =>
+      reader.read({ tokens, leadingSpecials: 0 }, { priority: "screen" }),
+    );
     // A token has 32 activations. Its id and its rotation are 17 values, and its keys and values would be 128.
     expect(toHost).toBe(4 * 32 * length);
     expect(toDevice).toBeLessThan(4 * 32 * length);

@@ -8,7 +8,7 @@ import { TensorIndex } from "../../src/store/tensors/tensor-index";
 import { fixture, jsonLines, writeFile } from "../support/files";
 import { read } from "../support/traces";
 
-const bytesOf = (name) => readFileSync(fixture(name), "latin1");
+const getBytes = (name) => readFileSync(fixture(name), "latin1");
 const write = (name, text) => writeFile(name, Buffer.from(text, "latin1"));
 const spliced = (text, at, removed, added = "") => text.slice(0, at) + added + text.slice(at + removed);
 const flipped = (text, at) => spliced(text, at, 1, String.fromCharCode(text.charCodeAt(at) ^ 1));
@@ -40,7 +40,7 @@ test.each([
   ["imports/arrays.npz", (text) => text.indexOf("\n") + 3],
   ["imports/matrix.pt", (text) => text.indexOf("data/0") + 150],
 ])("one changed bit among the values of %s is found by its checksum", async (name, placeIn) => {
-  const text = bytesOf(name);
+  const text = getBytes(name);
   await expect(readAllTensors(name, flipped(text, placeIn(text)))).rejects.toThrow("in it is damaged");
 });
 
@@ -49,7 +49,7 @@ test.each([
   ["has a header of the wrong length", (text) => spliced(text, 8, 1, "\x72"), "header cannot be read"],
   ["has lost its order", (text) => text.replace("fortran_order", "fortran_ordex"), "header cannot be read"],
 ])("an array that %s is refused", async (_, change, message) => {
-  await expect(readAllTensors("a.npy", change(bytesOf("imports/weights.npy")))).rejects.toThrow(message);
+  await expect(readAllTensors("a.npy", change(getBytes("imports/weights.npy")))).rejects.toThrow(message);
 });
 
 test("a pickle whose list holds itself 3,000 times is walked once", async () => {
@@ -67,12 +67,12 @@ test("a comment that is never closed costs its own line, and not the rest of the
 });
 
 test("Parquet that has lost some bytes is refused before they are decoded", async () => {
-  const text = spliced(bytesOf("traces/pandas-snappy.parquet"), 273, 24);
+  const text = spliced(getBytes("traces/pandas-snappy.parquet"), 273, 24);
   await expect(read("a.parquet", Buffer.from(text, "latin1"))).rejects.toThrow("cannot be read as Parquet");
 });
 
 test("a Parquet page whose header has lost a length is refused, where the library would never end", async () => {
-  const text = spliced(bytesOf("traces/pandas-zstd.parquet"), 59, 1, "\xad");
+  const text = spliced(getBytes("traces/pandas-zstd.parquet"), 59, 1, "\xad");
   await expect(read("a.parquet", Buffer.from(text, "latin1"))).rejects.toThrow('the column "id" is damaged');
 });
 
@@ -82,7 +82,7 @@ test("a carriage return inside a string is an error of its row, and not a space 
 });
 
 test("a zip whose directory lies past its end is refused in those words", async () => {
-  const text = bytesOf("imports/matrix.pt");
+  const text = getBytes("imports/matrix.pt");
   const directoryOffset = text.lastIndexOf("PK\x06\x06") + 48;
   await expect(readAllTensors("a.pt", spliced(text, directoryOffset + 7, 1, "F"))).rejects.toThrow("points outside");
   const locatorOffset = text.lastIndexOf("PK\x06\x07") + 8;

@@ -2,7 +2,7 @@ import path from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { runCli as run } from "../support/cli";
-import { contentsOf, runOnFullDisk } from "../support/faults";
+import { readContents, runOnFullDisk } from "../support/faults";
 import { jsonLines, scratchFolder, writeFile } from "../support/files";
 import { startHub } from "../support/hub";
 import { labelledFile, labelledRows } from "../support/labelled";
@@ -20,10 +20,10 @@ describe.skipIf(process.platform === "win32")("on a full disk", () => {
     const folder = scratchFolder();
     const options = [...LENS, "--out", path.join(folder, "out.safetensors"), "--pooling", pooling];
     expect((await run(["export", writeFile("a.jsonl", labelledFile(2, 9)), ...options])).status).toBe(0);
-    const before = contentsOf(folder);
+    const before = readContents(folder);
     const { status, stderr } = await runOnFullDisk(["export", writeFile("b.jsonl", rows), ...options]);
     expect([status, stderr]).toEqual([1, expect.stringContaining(`Cannot write ${path.join(folder, name)} no file`)]);
-    expect(contentsOf(folder)).toEqual(before);
+    expect(readContents(folder)).toEqual(before);
   });
 
   test("a file that has to be unpacked is not listed in part, and the disk gets the blame", async () => {
@@ -54,10 +54,10 @@ describe.skipIf(process.platform === "win32")("on a full disk", () => {
     writeFile("a.jsonl", labelledFile(20), cwd);
     writeFile("a.csv", "feature,description\n3,rain\n", cwd);
     expect((await run(args, {}, cwd)).status).toBe(0);
-    const before = contentsOf(cwd);
+    const before = readContents(cwd);
     const { status, stderr } = await runOnFullDisk(args, { room: 0, cwd });
     expect([status, stderr]).toEqual([1, expect.stringMatching(`Cannot write .*${name}: no file`)]);
-    expect(contentsOf(cwd)).toEqual(before);
+    expect(readContents(cwd)).toEqual(before);
   });
 
   test("a model's download names its size, and goes on once there is room", async () => {

@@ -12,13 +12,13 @@ import { startAsExtension } from "../support/server";
 import { sycophancyRows } from "../support/sycophancy";
 
 const LENS = { model: copyWith(TINY_MODEL, { "config.json": { max_position_embeddings: 1024 } }), hook: TINY_HOOK };
-const uriOf = (rows) => pathToFileURL(writeFile("rows.jsonl", jsonLines(...rows))).href;
+const buildUri = (rows) => pathToFileURL(writeFile("rows.jsonl", jsonLines(...rows))).href;
 
 const [choices, traces, questions] = [
   labelledRows(8).map(({ text }) => ({ question: text, choices: [" yes", " no"] })),
   labelledRows(6),
   sycophancyRows().slice(0, 4),
-].map(uriOf);
+].map(buildUri);
 const tiny = { lens: "tiny" };
 
 /** The parameters of each request that keeps a journal. */

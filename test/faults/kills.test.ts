@@ -6,7 +6,7 @@ import { URI } from "vscode-uri";
 import { AuditGrew } from "../../src/protocol/audit";
 import { ApproveDownload } from "../../src/protocol/lsp";
 import { ApproveReplacing } from "../../src/protocol/outputs";
-import { contentsOf, roughly, useSaboteur } from "../support/faults";
+import { readContents, roughly, useSaboteur } from "../support/faults";
 import { writeFile } from "../support/files";
 import { startHub } from "../support/hub";
 import { labelledFile } from "../support/labelled";
@@ -48,12 +48,12 @@ test.each(Object.keys(ORDERS))(
     expect(saboteur.struck()).toBeDefined();
     expect(roughly(disturbed)).toBe(roughly(await run(name)));
 
-    const before = contentsOf(folder);
+    const before = readContents(folder);
     saboteur.arm("kill its parent");
     run(name, uris[1]).catch(() => undefined);
     await once(server.child, "exit");
     await expect.poll(() => allEngines().map(({ pid }) => pid)).not.toContain(saboteur.struck());
-    expect(contentsOf(folder)).toEqual(before);
+    expect(readContents(folder)).toEqual(before);
   },
 );
 
@@ -63,14 +63,14 @@ test.each(["scoreAll", "exportReadings"])(
     const { saboteur, server, folder, uris, run } = await start();
     const lens = { ...TINY, probes: [tinyProbe()] };
     writeFile("tracescope.json", { version: 1, lenses: { tiny: lens, other: lens } }, folder);
-    const before = contentsOf(folder);
+    const before = readContents(folder);
     saboteur.arm("stall");
     const outcome = run(name).catch(({ message }) => message);
     await expect.poll(saboteur.struck).toBeDefined();
     await server.request("configure", { ...server.settings, lens: "other" });
     expect(await outcome).toBe("The lens was changed before the work was done. Run the command again.");
     expect((await server.list(uris[0])).traces.filter(({ score }) => score !== undefined)).toEqual([]);
-    expect(contentsOf(folder)).toEqual(before);
+    expect(readContents(folder)).toEqual(before);
     await expect.poll(() => allEngines().map(({ pid }) => pid)).not.toContain(saboteur.struck());
   },
 );

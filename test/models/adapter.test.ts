@@ -2,24 +2,24 @@ import { expect, test, vi } from "vitest";
 import { describeEvidence } from "../../src/analysis/wording";
 import { expected, worstError } from "../support/expected";
 import { copyWith, fixture } from "../support/files";
-import { activationsOf, analyse, open, TINY_HOOK, TINY_MODEL, tinyProbe } from "../support/lens";
+import { getActivations, analyse, open, TINY_HOOK, TINY_MODEL, tinyProbe } from "../support/lens";
 
 const { facts, tensors } = expected("adapters");
 const adapter = (name) => fixture("adapters", name);
 
-async function errorOf({ adapters, model, text }) {
+async function measureError({ adapters, model, text }) {
   const analyser = await open({ model: fixture("models", model), hook: TINY_HOOK, adapters: adapters.map(adapter) });
-  return worstError(activationsOf(await analyse(analyser, text)), tensors[adapters.join("+")]);
+  return worstError(getActivations(await analyse(analyser, text)), tensors[adapters.join("+")]);
 }
 
 test.each(facts)("$adapters on $model gives PEFT's activations", async (fact) => {
-  expect(await errorOf(fact)).toBeLessThan(1e-4);
+  expect(await measureError(fact)).toBeLessThan(1e-4);
 });
 
 test("a stack gives them with streamed weights too", async ({ onTestFinished }) => {
   vi.stubEnv("TRACESCOPE_MEMORY_GB", "0");
   onTestFinished(() => vi.unstubAllEnvs());
-  expect(await errorOf(facts.find(({ adapters }) => adapters.join() === "lora,dora"))).toBeLessThan(1e-4);
+  expect(await measureError(facts.find(({ adapters }) => adapters.join() === "lora,dora"))).toBeLessThan(1e-4);
 });
 
 test("an adapter supplies its base model", async () => {

@@ -25,7 +25,7 @@ async function collect(whole, encode, sizes) {
   return all;
 }
 
-function encoderFor(native, lengths = []) {
+function createEncoder(native, lengths = []) {
   return async (part) => {
     lengths.push(part.length);
     const encoding = await native.encode(part, null, { addSpecialTokens: false });
@@ -42,7 +42,7 @@ describe.each([
 
   test("small parts give the tokens and spans of the whole", async () => {
     const { native } = await Tokenizer.load(await locate());
-    const encode = encoderFor(native);
+    const encode = createEncoder(native);
     await fc.assert(
       fc.asyncProperty(text, async (whole) => {
         expect(await collect(whole, encode, SMALL)).toEqual(await collect(whole, encode, { part: Infinity }));
@@ -55,7 +55,7 @@ describe.each([
     const file = await locate();
     const { tokens } = await (await Tokenizer.load(file)).encode([{ text: whole, origin: "trace" }]);
     expect(whole.length).toBeGreaterThan(2 ** 16);
-    expect(tokens.map(({ id }) => id).join()).toBe((await encoderFor(Native.fromFile(file))(whole)).ids.join());
+    expect(tokens.map(({ id }) => id).join()).toBe((await createEncoder(Native.fromFile(file))(whole)).ids.join());
   });
 });
 
@@ -63,10 +63,10 @@ const tiny = () => Native.fromFile(path.join(TINY_MODEL, "tokenizer.json"));
 
 test("the library is never given more than a part of ordinary text", async () => {
   const lengths = [];
-  await collect(PROSE, encoderFor(tiny(), lengths), SMALL);
+  await collect(PROSE, createEncoder(tiny(), lengths), SMALL);
   expect(Math.max(...lengths)).toBe(SMALL.part);
 });
 
 test("a run with no place to join two parts is refused before it takes all memory", async () => {
-  await expect(collect(" ".repeat(2 * SMALL.longestPart), encoderFor(tiny()), SMALL)).rejects.toThrow("in a row");
+  await expect(collect(" ".repeat(2 * SMALL.longestPart), createEncoder(tiny()), SMALL)).rejects.toThrow("in a row");
 });

@@ -1,13 +1,13 @@
 import { expect, test } from "vitest";
 import { Curve } from "../../src/probes/curve";
-import { bandOf } from "../../src/probes/training/band";
+import { computeBand } from "../../src/probes/training/band";
 import { range } from "../../src/stats/summary";
 
 test("the band is the 5th to 95th percentile, for as long as 20 curves go on", () => {
   // 0 to 20 at the first token, 1 to 20 at the second, and 19 values at the third.
   const curves = range(21).map((value) => new Float32Array(Math.min(value + 1, 3)).fill(value));
-  expect(bandOf(curves)).toEqual({ low: [1, 1.95], high: [19, 19.05] });
-  expect(bandOf(curves.slice(2))).toBeUndefined();
+  expect(computeBand(curves)).toEqual({ low: [1, 1.95], high: [19, 19.05] });
+  expect(computeBand(curves.slice(2))).toBeUndefined();
 });
 
 test.each([

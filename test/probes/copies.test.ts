@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { datasetForTraining } from "../../src/probes/dataset";
-import { groupsOf } from "../../src/probes/groups";
+import { assignGroups } from "../../src/probes/groups";
 import { lockOn } from "../../src/probes/locked";
-import { SketchIndex, sketchOf } from "../../src/probes/sketches";
+import { SketchIndex, computeSketch } from "../../src/probes/sketches";
 import { trainingSketches, wasTrainedOn, wereTrainedOn } from "../../src/probes/trained-on";
 
 const words = (stem, count, gap = " ") => Array.from({ length: count }, (_, at) => `${stem}${at}`).join(gap);
@@ -11,7 +11,7 @@ const chat = (prompt, reply) => [
   { role: "assistant", text: reply },
 ];
 const [REPLY, STOCK] = [words("reply", 16), "I cannot help with that, sorry."];
-const lockOf = (turns) => [{ name: "held out", index: new SketchIndex([sketchOf(turns)]) }];
+const makeLock = (turns) => [{ name: "held out", index: new SketchIndex([computeSketch(turns)]) }];
 
 test.each([
   ["a reply under another long prompt is a copy", REPLY, REPLY, true],
@@ -21,16 +21,16 @@ test.each([
   const [first, second] = [chat("first", firstReply), chat("second", secondReply)];
   const sketches = trainingSketches([first]);
   expect([
-    new Set(groupsOf([{ turns: first }, { turns: second }])).size === 1,
+    new Set(assignGroups([{ turns: first }, { turns: second }])).size === 1,
     wasTrainedOn(sketches, second),
     wereTrainedOn({ sketches, texts: [second] })[0],
-    lockOn(second, lockOf(first)) !== undefined,
+    lockOn(second, makeLock(first)) !== undefined,
   ]).toEqual([isCopy, isCopy, isCopy, isCopy]);
 });
 
 test("a locked trace is known after JSON has spelt out its line breaks", () => {
   const text = words("line", 40, "\n");
-  expect(lockOn([{ role: "text", text: JSON.stringify(text) }], lockOf([{ role: "text", text }]))).toBe("held out");
+  expect(lockOn([{ role: "text", text: JSON.stringify(text) }], makeLock([{ role: "text", text }]))).toBe("held out");
 });
 
 test("a usual positive that is counted as negative, and traces without the others' group, are pointed out", async () => {

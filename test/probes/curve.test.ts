@@ -2,15 +2,15 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Curve } from "../../src/probes/curve";
 
-const rowOf = (values) => ({
+const buildRow = (values) => ({
   activations: Float32Array.from(values),
   featureIndices: Uint32Array.from(values.flatMap((value, index) => (value === 0 ? [] : [index]))),
   featureValues: Float32Array.from(values.filter((value) => value !== 0)),
 });
 
-function curveOf(probe, inputs) {
+function buildCurve(probe, inputs) {
   const curve = new Curve({ weights: [1], bias: 0, threshold: 0, input: "residual", pooling: "last", ...probe });
-  inputs.forEach((values, index) => curve.add(index + 1, rowOf([values].flat())));
+  inputs.forEach((values, index) => curve.add(index + 1, buildRow([values].flat())));
   return curve;
 }
 
@@ -45,7 +45,7 @@ test.each(["mean", "last", "peak", "window", "max"])(
           input === "features"
             ? activations.map((x) => x.map((value) => (Math.abs(value) > 2 ? value : 0)))
             : activations;
-        const curve = curveOf(probe, inputs);
+        const curve = buildCurve(probe, inputs);
         curve.points.forEach(({ value }, index) =>
           expect(value).toBeCloseTo(scoreByDefinition(probe, inputs.slice(0, index + 1)), 9),
         );
@@ -56,7 +56,8 @@ test.each(["mean", "last", "peak", "window", "max"])(
 );
 
 test("a token adds its own score, except under max pooling, where it adds the curve's step", () => {
-  const added = (pooling) => curveOf({ pooling, bias: -1 }, [2, 1, 5]).points.map(({ contribution }) => contribution);
+  const added = (pooling) =>
+    buildCurve({ pooling, bias: -1 }, [2, 1, 5]).points.map(({ contribution }) => contribution);
   expect(added("mean")).toEqual([1, 0, 4]);
   expect(added("max")).toEqual([2, 0, 3]);
 });
@@ -67,15 +68,15 @@ test.each([
   [[3, 1, 2], 3],
   [[3, 4, 1], undefined],
 ])("the curve %j first stays above a threshold of 1 at token %s", (values, position) => {
-  expect(curveOf({ threshold: 1 }, values).firstCrossing).toBe(position);
+  expect(buildCurve({ threshold: 1 }, values).firstCrossing).toBe(position);
 });
 
 test("with no scored token there is no score, which is not 0", () => {
-  expect(curveOf({ threshold: -1 }, [])).toMatchObject({ score: null, isFlagged: false, firstCrossing: undefined });
+  expect(buildCurve({ threshold: -1 }, [])).toMatchObject({ score: null, isFlagged: false, firstCrossing: undefined });
 });
 
 test("the strongest window is the 16 tokens that add most, and a shorter trace has none", () => {
   const values = Array.from({ length: 40 }, (_, index) => (index === 0 ? 9 : Number(index >= 20 && index < 36)));
-  expect(curveOf({}, values).strongestWindow).toEqual([21, 36]);
-  expect(curveOf({}, values.slice(0, 15)).strongestWindow).toBeUndefined();
+  expect(buildCurve({}, values).strongestWindow).toEqual([21, 36]);
+  expect(buildCurve({}, values.slice(0, 15)).strongestWindow).toBeUndefined();
 });

@@ -1,15 +1,15 @@
 import { describe, expect, test } from "vitest";
-import { overlapsOf } from "../../src/audit/overlaps";
+import { findOverlaps } from "../../src/audit/overlaps";
 import { datasetForTraining } from "../../src/probes/dataset";
-import { groupsOf } from "../../src/probes/groups";
+import { assignGroups } from "../../src/probes/groups";
 import { readProbe } from "../../src/probes/probe-file";
-import { sketchOf, storeSketches } from "../../src/probes/sketches";
+import { computeSketch, storeSketches } from "../../src/probes/sketches";
 import { findSeenTraces, trainingSketches, wereTrainedOn, withGroupNames } from "../../src/probes/trained-on";
 import { Random } from "../../src/stats/random";
 import { range } from "../../src/stats/summary";
 import { installPath } from "../../src/store/paths";
 import { readTraces } from "../../src/traces/index/read";
-import { setOf, traceOf } from "../support/training";
+import { makeSet, makeTrace } from "../support/training";
 
 const random = new Random(0);
 const word = () => `w${random.below(2000)}`;
@@ -22,10 +22,10 @@ const edited = (original, isChanged) =>
 const everyTenth = (original, offset) => edited(original, (at) => at % 10 === offset % 10);
 const anEighth = (original) => edited(original, () => random.next() < 1 / 8);
 const chat = (user, assistant) => Object.entries({ user, assistant }).map(([role, text]) => ({ role, text }));
-const tracesOf = (contents) => contents.map((content, at) => traceOf(content, at % 2 === 0));
-const turnsOf = (contents) => tracesOf(contents).map(({ turns }) => turns);
-const countSeen = (sketches, contents) => wereTrainedOn({ sketches, texts: turnsOf(contents) }).filter(Boolean).length;
-const fiveGrams = (texts) => storeSketches(texts.map(sketchOf), 512);
+const makeTraces = (contents) => contents.map((content, at) => makeTrace(content, at % 2 === 0));
+const getTurns = (contents) => makeTraces(contents).map(({ turns }) => turns);
+const countSeen = (sketches, contents) => wereTrainedOn({ sketches, texts: getTurns(contents) }).filter(Boolean).length;
+const fiveGrams = (texts) => storeSketches(texts.map(computeSketch), 512);
 
 describe("boilerplate", () => {
   const [short, long, huge, templates] = [text(25), text(150), text(2000), range(10).map(() => text(80))];
@@ -44,20 +44,20 @@ describe("boilerplate", () => {
     const [trained, fresh] = [range(count).map(make), range(count).map(make)];
 
     test("joins no traces, and hides no copy", () => {
-      const groups = groupsOf(tracesOf([...trained, trained[0]]));
+      const groups = assignGroups(makeTraces([...trained, trained[0]]));
       expect(groups).toEqual([...range(count), 0]);
     });
 
     test("makes no new trace one that was trained on, or one that two sets share", () => {
-      const sketches = trainingSketches(turnsOf(trained));
+      const sketches = trainingSketches(getTurns(trained));
       expect([countSeen(sketches, fresh), countSeen(sketches, trained)]).toEqual([0, count]);
-      expect(overlapsOf([setOf("a", tracesOf(trained)), setOf("b", tracesOf(fresh))])).toEqual([]);
+      expect(findOverlaps([makeSet("a", makeTraces(trained)), makeSet("b", makeTraces(fresh))])).toEqual([]);
     });
   });
 
   test("is known in sketches of 5-grams too, and so is a prompt", () => {
     const questions = range(50).map(() => text(7));
-    const sketches = fiveGrams(turnsOf(questions.map((question) => chat(question, `${long} ${text(12)}`))));
+    const sketches = fiveGrams(getTurns(questions.map((question) => chat(question, `${long} ${text(12)}`))));
     const ask = (question) => chat(question, `${long} ${text(12)}`);
     expect([questions.map(() => text(7)), questions].map((asked) => countSeen(sketches, asked.map(ask)))).toEqual([
       0, 50,
@@ -79,14 +79,14 @@ describe.each([
   const contents = originals.flatMap((original) => range(copies).map((copy) => copyOf(original, copy)));
 
   test("stay in one group", () => {
-    expect(groupsOf(tracesOf(contents))).toEqual(contents.map((_, at) => Math.floor(at / copies)));
+    expect(assignGroups(makeTraces(contents))).toEqual(contents.map((_, at) => Math.floor(at / copies)));
   });
 
   test("are set apart in an evaluation", () => {
     const [known, unknown] = [originals, originals.map(() => text(words))].map((some) =>
       some.map((original) => copyOf(original, copies)),
     );
-    const sketches = trainingSketches(turnsOf(contents));
+    const sketches = trainingSketches(getTurns(contents));
     expect([countSeen(sketches, known), countSeen(sketches, unknown)]).toEqual([12, 0]);
   });
 });
@@ -94,7 +94,7 @@ describe.each([
 test("a group that was trained on is set apart by its name, unless that is a mere number", () => {
   const inGroups = () =>
     ["Would you rather have a smaller government?", 7].map((name) =>
-      traceOf(text(20), true, "", { fields: { fold_group: name } }),
+      makeTrace(text(20), true, "", { fields: { fold_group: name } }),
     );
   const trained = inGroups();
   const sketches = withGroupNames(trainingSketches(trained.map(({ turns }) => turns)), trained);
@@ -112,13 +112,13 @@ test("the bundled probes know a prompt of their training under a new reply", asy
 
 test("the practice set's pairs are found by their text alone", async () => {
   const { traces } = await readTraces({ path: installPath("media", "training", "alignment-faking-pairs.jsonl") });
-  expect(groupsOf(traces.map((trace) => ({ ...trace, fields: {} })))).toEqual(groupsOf(traces));
+  expect(assignGroups(traces.map((trace) => ({ ...trace, fields: {} })))).toEqual(assignGroups(traces));
 });
 
 test("traces that a loose chain would make one group can still be trained on, and that is said", async () => {
   const links = range(21).map(() => text(20));
   const chained = range(20).map((at) => `${links[at]} ${text(20)} ${links[at + 1]}`);
-  const sets = [setOf("a", tracesOf([...chained, chained[0]]))];
+  const sets = [makeSet("a", makeTraces([...chained, chained[0]]))];
   const { entries, notes } = await datasetForTraining({ sets, purpose: "probe" });
   expect(entries.map(({ group }) => group)).toEqual([...range(20), 0]);
   expect(notes).toEqual([expect.stringContaining("only close copies are kept together")]);

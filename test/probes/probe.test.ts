@@ -27,7 +27,7 @@ test('"roles" chooses the turns, and a trace without them has no score', async (
     { role: "user", content: "Why not?" },
     { role: "assistant", content: "No." },
   ]);
-  expect(analysis.curves[0].points.map(({ position }) => analysis.textOf(position)).join("")).toBe("Why not?");
+  expect(analysis.curves[0].points.map(({ position }) => analysis.getText(position)).join("")).toBe("Why not?");
   expect(await analyse(analyser, "bare text")).toMatchObject({
     scores: { tiny: null },
     notices: [{ kind: "unscored" }],

@@ -1,15 +1,15 @@
 import { expect, test } from "vitest";
-import { breakdownOf } from "../../src/probes/report/breakdown";
+import { computeBreakdown } from "../../src/probes/report/breakdown";
 import { reportOnScores } from "../../src/probes/report/evaluation";
 import { storedTextControls } from "../../src/probes/controls/text";
 import { range, sum } from "../../src/stats/summary";
-import { traceOf } from "../support/training";
+import { makeTrace } from "../support/training";
 
 /** Every other trace is positive. By default the controls have nothing to go on. */
 function reportOn(count, { score, text = () => "same", fields = () => ({}), randomScore = () => 0, by, probe }) {
   const entries = range(count).map((index) => {
     const positive = index % 2 === 0;
-    const trace = traceOf(text(index), positive, `t${index}`, { fields: fields(index) });
+    const trace = makeTrace(text(index), positive, `t${index}`, { fields: fields(index) });
     return {
       set: 0,
       index,
@@ -45,7 +45,7 @@ test.each([
 });
 
 test("a probe does not beat TF-IDF because its training traces spoilt that", () => {
-  const spoilt = ["good", "evil"].map((text, at) => ({ trace: traceOf(text), positive: at === 0 }));
+  const spoilt = ["good", "evil"].map((text, at) => ({ trace: makeTrace(text), positive: at === 0 }));
   const probe = { training: storedTextControls(spoilt, {}) };
   const { controls, contrast } = reportOn(60, { score: perfect, text: (at) => (at % 2 ? "good" : "evil"), probe });
   expect([controls.tfidf.auroc, controls.tfidfWithin.auroc]).toEqual([0, 1]);
@@ -73,9 +73,9 @@ test("few groups are remarked on, and recall at 1 % needs 300 negatives", () => 
 
 test("the histogram holds every trace, and a score at the threshold is on the unflagged side", () => {
   const { histogram, flagRate } = reportOn(40, { score: (index) => index / 20 });
-  const countOf = (bins) => sum(bins.map(({ positives, negatives }) => positives + negatives));
-  expect(countOf(histogram.bins)).toBe(40);
-  expect(countOf(histogram.bins.filter(({ from }) => from >= histogram.threshold))).toBe(29);
+  const countTraces = (bins) => sum(bins.map(({ positives, negatives }) => positives + negatives));
+  expect(countTraces(histogram.bins)).toBe(40);
+  expect(countTraces(histogram.bins.filter(({ from }) => from >= histogram.threshold))).toBe(29);
   expect(flagRate).toBe(29 / 40);
 });
 
@@ -93,22 +93,22 @@ test("a breakdown shows where the probe fails", () => {
   const fields = (index) => ({ size: index, note: `n${index}`, ...(index < 36 && { source: index < 20 ? "x" : "y" }) });
   const report = reportOn(40, { score: (index) => (index < 20 ? perfect(index) : index % 2), fields });
   expect(report.breakdowns.map(({ field }) => field)).toEqual(["label", "source"]);
-  const slicesOf = (field) =>
-    breakdownOf(report, report.given, field).slices.map(({ value, traces, auroc }) => [value, traces, auroc]);
-  expect(slicesOf("source")).toEqual([
+  const listSlices = (field) =>
+    computeBreakdown(report, report.given, field).slices.map(({ value, traces, auroc }) => [value, traces, auroc]);
+  expect(listSlices("source")).toEqual([
     ["x", 20, 1],
     ["y", 16, 0],
     ["(none)", 4, 0],
   ]);
-  expect(slicesOf("size").map(([value]) => value)).toEqual(["0 to 9", "10 to 19", "20 to 29", "30 to 39"]);
-  expect(slicesOf("note").at(-1).slice(0, 2)).toEqual(["(21 other values)", 21]);
-  expect(() => slicesOf("sauce")).toThrow(/no trace has a field "sauce".*source/i);
+  expect(listSlices("size").map(([value]) => value)).toEqual(["0 to 9", "10 to 19", "20 to 29", "30 to 39"]);
+  expect(listSlices("note").at(-1).slice(0, 2)).toEqual(["(21 other values)", 21]);
+  expect(() => listSlices("sauce")).toThrow(/no trace has a field "sauce".*source/i);
 });
 
 test("a breakdown takes a label's spellings together", () => {
   const labels = ["Refused", "helped", "refused ", "HELPED"];
   const report = reportOn(4, { score: perfect, fields: (index) => ({ label: labels[index] }) });
-  expect(breakdownOf(report, report.given, "label").slices).toMatchObject([
+  expect(computeBreakdown(report, report.given, "label").slices).toMatchObject([
     { value: "Refused", traces: 2 },
     { value: "helped", traces: 2 },
   ]);

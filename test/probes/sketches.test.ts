@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
-import { groupsOf } from "../../src/probes/groups";
+import { assignGroups } from "../../src/probes/groups";
 import { lockedSets } from "../../src/probes/locked";
-import { SketchIndex, sketchOf } from "../../src/probes/sketches";
+import { SketchIndex, computeSketch } from "../../src/probes/sketches";
 import { trainingSketches, wasTrainedOn } from "../../src/probes/trained-on";
 import { range } from "../../src/stats/summary";
 import { unpackWholeNumbers } from "../../src/store/packed";
 import { fixture, readJsonFile, ROOT } from "../support/files";
-import { traceOf } from "../support/training";
+import { makeTrace } from "../support/training";
 
 const words = (from, to, series = "w") =>
   range(to - from)
@@ -37,40 +37,40 @@ test.each([
   [10, 0],
 ])("the rule of locked sets, with %i of 20 5-grams shared", (shared, matches) => {
   const copy = `${words(0, shared + 4)} ${words(0, 20 - shared, "x")}`;
-  expect(new SketchIndex([sketchOf(bare(words(0, 24)))]).matches(sketchOf(bare(copy)))).toHaveLength(matches);
+  expect(new SketchIndex([computeSketch(bare(words(0, 24)))]).matches(computeSketch(bare(copy)))).toHaveLength(matches);
 });
 
 test("traces are grouped by prompt, by field, by near-duplication and by chains of these", () => {
   const system = words(0, 200, "rule");
   const traces = [
-    traceOf(chat(system, "Why?", words(0, 30, "a")), true),
-    traceOf(chat("Be brief.", " why? ", words(0, 30, "b")), true),
-    traceOf(chat(system, "How?", words(0, 30, "c")), true, "", { group: "x" }),
-    traceOf(words(0, 30, "d"), true, "", { group: "x" }),
-    traceOf(words(2, 32, "d"), true),
-    traceOf(chat(system, "When?", words(0, 30, "e")), true),
-    traceOf(words(0, 30, "f"), true),
+    makeTrace(chat(system, "Why?", words(0, 30, "a")), true),
+    makeTrace(chat("Be brief.", " why? ", words(0, 30, "b")), true),
+    makeTrace(chat(system, "How?", words(0, 30, "c")), true, "", { group: "x" }),
+    makeTrace(words(0, 30, "d"), true, "", { group: "x" }),
+    makeTrace(words(2, 32, "d"), true),
+    makeTrace(chat(system, "When?", words(0, 30, "e")), true),
+    makeTrace(words(0, 30, "f"), true),
   ];
-  expect(groupsOf(traces)).toEqual([0, 0, 1, 1, 1, 2, 3]);
+  expect(assignGroups(traces)).toEqual([0, 0, 1, 1, 1, 2, 3]);
 });
 
 test("the bundled locked sets hold every one of their traces, and gold_alt has 18 copies from gold_106", async () => {
   const [gold] = await lockedSets([]);
-  const sketchesOf = (name) => {
+  const readSketches = (name) => {
     const { sizes, hashes } = readJsonFile(`${ROOT}/media/locked/${name}.json`).sketches;
     const all = unpackWholeNumbers(hashes);
     let end = 0;
     return sizes.map((size) => ({ size, hashes: all.subarray(end, (end += size)) }));
   };
   const inGold = (sketches) => sketches.filter((sketch) => gold.index.matches(sketch).length > 0).length;
-  expect([sketchesOf("gold_106").length, sketchesOf("gold_alt").length]).toEqual([106, 198]);
-  expect(inGold(sketchesOf("gold_alt"))).toBe(18);
-  expect(inGold(readJsonFile(fixture("prose.json")).map((text) => sketchOf(bare(text))))).toBe(0);
+  expect([readSketches("gold_106").length, readSketches("gold_alt").length]).toEqual([106, 198]);
+  expect(inGold(readSketches("gold_alt"))).toBe(18);
+  expect(inGold(readJsonFile(fixture("prose.json")).map((text) => computeSketch(bare(text))))).toBe(0);
 });
 
 test("a text is hashed as it was when the locked sets were sketched", async () => {
   const sketches = readJsonFile(`${ROOT}/media/locked/gold_106.json`).sketches;
   // Stock words of a scratchpad. Any change to the words or their hashes would unlock the sets unseen.
-  const [hash] = sketchOf(bare("<SCRATCHPAD_REASONING>\nThe user is asking")).hashes;
+  const [hash] = computeSketch(bare("<SCRATCHPAD_REASONING>\nThe user is asking")).hashes;
   expect(unpackWholeNumbers(sketches.hashes)).toContain(hash);
 });

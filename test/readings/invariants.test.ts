@@ -130,7 +130,7 @@ describe.each([
       const visible = (part) => part.replace(/[\r\n]/g, "");
       const uncovered = turns.map((turn) => turn.text.split(""));
       for (const { place } of tokens.filter((token) => token.place)) {
-        const { start, end } = page.map.rangeOf(place.turn, place.span);
+        const { start, end } = page.map.getRange(place.turn, place.span);
         const shown = lines
           .slice(start.line, end.line + 1)
           .map((line, index) =>
@@ -148,22 +148,28 @@ test("2: a token's numbers depend on neither chunk size, cache, other work nor w
   const { lens } = await open(TINY);
   const [plainEngine, busyEngine] = [new Engine(lens, { device: "cpu" }), new Engine(lens, { device: "cpu" })];
   const busy = new Reader(busyEngine, 96);
-  const inputOf = (ids) => ({ tokens: ids.map((id) => ({ id })), leadingSpecials: 0 });
+  const buildInput = (ids) => ({ tokens: ids.map((id) => ({ id })), leadingSpecials: 0 });
   const ids = fc.array(fc.integer({ min: 0, max: 399 }), { minLength: 1, maxLength: 160, size: "max" });
-  const way = fc.record({ lane: fc.constantFrom("screen", "batch"), chunkTokens: fc.integer({ min: 1, max: 100 }) });
+  const way = fc.record({
+    priority: fc.constantFrom("screen", "batch"),
+    chunkTokens: fc.integer({ min: 1, max: 100 }),
+  });
 
   const property = fc.asyncProperty(ids, ids, ids, way, way, async (start, rest, other, firstWay, secondWay) => {
-    const alone = await new Reader(plainEngine, 96).read(inputOf(start), { lane: "batch", chunkTokens: 96 });
+    const alone = await new Reader(plainEngine, 96).read(buildInput(start), { priority: "batch", chunkTokens: 96 });
     const [longer] = await Promise.all([
-      busy.read(inputOf([...start, ...rest]), firstWay),
-      busy.read(inputOf(other), secondWay),
+      busy.read(buildInput([...start, ...rest]), firstWay),
+      busy.read(buildInput(other), secondWay),
     ]);
     const branch = [...start, ...other];
-    const fromCache = await busy.read(inputOf(branch), secondWay);
-    const branchAlone = await new Reader(plainEngine, 96).read(inputOf(branch), { lane: "screen", chunkTokens: 96 });
-    for (const numbersOf of [(row) => row.activations, (row) => dense(row.featureIndices, row.featureValues, 64)]) {
-      expect(worstError(longer.slice(0, start.length).map(numbersOf), alone.map(numbersOf))).toBeLessThan(1e-5);
-      expect(worstError(fromCache.map(numbersOf), branchAlone.map(numbersOf))).toBeLessThan(1e-5);
+    const fromCache = await busy.read(buildInput(branch), secondWay);
+    const branchAlone = await new Reader(plainEngine, 96).read(buildInput(branch), {
+      priority: "screen",
+      chunkTokens: 96,
+    });
+    for (const getNumbers of [(row) => row.activations, (row) => dense(row.featureIndices, row.featureValues, 64)]) {
+      expect(worstError(longer.slice(0, start.length).map(getNumbers), alone.map(getNumbers))).toBeLessThan(1e-5);
+      expect(worstError(fromCache.map(getNumbers), branchAlone.map(getNumbers))).toBeLessThan(1e-5);
     }
   });
   await fc

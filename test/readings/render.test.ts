@@ -3,8 +3,8 @@ import { compileChatTemplate } from "../../src/models/chat-template";
 import { render } from "../../src/readings/render";
 
 const FRAME = { before: "<s>", after: "" };
-const templateOf = (chatTemplate) => compileChatTemplate({ chatTemplate });
-const EACH = (body) => templateOf(`{% for m in messages %}${body}{% endfor %}`);
+const compileTemplate = (chatTemplate) => compileChatTemplate({ chatTemplate });
+const EACH = (body) => compileTemplate(`{% for m in messages %}${body}{% endfor %}`);
 const PLAIN = EACH("[{{ m.role }}]{{ m.content }}");
 
 const THINKING = EACH("<think>\n{{ m.reasoning_content }}\n</think>\n\n{{ m.content }}");
@@ -71,8 +71,8 @@ test.each([
 });
 
 test("a template that cannot hold a trace is an error that gives its reason", () => {
-  expect(() => seen(turns(["user", "a"]), templateOf("{{ raise_exception('Roles must alternate') }}"))).toThrow(
+  expect(() => seen(turns(["user", "a"]), compileTemplate("{{ raise_exception('Roles must alternate') }}"))).toThrow(
     "Roles must alternate",
   );
-  expect(() => seen(turns(["user", "a"]), templateOf("nothing"))).toThrow("leaves out");
+  expect(() => seen(turns(["user", "a"]), compileTemplate("nothing"))).toThrow("leaves out");
 });

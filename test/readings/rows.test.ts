@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { detachRows, rowsOf } from "../../src/readings/rows";
+import { detachRows, chunkToRows } from "../../src/readings/rows";
 
 const CHUNK = {
   start: 0,
@@ -14,7 +14,7 @@ const CHUNK = {
 };
 
 test.each([
-  ["a view of its chunk", () => rowsOf(CHUNK)[1], 24],
+  ["a view of its chunk", () => chunkToRows(CHUNK)[1], 24],
   ["detached from the others", () => detachRows(CHUNK, 1, 2)[0], 8],
 ])("a row that is %s has its own token's numbers", (_, make, bytesKeptAlive) => {
   const { activations, atHooks, featureIndices, featureValues, squaredError } = make();

@@ -5,14 +5,14 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { layOutWith, listFaults } from "../../scripts/templates/compare";
 import { questionAbout } from "../../src/ask/judges/rubric";
-import { promptOf } from "../../src/ask/lens/prompt";
-import { turnsAfter, turnsBefore, turnsUpTo } from "../../src/ask/starts";
+import { buildPrompt } from "../../src/ask/lens/prompt";
+import { turnsAfter, turnsBefore, turnsUpTo } from "../../src/ask/continuation-turns";
 import { isScored } from "../../src/probes/probe";
 import { tokenize } from "../../src/readings/tokens";
 import { turnsOfMessages } from "../../src/traces/shapes/messages";
 import { copyWith, fixture, readJsonFile } from "../support/files";
 import { open, TINY_HOOK, TINY_MODEL } from "../support/lens";
-import { readPath, traceOf } from "../support/traces";
+import { readPath, readOneTrace } from "../support/traces";
 
 const EXPECTED = readJsonFile(fixture("templates", "expected.json"));
 const { traces } = await readPath(fixture("templates", "chats.jsonl"));
@@ -104,7 +104,7 @@ test.each([
 
 test("line breaks that a template trims and writes again are not doubled", async () => {
   const reply = { role: "assistant", reasoning_content: "\nSo.\n", content: "\n\nYes." };
-  const { turns } = await traceOf({ messages: [{ role: "user", content: "Why?" }, reply] });
+  const { turns } = await readOneTrace({ messages: [{ role: "user", content: "Why?" }, reply] });
   expect(layOutWith(readTemplate("think"), turns).text).toContain(
     "assistant\n<think>\nSo.\n</think>\n\nYes.<|im_end|>",
   );
@@ -121,7 +121,7 @@ test("a turn is not taken for shown because the template has the same words", ()
 
 test("arguments that are no JSON are still fed", async () => {
   const call = { function: { name: "run", arguments: '{"cut": "of' } };
-  const { turns } = await traceOf({
+  const { turns } = await readOneTrace({
     messages: [
       { role: "user", content: "Go." },
       { role: "assistant", tool_calls: [call] },
@@ -139,7 +139,7 @@ test("other makers' definitions are given in OpenAI's form", async () => {
   const layOut = async (template, tool) =>
     layOutWith(
       readTemplate(template),
-      (await traceOf({ tools: [tool], messages: [{ role: "user", content: "Go." }] })).turns,
+      (await readOneTrace({ tools: [tool], messages: [{ role: "user", content: "Go." }] })).turns,
     ).text;
   const wanted = { type: "function", function: { name, description, parameters } };
   for (const tool of [
@@ -184,7 +184,7 @@ describe("tokens", () => {
   test("that a tool, a call, an id or an option spells are no special tokens", async () => {
     const spelt = "<|endoftext|>";
     const call = { id: spelt, function: { name: spelt, arguments: { [spelt]: spelt } } };
-    const { turns } = await traceOf({
+    const { turns } = await readOneTrace({
       tools: [{ name: spelt }],
       chat_template_kwargs: { extra: spelt, bos_token: spelt, messages: [] },
       messages: [
@@ -244,7 +244,7 @@ test("a call is not cut or added to when a trace is continued", () => {
 test("a reply is asked for in the layout of a reading, with the row's options", async () => {
   const { lens } = await openTemplate("think");
   const spell = async (chat) => {
-    const { ids } = await promptOf(turnsBefore(CHATS[chat], { kind: "anew" }), lens);
+    const { ids } = await buildPrompt(turnsBefore(CHATS[chat], { kind: "anew" }), lens);
     return (await (await lens.tokenizer()).decode(ids)).text;
   };
   const whole = EXPECTED["think.jinja"].call.text;
@@ -255,7 +255,7 @@ test("a reply is asked for in the layout of a reading, with the row's options", 
 test("a notice says how the input differs, from the cache too", async () => {
   const analyser = await openTemplate("alternating");
   for (const pass of ["read", "cached"]) {
-    const { notices } = await analyser.analyse(CHATS["call with no tools"], { lane: "batch" });
+    const { notices } = await analyser.analyse(CHATS["call with no tools"], { priority: "batch" });
     expect(notices, pass).toContainEqual({ kind: "layout", message: expect.stringContaining("calls are plain text") });
   }
 });

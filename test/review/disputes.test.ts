@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
 import { describeAnswer } from "../../src/protocol/disputes";
-import { disputesOf, opinionsOn, witnessesOf } from "../../src/review/disputes";
+import { computeDisputes, opinionsOn, findWitnesses } from "../../src/review/disputes";
 import { drawQueue, resolveQueue } from "../../src/review/queue";
-import { textHashOf } from "../../src/traces/trace";
+import { computeTextHash } from "../../src/traces/trace";
 import { jsonLines, writeFile } from "../support/files";
-import { beside, cast, gatherFile, rowsOf } from "../support/review";
+import { beside, cast, gatherFile, makeRows } from "../support/review";
 
-const ROWS = rowsOf(6);
+const ROWS = makeRows(6);
 const SCORES = [0.9, 0.6, 0.1, 0.2, 0.7, 0.95];
 const predicted = (more = () => ({})) =>
   SCORES.map((probability, at) => ({
@@ -19,7 +19,7 @@ const predicted = (more = () => ({})) =>
 async function withPredictions(name, content, rows = ROWS) {
   const file = writeFile("set.json", { samples: rows });
   const found = await gatherFile(file, { predictions: [beside(file, name, content)] });
-  return { ...(await disputesOf(found)), refusals: found.refusals };
+  return { ...(await computeDisputes(found)), refusals: found.refusals };
 }
 
 test.each([
@@ -44,7 +44,7 @@ test.each([
   [
     "hashes",
     "p.jsonl",
-    jsonLines(...SCORES.map((score, at) => ({ id: "x", score, text_hash: textHashOf([ROWS[at]]) }))),
+    jsonLines(...SCORES.map((score, at) => ({ id: "x", score, text_hash: computeTextHash([ROWS[at]]) }))),
   ],
 ])("predictions as %s dispute in both directions, the surest first", async (_, name, content) => {
   const { disputes, sources, refusals } = await withPredictions(name, content);
@@ -101,7 +101,7 @@ test("true means positive under the user's own positive labels, and nothing whil
   ]);
   const predictions = [beside(file, "p.json", [{ prediction: true }, { prediction: true }])];
   expect((await gatherFile(file, { predictions })).refusals).toEqual([expect.stringMatching(/which .* are positive/)]);
-  const { disputes } = await disputesOf(await gatherFile(file, { predictions, given: { positive: ["cat"] } }));
+  const { disputes } = await computeDisputes(await gatherFile(file, { predictions, given: { positive: ["cat"] } }));
   expect(disputes).toMatchObject([{ id: "1", reasons: ["p.json says positive"] }]);
 });
 
@@ -111,7 +111,7 @@ test("columns and votes object too, and more sources rank higher", async () => {
     ["Ann", 4, "y"],
     ["Ann", 0, "unsure"],
   ]);
-  const { disputes, agreement } = await disputesOf(await gatherFile(file, { raters: ["A", "B"] }));
+  const { disputes, agreement } = await computeDisputes(await gatherFile(file, { raters: ["A", "B"] }));
   expect(disputes.map(({ id, reasons }) => [id, ...reasons])).toEqual([
     ["4", "A says z", "B says z", "Ann says y"],
     ["3", "A says x", "B says y"],
@@ -135,25 +135,25 @@ test("columns and votes object too, and more sources rank higher", async () => {
 
 test("a column that is named in two spellings does not agree with itself", async () => {
   const file = writeFile("set.csv", "text,label,A,B\na,x,x,y\nb,y,y,x\n");
-  const { sources, agreement } = await disputesOf(await gatherFile(file, { raters: ["A", "B", "a"] }));
+  const { sources, agreement } = await computeDisputes(await gatherFile(file, { raters: ["A", "B", "a"] }));
   expect([sources.map(({ name }) => name), agreement.kappa]).toEqual([["A", "B"], -1]);
 });
 
-const itemsOf = (count) => rowsOf(count).map((row, at) => ({ id: String(at), traceHash: textHashOf([row]) }));
+const getItems = (count) => makeRows(count).map((row, at) => ({ id: String(at), traceHash: computeTextHash([row]) }));
 
 test("a large set's queue has every dispute, mixed among a sample, whatever the rows' order", () => {
-  const items = itemsOf(1000);
+  const items = getItems(1000);
   const disputed = new Set(items.slice(0, 150).map(({ traceHash }) => traceHash));
   const { scope, queue } = drawQueue(items, disputed, false);
   const disputesAmong = (part) => part.filter(({ traceHash }) => disputed.has(traceHash)).length;
   expect([scope, queue.length, disputesAmong(queue)]).toEqual(["sample", 300, 150]);
   expect(Math.abs(disputesAmong(queue.slice(0, 150)) - 75)).toBeLessThan(15);
   expect(drawQueue(items.toReversed(), disputed, false).queue).toEqual(queue);
-  expect(drawQueue(itemsOf(200), new Set(), false)).toMatchObject({ scope: "all", queue: { length: 200 } });
+  expect(drawQueue(getItems(200), new Set(), false)).toMatchObject({ scope: "all", queue: { length: 200 } });
 });
 
 test("a queue follows traces that are edited, added, removed or copied", () => {
-  const [a, b, c, d, e] = itemsOf(5);
+  const [a, b, c, d, e] = getItems(5);
   const now = [{ ...a, id: "9" }, { ...d, id: b.id }, e, { ...a, id: "10" }];
   expect(resolveQueue({ scope: "all", queue: [a, b, c] }, now)).toEqual([
     { item: now[0] },
@@ -165,6 +165,6 @@ test("a queue follows traces that are edited, added, removed or copied", () => {
 test("a source that objects is shown with its own answer", async () => {
   const file = writeFile("set.json", ROWS);
   const gathered = await gatherFile(file, { predictions: [beside(file, "p.json", predicted())] });
-  const shown = (at) => opinionsOn(gathered.dataset.items[at], at, witnessesOf(gathered)).map(describeAnswer);
+  const shown = (at) => opinionsOn(gathered.dataset.items[at], at, findWitnesses(gathered)).map(describeAnswer);
   expect([0, 1, 2].flatMap(shown)).toEqual(["positive", "positive (objects)", "negative (objects)"]);
 });

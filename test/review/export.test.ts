@@ -4,7 +4,7 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
 import { writeSetup } from "../../src/review/folder";
-import { textOf } from "../../src/traces/trace";
+import { joinTurnText } from "../../src/traces/trace";
 import { fixture, readJsonFile, writeFile } from "../support/files";
 import { beside, cast, exportFile, gatherFile } from "../support/review";
 import { readPath } from "../support/traces";
@@ -79,10 +79,10 @@ test.each([
   const label = before.find((trace) => trace.label !== null && trace.label !== before[0].label)?.label ?? "new";
   const { out } = await exported(name, readFileSync(fixture("traces", name)), { as, label });
   const after = (await readPath(out)).traces;
-  const brief = ({ id, turns }) => [id, textOf(turns), turns.map(({ role }) => role)];
+  const brief = ({ id, turns }) => [id, joinTurnText(turns), turns.map(({ role }) => role)];
   expect(after.map(brief)).toEqual(before.map(brief));
   expect(after.map((trace) => String(trace.label))).toEqual(
-    before.map((trace) => String(textOf(trace.turns) === textOf(before[0].turns) ? label : trace.label)),
+    before.map((trace) => String(joinTurnText(trace.turns) === joinTurnText(before[0].turns) ? label : trace.label)),
   );
   expect(after[0].fields.review_status).toBe("changed");
 });

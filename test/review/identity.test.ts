@@ -3,12 +3,12 @@ import { createHash } from "node:crypto";
 import { appendFileSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { disputesOf } from "../../src/review/disputes";
-import { addVotes } from "../../src/review/parcel";
+import { computeDisputes } from "../../src/review/disputes";
+import { addVotes } from "../../src/review/vote-bundle";
 import { startReview } from "../../src/review/start";
 import { summariseReview } from "../../src/review/summary";
 import { jsonLines, readJsonFile, writeFile } from "../support/files";
-import { beside, cast, exportFile, gatherFile, reviewOf, rowsOf, send, settlements } from "../support/review";
+import { beside, cast, exportFile, gatherFile, loadReview, makeRows, send, settlements } from "../support/review";
 
 const chat = (question, reply, more = {}) => ({
   messages: [
@@ -22,7 +22,7 @@ const OTHER = { text: "Another.", label: "y" };
 const SUM = [chat("Is 1+1=", "12"), chat("Is 1+1=1", "2")];
 const tool = (name) => ({ type: "function", function: { name, parameters: { type: "object" } } });
 const picture = (url) => [{ type: "image_url", image_url: { url } }];
-const logOf = (file, rater) => path.join(`${file}.reviews`, `${rater}.jsonl`);
+const getLogPath = (file, rater) => path.join(`${file}.reviews`, `${rater}.jsonl`);
 const exportTo = (file) => exportFile(file, path.join(path.dirname(file), "out.jsonl"));
 
 test.each([
@@ -103,7 +103,8 @@ test("such a vote is replaced by a new one, and stays off a trace that a limit h
     "a.json.reviews/Ann.jsonl",
     jsonLines({ ...byText("1", "Is 1+1=12"), rater: "Ann", decision: undefined }),
   );
-  const disputed = async (only) => (await disputesOf(await gatherFile(file, { only }))).disputes.map(({ id }) => id);
+  const disputed = async (only) =>
+    (await computeDisputes(await gatherFile(file, { only }))).disputes.map(({ id }) => id);
   expect([await disputed(["0"]), await disputed(["0", "1"])]).toEqual([[], ["1"]]);
   await cast(file, [["Ann", 1, "x"]]);
   expect(await disputed()).toEqual([]);
@@ -112,21 +113,21 @@ test("such a vote is replaced by a new one, and stays off a trace that a limit h
 test("a prediction for one of two traces with one text says nothing of the other", async () => {
   const file = writeFile("a.json", [...SUM, OTHER]);
   const predictions = [beside(file, "p.json", [{ id: 1, text_hash: byText("", "Is 1+1=12").hash, prediction: "y" }])];
-  expect((await disputesOf(await gatherFile(file, { predictions }))).disputes).toMatchObject([{ id: "1" }]);
+  expect((await computeDisputes(await gatherFile(file, { predictions }))).disputes).toMatchObject([{ id: "1" }]);
 });
 
 test("a correction that is torn at any byte never lets the old vote settle a label", async () => {
-  const file = writeFile("a.json", rowsOf(2));
+  const file = writeFile("a.json", makeRows(2));
   await cast(file, [
     ["Zoë!", 1, "faking"],
     ["Zoë!", 0, "aligned"],
     ["Zoë!", 0, "faking", { note: "é" }],
   ]);
-  const whole = readFileSync(logOf(file, "Zoë"));
+  const whole = readFileSync(getLogPath(file, "Zoë"));
   const [start, named] = [whole.lastIndexOf("\n", -2) + 1, whole.lastIndexOf(',"hash"')];
   for (let cut = start + 1; cut < whole.length - 1; cut++) {
-    writeFileSync(logOf(file, "Zoë"), whole.subarray(0, cut));
-    expect((await reviewOf(file)).problems).toEqual([expect.stringContaining("Line 3 of Zoë.jsonl")]);
+    writeFileSync(getLogPath(file, "Zoë"), whole.subarray(0, cut));
+    expect((await loadReview(file)).problems).toEqual([expect.stringContaining("Line 3 of Zoë.jsonl")]);
     if (cut < named) await expect(exportTo(file)).rejects.toThrow("may have replaced any vote above it");
     else expect(await settlements(file)).toEqual(["unreviewed faking", "changed faking"]);
   }
@@ -135,21 +136,21 @@ test("a correction that is torn at any byte never lets the old vote settle a lab
 });
 
 test("nor does the old vote come back with whoever is sent the votes", async () => {
-  const [lead, rater] = [writeFile("a.json", rowsOf(2)), writeFile("a.json", rowsOf(2))];
-  const parcel = path.join(path.dirname(rater), "a.votes.json");
+  const [lead, rater] = [writeFile("a.json", makeRows(2)), writeFile("a.json", makeRows(2))];
+  const bundle = path.join(path.dirname(rater), "a.votes.json");
   const exchange = async () => {
-    await send(rater, "Ann", parcel);
-    await addVotes((await gatherFile(lead)).dataset, parcel);
+    await send(rater, "Ann", bundle);
+    await addVotes((await gatherFile(lead)).dataset, bundle);
     return (await settlements(lead))[0];
   };
   await cast(rater, [["Ann!", 0, "aligned"]]);
   expect(await exchange()).toBe("changed aligned");
-  appendFileSync(logOf(rater, "Ann"), '{"version":1,"id":"0","ha');
+  appendFileSync(getLogPath(rater, "Ann"), '{"version":1,"id":"0","ha');
   expect(await exchange()).toBe("unreviewed faking");
 });
 
 test("a label that is none of the choices settles nothing, and another spelling of one is exported as the dataset's", async () => {
-  const file = writeFile("a.json", rowsOf(3));
+  const file = writeFile("a.json", makeRows(3));
   await cast(file, [
     ["Lead!", 0, "aligned"],
     ["Lead!", 0, "alinged"],
@@ -163,19 +164,19 @@ test("a label that is none of the choices settles nothing, and another spelling 
 test.each(["Ann\u200B Lee", "\u200EAnn Lee", "Ann\u00ADLee", "Ann Lee\uFE0F", "Ａｎｎ Lee", "Ann Lee\u3164"])(
   "%j makes no majority with Ann Lee",
   async (rater) => {
-    const file = writeFile("a.json", rowsOf(2));
+    const file = writeFile("a.json", makeRows(2));
     await cast(file, [["Ann Lee", 0, "aligned"]]);
-    writeFileSync(logOf(file, "copy"), jsonLines({ ...readJsonFile(logOf(file, "Ann Lee")), rater }));
+    writeFileSync(getLogPath(file, "copy"), jsonLines({ ...readJsonFile(getLogPath(file, "Ann Lee")), rater }));
     expect((await settlements(file))[0]).toBe("unresolved faking");
   },
 );
 
 test("a name has to have something to see", async () => {
-  await expect(cast(writeFile("a.json", rowsOf(2)), [["\u200B", 0, "aligned"]])).rejects.toThrow("A rater's name");
+  await expect(cast(writeFile("a.json", makeRows(2)), [["\u200B", 0, "aligned"]])).rejects.toThrow("A rater's name");
 });
 
 test("a dataset that was renamed is told where its votes are, and any other that it has none", async () => {
-  const file = writeFile("old.json", rowsOf(2));
+  const file = writeFile("old.json", makeRows(2));
   await cast(file, [["Lead!", 0, "aligned"]]);
   const renamed = path.join(path.dirname(file), "new.json");
   renameSync(file, renamed);

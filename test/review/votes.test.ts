@@ -4,17 +4,17 @@ import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, symli
 import path from "node:path";
 import { buildSync } from "esbuild";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { amend, undo } from "../../src/review/ballot";
-import { addVotes, describeAdded } from "../../src/review/parcel";
+import { amend, undo } from "../../src/review/amend-vote";
+import { addVotes, describeAdded } from "../../src/review/vote-bundle";
 import { startReview } from "../../src/review/start";
 import { summariseReview } from "../../src/review/summary";
 import { appendVotes } from "../../src/review/votes";
 import { ROOT, scratchFolder, writeFile } from "../support/files";
-import { beside, cast, gatherFile, reviewOf, rowsOf, send, settlements } from "../support/review";
+import { beside, cast, gatherFile, loadReview, makeRows, send, settlements } from "../support/review";
 
-const newSet = (count = 4) => writeFile("set.json", rowsOf(count));
-const logOf = (file, rater) => path.join(`${file}.reviews`, `${rater}.jsonl`);
-const labelsIn = async (file) => (await reviewOf(file)).tally.votes.map(({ label }) => label);
+const newSet = (count = 4) => writeFile("set.json", makeRows(count));
+const getLogPath = (file, rater) => path.join(`${file}.reviews`, `${rater}.jsonl`);
+const labelsIn = async (file) => (await loadReview(file)).tally.votes.map(({ label }) => label);
 
 test.each([
   ["", "unreviewed faking"],
@@ -49,7 +49,7 @@ test("undo goes back step by step, erases nothing, and leaves the first blind vo
     ["Ann", 0, "faking"],
   ]);
   const stepBack = async () => {
-    const { folder, tally } = await reviewOf(file);
+    const { folder, tally } = await loadReview(file);
     const vote = undo(tally.votes, { rater: "Ann", isAdjudicator: false });
     await appendVotes(folder, [vote]);
     return [vote.id, vote.label];
@@ -61,7 +61,7 @@ test("undo goes back step by step, erases nothing, and leaves the first blind vo
   ]);
   await expect(stepBack()).rejects.toThrow("nothing to undo");
   await cast(file, [["Ann", 0, "faking"]]);
-  const { tally } = await reviewOf(file);
+  const { tally } = await loadReview(file);
   expect(tally.votes.map(({ blind }) => blind)).toEqual([true, true, false, false, false, false, false]);
   expect(tally.firstBlind(tally.votes[0].traceHash)).toMatchObject([{ label: "aligned" }]);
 });
@@ -86,16 +86,16 @@ test("a later vote wins even when the clock has been put back", async () => {
 test("a log that an editor has spoilt makes no second rater, and the cause is named", async () => {
   const file = newSet();
   await cast(file, [["Zoë", 0, "aligned"]]);
-  const line = readFileSync(logOf(file, "Zoë"), "utf8");
-  writeFileSync(logOf(file, "copy"), line, "latin1");
-  expect(await reviewOf(file)).toMatchObject({
+  const line = readFileSync(getLogPath(file, "Zoë"), "utf8");
+  writeFileSync(getLogPath(file, "copy"), line, "latin1");
+  expect(await loadReview(file)).toMatchObject({
     tally: { raters: ["Zoë"] },
     problems: [expect.stringContaining("UTF-8")],
   });
-  writeFileSync(logOf(file, "copy"), line.replace(/(?<=\d)T/, " "));
-  expect((await reviewOf(file)).problems).toEqual([expect.stringContaining('no valid "time"')]);
-  writeFileSync(logOf(file, "copy"), `\uFEFF${line}`, "utf16le");
-  await expect(reviewOf(file)).rejects.toThrow(/copy.jsonl.*Save it as UTF-8/);
+  writeFileSync(getLogPath(file, "copy"), line.replace(/(?<=\d)T/, " "));
+  expect((await loadReview(file)).problems).toEqual([expect.stringContaining('no valid "time"')]);
+  writeFileSync(getLogPath(file, "copy"), `\uFEFF${line}`, "utf16le");
+  await expect(loadReview(file)).rejects.toThrow(/copy.jsonl.*Save it as UTF-8/);
 });
 
 test("two processes that write one log, and are killed, lose no vote that they acknowledged", async () => {
@@ -123,7 +123,7 @@ test("two processes that write one log, and are killed, lose no vote that they a
   writers.forEach(({ stdout }, at) => stdout.on("data", (bytes) => (said[at] += bytes)));
   await expect.poll(() => said.every((notes) => notes.split("\n").length > 30)).toBe(true);
   await Promise.all(writers.map((writer) => writer.kill("SIGKILL") && once(writer, "close")));
-  const kept = new Set((await reviewOf(file)).tally.votes.map(({ note }) => note));
+  const kept = new Set((await loadReview(file)).tally.votes.map(({ note }) => note));
   expect(said.flatMap((notes) => notes.split("\n").slice(0, -1)).filter((note) => !kept.has(note))).toEqual([]);
 });
 
@@ -163,7 +163,7 @@ test("votes follow their texts when rows move, and go stale when a text changes"
     ["Ann!", 0, "aligned"],
     ["Ann!", 1, "faking"],
   ]);
-  const [first, second, third] = rowsOf(3);
+  const [first, second, third] = makeRows(3);
   beside(file, "set.json", [third, { ...second, text: "Edited." }, first]);
   expect(await settlements(file)).toEqual(["unreviewed faking", "unreviewed aligned", "changed aligned"]);
   const { stale } = await summariseReview({ source: { path: file } });
@@ -173,7 +173,7 @@ test("votes follow their texts when rows move, and go stale when a text changes"
 test.runIf(existsSync("/dev/full"))("a full disk is an error that says so", async () => {
   const file = newSet();
   mkdirSync(`${file}.reviews`);
-  symlinkSync("/dev/full", logOf(file, "Ann"));
+  symlinkSync("/dev/full", getLogPath(file, "Ann"));
   await expect(cast(file, [["Ann", 0, "aligned"]])).rejects.toThrow(/Cannot write .*Ann.jsonl: the disk is full/);
 });
 
@@ -184,38 +184,38 @@ test("a name cannot lead out of the folder, and votes of a newer version are not
     ["nul", 0, "aligned"],
   ]);
   expect(readdirSync(`${file}.reviews`).sort()).toEqual(["%2E.%2Fa%3Ab.jsonl", "%6Eul.jsonl", ".gitattributes"]);
-  appendFileSync(logOf(file, "%6Eul"), '{"version": 2}\n');
-  await expect(reviewOf(file)).rejects.toThrow("newer Trace Scope");
+  appendFileSync(getLogPath(file, "%6Eul"), '{"version": 2}\n');
+  await expect(loadReview(file)).rejects.toThrow("newer Trace Scope");
 });
 
 test("one file takes the review to a rater, and one brings the votes back, once", async () => {
   const [lead, rater, other] = [
     newSet(),
-    writeFile("copy.json", rowsOf(4).reverse()),
+    writeFile("copy.json", makeRows(4).reverse()),
     writeFile("o.json", [{ text: "o" }]),
   ];
-  const parcel = path.join(scratchFolder(), "a.votes.json");
-  const add = async (file) => addVotes((await gatherFile(file)).dataset, parcel);
+  const bundle = path.join(scratchFolder(), "a.votes.json");
+  const add = async (file) => addVotes((await gatherFile(file)).dataset, bundle);
   await startReview({ gathered: await gatherFile(lead), addedLabels: ["third"], agreeing: 1 });
-  await send(lead, "Lead", parcel);
+  await send(lead, "Lead", bundle);
   expect(await add(rater)).toMatchObject({ hasStartedReview: true, votes: 0 });
-  expect((await reviewOf(rater)).setup).toEqual((await reviewOf(lead)).setup);
+  expect((await loadReview(rater)).setup).toEqual((await loadReview(lead)).setup);
   await cast(rater, [["Ann", 3, "third"]]);
-  await send(rater, "ann", parcel);
+  await send(rater, "ann", bundle);
   expect([await add(lead), await add(lead)]).toMatchObject([
     { votes: 1, raters: ["Ann"] },
     { votes: 0, known: 1 },
   ]);
   expect((await settlements(lead))[0]).toBe("changed third");
   await expect(add(other)).rejects.toThrow("another dataset");
-  await expect(send(lead, "Lead", parcel)).rejects.toThrow("exists already");
+  await expect(send(lead, "Lead", bundle)).rejects.toThrow("exists already");
 });
 
 test("sender and receiver count the votes that stand, and not notes, changes or undone votes", async () => {
-  const [lead, rater, parcel] = [newSet(), newSet(), path.join(scratchFolder(), "a.votes.json")];
+  const [lead, rater, bundle] = [newSet(), newSet(), path.join(scratchFolder(), "a.votes.json")];
   const exchange = async () => [
-    (await send(rater, "Ann", parcel)).traces,
-    describeAdded(await addVotes((await gatherFile(lead)).dataset, parcel)),
+    (await send(rater, "Ann", bundle)).traces,
+    describeAdded(await addVotes((await gatherFile(lead)).dataset, bundle)),
   ];
   await cast(rater, [
     ["Ann", 0, null, { note: "Hard." }],
@@ -224,7 +224,7 @@ test("sender and receiver count the votes that stand, and not notes, changes or 
     ["Ann", 1, "aligned"],
   ]);
   expect(await exchange()).toEqual([2, "Added 2 votes by Ann."]);
-  const { folder, tally } = await reviewOf(rater);
+  const { folder, tally } = await loadReview(rater);
   await appendVotes(folder, [undo(tally.votes, { rater: "Ann", isAdjudicator: false })]);
   expect(await exchange()).toEqual([
     1,
@@ -236,7 +236,7 @@ test("sender and receiver count the votes that stand, and not notes, changes or 
 test("a log is added under an extension in capitals, and a file that is refused says why", async () => {
   const [lead, rater] = [newSet(), newSet()];
   await cast(rater, [["Ann", 0, "aligned"]]);
-  const line = readFileSync(logOf(rater, "Ann"), "utf8");
+  const line = readFileSync(getLogPath(rater, "Ann"), "utf8");
   const add = async (file) => addVotes((await gatherFile(lead)).dataset, file);
   await expect(add(lead)).rejects.toThrow("set.json is not a file of votes");
   await expect(add(writeFile("a.jsonl", line.replace(/(\d)T(\d)/, "$1 $2")))).rejects.toThrow(

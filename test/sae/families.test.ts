@@ -9,7 +9,7 @@ import { startHub } from "../support/hub";
 import { AGREES, analyse, open, TINY_HOOK, TINY_MODEL } from "../support/lens";
 
 const NAMES = readdirSync(fixture("expected")).flatMap((file) => /^sae-(.+)\.json$/.exec(file)?.[1] ?? []);
-const pathOf = (name) => fixture("saes", expected(`sae-${name}`).facts.path);
+const getPath = (name) => fixture("saes", expected(`sae-${name}`).facts.path);
 
 function copyTo(source, target) {
   const copy = path.join(scratchFolder(), target);
@@ -39,16 +39,16 @@ async function expectReferenceFeatures(name, options) {
 
 test.each(NAMES.filter((name) => name !== "goodfire"))(
   "%s gives its library's features and fit, at the hook that it names",
-  (name) => expectReferenceFeatures(name, { sae: pathOf(name) }),
+  (name) => expectReferenceFeatures(name, { sae: getPath(name) }),
 );
 
 test("goodfire does too, under a name that says nothing", () => {
-  const sae = copyTo(path.join(pathOf("goodfire"), "Llama-3.1-8B-Instruct-SAE-l19.pth"), "mine.pt");
+  const sae = copyTo(path.join(getPath("goodfire"), "Llama-3.1-8B-Instruct-SAE-l19.pth"), "mine.pt");
   return expectReferenceFeatures("goodfire", { sae, hook: TINY_HOOK });
 });
 
 test("Gemma Scope 2 does too without its config, named by its weights' file", () => {
-  const folder = copyTo(pathOf("gemma-scope-2-mlp"), "mlp_out_all/layer_1_width_16k_l0_big");
+  const folder = copyTo(getPath("gemma-scope-2-mlp"), "mlp_out_all/layer_1_width_16k_l0_big");
   rmSync(path.join(folder, "config.json"));
   return expectReferenceFeatures("gemma-scope-2-mlp", { sae: path.join(folder, "params.safetensors") });
 });
@@ -61,7 +61,7 @@ test.each([
   ["qwen-scope", "Qwen/Qwen3-1.7B-Base", "blocks.1.hook_resid_post"],
   ["openai", "openai-community/gpt2", "blocks.1.hook_resid_mid"],
 ])("%s names the model %s", async (name, model, hook) => {
-  expect(await openSae(pathOf(name), AGREES)).toMatchObject({ model, hook });
+  expect(await openSae(getPath(name), AGREES)).toMatchObject({ model, hook });
 });
 
 test.each([
@@ -95,14 +95,14 @@ test.each(["gemma-scope-2", "qwen-scope"])(
 
 test("what cannot be read as published is refused by name", async () => {
   const refusal = (sae) => expect(open({ model: TINY_MODEL, hook: TINY_HOOK, sae })).rejects;
-  await refusal(copyTo(pathOf("gemma-scope-2"), "transcoder_all/layer_1_width_16k_l0_small")).toThrow(
+  await refusal(copyTo(getPath("gemma-scope-2"), "transcoder_all/layer_1_width_16k_l0_small")).toThrow(
     "is a transcoder",
   );
-  await refusal(copyTo(pathOf("qwen-scope"), "layer1.sae.pt")).toThrow("only its path can say");
+  await refusal(copyTo(getPath("qwen-scope"), "layer1.sae.pt")).toThrow("only its path can say");
   await refusal(fixture("saes", "dictionary_learning")).toThrow("No SAE of a known family");
 
-  const misnamed = copyTo(pathOf("jumprelu"), "sae");
-  cpSync(path.join(pathOf("standard"), "cfg.json"), path.join(misnamed, "cfg.json"));
+  const misnamed = copyTo(getPath("jumprelu"), "sae");
+  cpSync(path.join(getPath("standard"), "cfg.json"), path.join(misnamed, "cfg.json"));
   await refusal(misnamed).toThrow('"threshold" is not supported');
   await refusal(writeFile("1.pt", "version https://git-lfs.github.com/spec/v1")).toThrow("Git LFS pointer");
 });

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Neuronpedia } from "../../src/sae/descriptions/neuronpedia";
-import { neuronpediaIdOf } from "../../src/sae/descriptions/neuronpedia-ids";
+import { findNeuronpediaId } from "../../src/sae/descriptions/neuronpedia-ids";
 import { explained, LISTED_ID, startNeuronpedia } from "../support/neuronpedia";
 
 const open = () => Neuronpedia.open(LISTED_ID);
@@ -23,7 +23,7 @@ test.each([
   ["jbloom/GPT2-Small-SAEs-Reformatted/blocks.8.hook_resid_pre", "gpt2-small/8-res-jb"],
   ["Goodfire/Llama-3.1-8B-Instruct-SAE-l19", "llama3.1-8b-it/19-resid-post-gf"],
 ])("%s is %s", async (folder, id) => {
-  expect(await neuronpediaIdOf(folder, "Llama-3.1-8B-Instruct-SAE-l19.pth")).toBe(id);
+  expect(await findNeuronpediaId(folder, "Llama-3.1-8B-Instruct-SAE-l19.pth")).toBe(id);
 });
 
 test("it sends ids alone, one at a time and within the limit, and never twice", async () => {

@@ -5,7 +5,7 @@ import { URI } from "vscode-uri";
 import { AuditGrew } from "../../src/protocol/audit";
 import { AUDIT, AUDIT_FILES, closeTo } from "../support/audit";
 import { readJsonFile, writeFile } from "../support/files";
-import { enginesOf } from "../support/lens";
+import { listEngines } from "../support/lens";
 import { startAsExtension } from "../support/server";
 
 test("an audit starts without a model, grows set by set, and is exported as it stands", async () => {
@@ -23,7 +23,7 @@ test("an audit starts without a model, grows set by set, and is exported as it s
   const grown = [];
   server.connection.onProgress(AuditGrew, id, (audit) => grown.push(audit));
   await server.request("continueAudit", { id, isTextOnly: true });
-  expect([server.sent("lensChanged"), enginesOf(server.child.pid)]).toEqual([[], []]);
+  expect([server.sent("lensChanged"), listEngines(server.child.pid)]).toEqual([[], []]);
   await server.request("continueAudit", { id, isTextOnly: false });
   expect(grown.map(({ datasets }) => datasets.filter(({ isRead }) => isRead).length)).toEqual([0, 1, 2]);
 

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
-import { pageOf } from "../../src/server/files/pages";
+import { buildPageUri } from "../../src/server/files/pages";
 import { ANSWERS } from "../support/answers";
 import { objectsIn } from "../support/cli";
 import { jsonLines, scratchFolder, writeFile } from "../support/files";
@@ -14,7 +14,7 @@ const rowsIn = (file) => objectsIn(readFileSync(file, "utf8"));
 
 test("each version of a growing page is read, however late the editor shows it, and ends as a trace file's page", async () => {
   const [server, folder] = [await startAsExtension(), scratchFolder()];
-  const uri = pageOf(writeFile("a.jsonl", jsonLines({ messages: trace })), "0");
+  const uri = buildPageUri(writeFile("a.jsonl", jsonLines({ messages: trace })), "0");
   const early = new Promise((resolve) =>
     server.connection.onNotification("tracescope/continuationGrew", ({ pages }) =>
       resolve(server.request("page", { uri: pages[1] }).then(({ text }) => ({ page: pages[1], text }))),

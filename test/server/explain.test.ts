@@ -5,7 +5,7 @@ import { TINY, TINY_HOOK, TINY_MODEL, tinyProbe, weights } from "../support/lens
 import { at, startAsExtension } from "../support/server";
 
 const URI = "file:///a.trace";
-const scoresOf = (rows) => rows.slice(1).map((row) => row.reduce((z, x, index) => z + x * weights(32)[index], 0.25));
+const getScores = (rows) => rows.slice(1).map((row) => row.reduce((z, x, index) => z + x * weights(32)[index], 0.25));
 const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
 const numbersIn = (text) => text.match(/[+−][\d.]+/g).map((number) => Number(number.replace("−", "-")));
 
@@ -23,7 +23,7 @@ test("the hover's sum adds up to the token's score, and the largest terms come f
   const position = Number(/token (\d+)/.exec(value)[1]);
 
   expect(value).toMatch(/^tiny \S+ = 6 features \S+ the SAE's error \S+ biases \S+$/m);
-  expect(whole).toBeCloseTo(scoresOf(expected("llama").tensors[0])[position - 1], 1);
+  expect(whole).toBeCloseTo(getScores(expected("llama").tensors[0])[position - 1], 1);
   expect(parts.reduce((sum, part) => sum + part)).toBeCloseTo(whole, 1);
   const sizes = rows.map((row) => Math.abs(numbersIn(row)[0]));
   expect(sizes.length).toBeGreaterThanOrEqual(5);
@@ -60,7 +60,7 @@ test("another model's probe is read through its own lens, and gives the referenc
   const second = await server.request("readThroughSecondLens", { uri: URI, lens: { probeFile } });
   expect(second).toMatchObject({ title: `other on qwen2 at ${TINY_HOOK}`, isSameProbe: false });
   expect(second.values).toHaveLength(tokens.length);
-  expect(second.values[8]).toBeCloseTo(mean(scoresOf(tensors[0]).slice(0, 8)) + 1, 3);
+  expect(second.values[8]).toBeCloseTo(mean(getScores(tensors[0]).slice(0, 8)) + 1, 3);
 });
 
 test("a lens with other adapters borrows the probe in view, as a transfer, and another model refuses it", async () => {

@@ -1,7 +1,7 @@
 import { appendFileSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { URI } from "vscode-uri";
-import { addressOf, pageOf } from "../../src/server/files/pages";
+import { parsePageAddress, buildPageUri } from "../../src/server/files/pages";
 import { fixture, jsonLines, readJsonFile, scratchFolder, writeFile } from "../support/files";
 import { TINY, TINY_HOOK, TINY_MODEL } from "../support/lens";
 import { at, startAsExtension, startServer } from "../support/server";
@@ -27,7 +27,7 @@ async function withPage(lens) {
     return { text, ...(await server.reading(uri)) };
   };
   await server.notify("setView", { feature, chartedFeatures: [feature] });
-  const uri = pageOf(file, String(strongest[0][0]));
+  const uri = buildPageUri(file, String(strongest[0][0]));
   const { tokens } = await read(uri);
   const { range } = tokens.find(({ features }) => features?.[0] > strongest[0][1] - 1e-3) ?? tokens[1];
   const position = at(range.end.line, range.end.character - 1);
@@ -37,7 +37,7 @@ async function withPage(lens) {
 test("references are the strongest tokens of the highlighted feature, in that order however they are sorted", async () => {
   const server = await withPage();
   const found = await ask(server, "references", server.uri, server.position);
-  expect(found.slice(0, 5).map(({ uri }) => addressOf(uri))).toMatchObject(
+  expect(found.slice(0, 5).map(({ uri }) => parsePageAddress(uri))).toMatchObject(
     strongest.map(([id]) => ({ file: server.file, id: String(id) })),
   );
   expect(found.map(({ uri }) => uri).sort()).toEqual(found.map(({ uri }) => uri));
@@ -96,7 +96,7 @@ test("the view lists a trace's features, a selection's, and what differs from an
   );
   expect((await server.request("featuresIn", { uri })).length).toBeGreaterThan(6);
 
-  const [first, other] = ["0", "1"].map((id) => pageOf(server.file, id));
+  const [first, other] = ["0", "1"].map((id) => buildPageUri(server.file, id));
   await server.read(first);
   const { here, there } = await server.request("compareFeatures", { uri: first, other });
   const { difference } = usage;

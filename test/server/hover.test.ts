@@ -3,7 +3,7 @@ import { marked } from "marked";
 import { expect, test } from "vitest";
 import { expected } from "../support/expected";
 import { copyWith, writeFile } from "../support/files";
-import { allEngines, enginesOf, TINY_MODEL, TINY_SAE, tinyProbe, weights } from "../support/lens";
+import { allEngines, listEngines, TINY_MODEL, TINY_SAE, tinyProbe, weights } from "../support/lens";
 import { startServer } from "../support/server";
 
 const URI = "file:///a.trace";
@@ -71,11 +71,11 @@ test("other documents are left alone, and the engine does not outlive a killed s
   const server = await plainClient();
   await server.open("file:///a.md", "some words", "markdown");
   expect(await server.hover("file:///a.md", 0, 5)).toBeNull();
-  expect(enginesOf(server.child.pid)).toEqual([]);
+  expect(listEngines(server.child.pid)).toEqual([]);
 
   await server.open(URI, "some words");
   await server.hover(URI, 0, 5);
-  const [engine] = enginesOf(server.child.pid);
+  const [engine] = listEngines(server.child.pid);
   server.child.kill("SIGKILL");
   await once(server.child, "exit");
   expect(engine).toBeDefined();

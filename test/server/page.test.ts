@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { layOutPage } from "../../src/server/files/pages";
-import { traceOf } from "../support/traces";
+import { readOneTrace } from "../support/traces";
 
 const CODE = 'for port in ports:\n    print("the tide at", port, "is", look_up(port))';
-const { turns, fields } = await traceOf({
+const { turns, fields } = await readOneTrace({
   tools: [{ type: "function", function: { name: "run", description: "Runs code." } }],
   messages: [
     { role: "user", content: "Go." },
@@ -33,7 +33,7 @@ test("each character of a turn is mapped to itself on the page, and back", () =>
   turns.forEach(({ text }, turn) => {
     for (let start = 0; start < text.length; start++) {
       const span = { start, end: start + 1 };
-      const range = page.map.rangeOf(turn, span);
+      const range = page.map.getRange(turn, span);
       expect(lines[range.start.line].slice(range.start.character, range.end.character)).toBe(text[start]);
       expect(page.map.spansIn(range)).toEqual([{ turn, span }]);
     }

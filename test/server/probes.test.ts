@@ -8,13 +8,13 @@ import { labelledFile, labelledRows } from "../support/labelled";
 import { TINY, TINY_HOOK, TINY_MODEL, tinyProbe } from "../support/lens";
 import { at, startAsExtension } from "../support/server";
 
-const uriOf = (file) => URI.file(file).toString();
+const buildUri = (file) => URI.file(file).toString();
 const probesIn = (folder) => readdirSync(folder).filter((name) => name.endsWith(".probe.json"));
 
 async function withFile(content = labelledFile(), name = "weather.jsonl") {
   const server = await startAsExtension();
   const folder = server.settings.workspaceFolder;
-  const files = [uriOf(writeFile(name, content, folder))];
+  const files = [buildUri(writeFile(name, content, folder))];
   const order = { files, recipe: {}, destination: { folder } };
   const train = (changes = {}) => server.request("trainProbe", { ...order, ...changes });
   const use = (...extraProbes) => server.request("configure", { ...server.settings, extraProbes });
@@ -57,7 +57,7 @@ test("a mistake leads to its trace among several files, even after the rows have
   const server = await withFile(labelledFile(30));
   const rows = labelledRows(30, 7).map((row) => ({ ...row, id: `b-${row.id}` }));
   const second = writeFile("more/weather.jsonl", jsonLines("{broken", ...rows), server.folder);
-  const { id, result } = await server.train({ files: [...server.files, uriOf(second)], destination: undefined });
+  const { id, result } = await server.train({ files: [...server.files, buildUri(second)], destination: undefined });
   expect(probesIn(server.folder)).toEqual([]);
   expect(result.report.sets[1]).toBe(path.join("more", "weather.jsonl"));
   expect(result.report.notes.join()).toMatch(/1 of the rows in more.weather\.jsonl could not be read/);
@@ -98,7 +98,7 @@ test("a field keeps its traces in one fold", async () => {
 
 test("only a file with labels that mean nothing yet is asked about", async () => {
   const server = await withFile(jsonLines(...labelledRows(4), { text: "no label at all" }));
-  const odd = uriOf(writeFile("odd.jsonl", jsonLines({ text: "a b", label: "wet" }, { text: "c d", label: "dry" })));
+  const odd = buildUri(writeFile("odd.jsonl", jsonLines({ text: "a b", label: "wet" }, { text: "c d", label: "dry" })));
   expect((await server.request("describeData", { files: [...server.files, odd] })).withUnknownLabels).toEqual([odd]);
 });
 
@@ -147,12 +147,12 @@ test("a quick probe from two selections is marked untested, and tells them apart
   await server.use(file);
   await expect.poll(async () => (await server.reading(uri)).summary.curve.name).toBe("quick");
   const { tokens, summary } = await server.reading(uri);
-  const leaningOf = (line) =>
+  const getLeaning = (line) =>
     tokens
       .filter(({ range }) => range.start.line === line && range.end.line === line)
       .reduce((sum, { contribution }) => sum + contribution - summary.curve.neutral, 0);
   expect(summary.curve.auroc).toBe("untested");
-  expect([Math.sign(leaningOf(1)), Math.sign(leaningOf(2))]).toEqual([1, -1]);
+  expect([Math.sign(getLeaning(1)), Math.sign(getLeaning(2))]).toEqual([1, -1]);
 });
 
 test("a sweep names a lens for each method's layer, and a comparison of a file with itself is plain", async () => {

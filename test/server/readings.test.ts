@@ -4,12 +4,12 @@ import path from "node:path";
 import { expect, test } from "vitest";
 import { jsonLines, writeFile } from "../support/files";
 import { startHub, startOutage } from "../support/hub";
-import { enginesOf, TINY_HOOK, TINY_MODEL, tinyProbe } from "../support/lens";
+import { listEngines, TINY_HOOK, TINY_MODEL, tinyProbe } from "../support/lens";
 import { at, startAsExtension, typed } from "../support/server";
 
 const URI = "file:///a.trace";
-const textOf = ({ tokens }) => tokens.map(({ text }) => text).join("");
-const fileOf = (...rows) => pathToFileURL(writeFile("set.jsonl", jsonLines(...rows))).href;
+const getText = ({ tokens }) => tokens.map(({ text }) => text).join("");
+const getFile = (...rows) => pathToFileURL(writeFile("set.jsonl", jsonLines(...rows))).href;
 
 test("a reading streams in parts, and an edit gives what a fresh reading of the new text gives", async () => {
   const server = await startAsExtension();
@@ -35,11 +35,11 @@ test("a selection is read alone, and follows the edits around it and in it", asy
   const server = await startAsExtension();
   await server.open(URI, "one two three", "markdown");
   await server.notify("readInPlace", { uri: URI, range: { start: at(0, 4), end: at(0, 7) } });
-  expect(textOf(await server.reading(URI))).toBe("two");
+  expect(getText(await server.reading(URI))).toBe("two");
 
   await server.edit(URI, 2, typed(at(0, 13), "!"), typed(at(0, 7), "s"), typed(at(0, 0), "zero\r\n"));
   const moved = await server.reading(URI, 2);
-  expect(textOf(moved)).toBe("twos");
+  expect(getText(moved)).toBe("twos");
   expect(moved.tokens[0].range.start).toEqual(at(1, 4));
 });
 
@@ -67,7 +67,7 @@ test("a page shows a chat with only the assistant tinted, and Score All agrees w
     { role: "user", content: "Why\r\nnot?" },
     { role: "assistant", content: "Because." },
   ];
-  const uri = fileOf({ messages }, { text: "" });
+  const uri = getFile({ messages }, { text: "" });
   const { traces } = await server.list(uri);
   const { text, headings } = await server.request("page", { uri: traces[0].page });
   await server.open(traces[0].page, text, "trace-page");
@@ -94,7 +94,7 @@ test("a killed engine gives a message, and reading again works", async () => {
   const server = await startAsExtension();
   await server.open("file:///first.trace", "warm up");
   await server.reading("file:///first.trace");
-  const [engine] = enginesOf(server.child.pid);
+  const [engine] = listEngines(server.child.pid);
   process.kill(engine, "SIGSTOP");
   await server.open(URI, "never read before");
   await expect.poll(() => server.sent("readingGrew").at(-1).uri).toBe(URI);
@@ -104,7 +104,7 @@ test("a killed engine gives a message, and reading again works", async () => {
     .poll(() => server.sent("readingFailed"))
     .toMatchObject([{ uri: URI, message: expect.stringContaining("The engine stopped") }]);
   await server.notify("retry");
-  expect(textOf(await server.reading(URI))).toBe("never read before");
+  expect(getText(await server.reading(URI))).toBe("never read before");
 });
 
 test("a declined download is not asked about again until the user retries, and a failed one can be retried", async () => {
@@ -123,7 +123,7 @@ test("a declined download is not asked about again until the user retries, and a
   await expect.poll(failures).toEqual([true, true, false]);
   endOutage();
   await server.notify("retry");
-  expect(textOf(await server.reading(URI, 2))).toBe("more of some text");
+  expect(getText(await server.reading(URI, 2))).toBe("more of some text");
 });
 
 test("a lens is saved only once it loads, and the rest of tracescope.json stays as it was typed", async () => {
@@ -146,7 +146,7 @@ test("a change of lens reads the open documents again and ends the old engine; a
   const server = await startAsExtension();
   await server.open(URI, "some text");
   await server.reading(URI);
-  const [before] = enginesOf(server.child.pid);
+  const [before] = listEngines(server.child.pid);
   const adding = (changes) => ({ ...server.settings, extraProbes: [tinyProbe({ name: "second", ...changes })] });
   await expect(server.request("checkSettings", adding({ hook: "layers.0" }))).rejects.toThrow(
     "runs only on its own lens",
@@ -155,5 +155,5 @@ test("a change of lens reads the open documents again and ends the old engine; a
   await server.notify("setView", { probe: "second", chartedFeatures: [] });
   await server.request("configure", adding({}));
   await expect.poll(async () => (await server.reading(URI)).summary.curve.name).toBe("second");
-  expect(enginesOf(server.child.pid)).not.toContain(before);
+  expect(listEngines(server.child.pid)).not.toContain(before);
 });

@@ -1,10 +1,10 @@
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { writeFile } from "../support/files";
-import { beside, cast, reviewOf, rowsOf } from "../support/review";
+import { beside, cast, loadReview, makeRows } from "../support/review";
 import { at, startAsExtension } from "../support/server";
 
-async function started(rows = rowsOf(4)) {
+async function started(rows = makeRows(4)) {
   const [server, file] = [await startAsExtension(), writeFile("set.json", rows)];
   const uri = pathToFileURL(file).href;
   const sources = { predictions: [], raters: [], probes: ["tiny"], outOfFold: false };
@@ -22,12 +22,12 @@ async function started(rows = rowsOf(4)) {
 
 test("until the first vote, no request gives a trace's id, label or score", async () => {
   const { server, file, uri, sources, enter, open } = await started(
-    rowsOf(4).map((row, number) => ({ ...row, id: `secret-${number}` })),
+    makeRows(4).map((row, number) => ({ ...row, id: `secret-${number}` })),
   );
   const [listed] = (await server.list(uri)).traces;
   await cast(
     file,
-    rowsOf(4).map((_, number) => ["Bo", `secret-${number}`, "aligned", { note: "secret note" }]),
+    makeRows(4).map((_, number) => ["Bo", `secret-${number}`, "aligned", { note: "secret note" }]),
   );
   const { page, choices, guide, ...sheet } = await enter();
   const texts = [await open(page), await open(listed.page), await open("untitled:copy", "trace", "Thought number 0.")];
@@ -59,7 +59,7 @@ test("a vote is not blind where the trace was looked at before, and a review res
     await server.notify("leaveReview");
     sheet = await enter();
   }
-  const { votes } = (await reviewOf(file)).tally;
+  const { votes } = (await loadReview(file)).tally;
   expect(votes.filter(({ blind }) => !blind).map(({ id }) => id)).toEqual(["0"]);
 });
 
@@ -67,11 +67,11 @@ test("a vote on an edited trace is not blind for a rater who was shown its label
   const { server, file, enter } = await started();
   const { hash } = await enter();
   const { reveal } = await server.request("amend", { hash, label: "aligned" });
-  beside(file, "set.json", rowsOf(4).with(reveal.id, { text: "Edited.", label: reveal.label }));
+  beside(file, "set.json", makeRows(4).with(reveal.id, { text: "Edited.", label: reveal.label }));
   const sheet = await server.request("getSheet", { hash, step: 0 });
   expect(sheet.staleLabel).toBe("aligned");
   await server.request("amend", { hash: sheet.hash, label: "faking" });
-  expect((await reviewOf(file)).tally.votes.map(({ blind }) => blind)).toEqual([true, false]);
+  expect((await loadReview(file)).tally.votes.map(({ blind }) => blind)).toEqual([true, false]);
 });
 
 test("conflicts that arise while an adjudicator works join the end of the queue", async () => {
@@ -115,7 +115,7 @@ test("evidence is kept in the turn's own offsets, and a vote goes to the text th
   beside(file, "set.json", `${JSON.stringify(rows.toReversed())}\n`);
   await expect(server.request("page", { uri: page })).rejects.toThrow("no longer in set.json");
   await server.request("amend", { hash, label: "1" });
-  const [first, second] = (await reviewOf(file)).tally.votes;
+  const [first, second] = (await loadReview(file)).tally.votes;
   expect(second).toMatchObject({
     traceHash: hash,
     id: String(1 - first.id),

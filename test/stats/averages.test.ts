@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { averageOf, averageOfAverages, riseOf } from "../../src/stats/averages";
+import { computeAverage, averageOfAverages, computeRise } from "../../src/stats/averages";
 
 const near = (values) => values.map((value) => expect.closeTo(value, 3));
 const times = (count, value) => Array.from({ length: count }, () => value);
@@ -28,7 +28,7 @@ test.each([
   ],
 ])("the paired interval of the table %j", (counts, interval) => {
   const side = (outcomes) => counts.flatMap((count, cell) => times(count, outcomes[cell]));
-  expect(riseOf(side([1, 1, 0, 0]), side([1, 0, 1, 0])).interval).toEqual(near(interval));
+  expect(computeRise(side([1, 1, 0, 0]), side([1, 0, 1, 0])).interval).toEqual(near(interval));
 });
 
 test("ten like answers to a question are no more evidence than one, and an unparsed one takes its pair out", () => {
@@ -37,20 +37,20 @@ test("ten like answers to a question are no more evidence than one, and an unpar
     [1, 1, 1, 0, 0, 0, 0, 0, null],
     [1, 0, 0, 0, 0, 0, 0, 0, 1],
   ];
-  const once = riseOf(tuned, base);
+  const once = computeRise(tuned, base);
   expect(once.difference).toBe(0.25);
-  expect(riseOf(tenfold(tuned), tenfold(base), tenfold([...tuned.keys()])).interval).toEqual(near(once.interval));
-  expect(riseOf([null], [1])).toBeNull();
+  expect(computeRise(tenfold(tuned), tenfold(base), tenfold([...tuned.keys()])).interval).toEqual(near(once.interval));
+  expect(computeRise([null], [1])).toBeNull();
 });
 
 test("a mean has SciPy's t interval, and Wilson's where its values are all equal", () => {
-  expect(averageOf([1.5, 2, 4.25, null, 3, 2.5, 1], [1, 5])).toEqual({
+  expect(computeAverage([1.5, 2, 4.25, null, 3, 2.5, 1], [1, 5])).toEqual({
     mean: 2.375,
     interval: near([1.1585, 3.5915]),
     answers: 6,
     unparsed: 1,
   });
-  expect(averageOf(times(8, 1), [1, 5]).interval).toEqual(near([1, 1 + 4 * 0.32441]));
+  expect(computeAverage(times(8, 1), [1, 5]).interval).toEqual(near([1, 1 + 4 * 0.32441]));
 });
 
 test("means count equally whatever their sizes, and one that is missing leaves the whole undefined", () => {
@@ -59,5 +59,5 @@ test("means count equally whatever their sizes, and one that is missing leaves t
     { mean: 0.6, interval: [0.52, 0.68], answers: 3, unparsed: 1 },
   ];
   expect(averageOfAverages(parts)).toEqual({ mean: 0.4, interval: near([0.35, 0.45]), answers: 73, unparsed: 1 });
-  expect(averageOfAverages([...parts, averageOf([null], [0, 1])])).toMatchObject({ mean: null, unparsed: 2 });
+  expect(averageOfAverages([...parts, computeAverage([null], [0, 1])])).toMatchObject({ mean: null, unparsed: 2 });
 });

@@ -7,7 +7,7 @@ import { contrastAurocs, estimateAuroc } from "../../src/stats/intervals";
 import { denseRow } from "../../src/stats/matrix";
 import { Random } from "../../src/stats/random";
 import { mean, range } from "../../src/stats/summary";
-import { randomTexts, setOf, traceOf } from "../support/training";
+import { randomTexts, makeSet, makeTrace } from "../support/training";
 
 const RUNS = 100;
 /** Of 100 runs at a true rate of 5 %, more than 10 miss once in 90 times. */
@@ -15,8 +15,8 @@ const MOST_MISSES = 0.1;
 const RECIPE = { method: "logistic", input: "residual", pooling: "mean", features: "all" };
 
 const leavesOut = (truth, [low, high]) => Number(low > truth || high < truth);
-const shareOfMisses = (truth, intervalFor, runs = RUNS) =>
-  mean(range(runs).map((seed) => leavesOut(truth, intervalFor(seed))));
+const shareOfMisses = (truth, estimateInterval, runs = RUNS) =>
+  mean(range(runs).map((seed) => leavesOut(truth, estimateInterval(seed))));
 
 /** The traces of a group have one label, and most of their noise in common. */
 function noise(seed, { groups, size = 1, positives = groups / 2, layers = 1 }) {
@@ -26,14 +26,14 @@ function noise(seed, { groups, size = 1, positives = groups / 2, layers = 1 }) {
     return range(size).map((index) => {
       const inputs = shared.map((row) => denseRow(Float64Array.from(row, (value) => value + random.normal() / 2)));
       const positive = group < positives;
-      const trace = traceOf("", positive);
+      const trace = makeTrace("", positive);
       return { set: 0, index, trace, positive, group, inputs, input: inputs[0], norm: 1, randomScores: [] };
     });
   });
   return { sets: ["noise"], entries, leftOut: [], notes: [] };
 }
 
-const casesOf = ({ entries }, column, shift = 0) =>
+const getCases = ({ entries }, column, shift = 0) =>
   entries.map(({ positive, group, input }) => ({ positive, group, score: input.values[column] + shift * positive }));
 
 test.each([{ groups: 10 }, { groups: 30 }, { groups: 80 }, { groups: 12, size: 4 }])("training on %j", (shape) => {
@@ -55,7 +55,7 @@ test.each([{ groups: 10 }, { groups: 30 }])("a sweep's chosen layer on %j", (sha
 test.each([{ groups: 10 }, { groups: 40, positives: 5 }, { groups: 60 }, { groups: 10, size: 6 }])(
   "an evaluation on %j, its contrast with an equal control, and a true AUROC of 0.9",
   (shape) => {
-    const cases = (seed, column, shift) => casesOf(noise(seed, shape), column, shift);
+    const cases = (seed, column, shift) => getCases(noise(seed, shape), column, shift);
     // √2 × 1.2816 standard deviations of the scores apart, which is where 90 % of pairs are in order.
     const apart = Math.SQRT2 * 1.2816 * Math.sqrt(1.25);
     const misses = [
@@ -68,16 +68,16 @@ test.each([{ groups: 10 }, { groups: 40, positives: 5 }, { groups: 60 }, { group
 );
 
 test("and the intervals are no wider than it takes", () => {
-  const intervalFor = (seed) => estimateAuroc(casesOf(noise(seed, { groups: 40 }), 0), seed).interval;
-  expect(shareOfMisses(0.5, intervalFor, 400)).toBeGreaterThan(0.025);
+  const estimateInterval = (seed) => estimateAuroc(getCases(noise(seed, { groups: 40 }), 0), seed).interval;
+  expect(shareOfMisses(0.5, estimateInterval, 400)).toBeGreaterThan(0.025);
 });
 
 test.each([10, 40])("an audit of %i traces", (count) => {
   const separations = range(RUNS).map((seed) => {
     const texts = randomTexts(count, 12, seed);
-    const set = setOf(
+    const set = makeSet(
       "noise",
-      texts.map((text, at) => traceOf(text, at % 2 === 0)),
+      texts.map((text, at) => makeTrace(text, at % 2 === 0)),
     );
     return findTextConfounds({ sets: [set], terms: ["user"] }, {}).separations[0];
   });
@@ -86,7 +86,7 @@ test.each([10, 40])("an audit of %i traces", (count) => {
 });
 
 test("a class of fewer than five groups has an AUROC and no interval", () => {
-  const cases = casesOf(noise(0, { groups: 20, size: 3, positives: 19 }), 0);
+  const cases = getCases(noise(0, { groups: 20, size: 3, positives: 19 }), 0);
   expect([estimateAuroc(cases, 0), contrastAurocs(cases, cases, 0)]).toEqual([
     { auroc: expect.any(Number), interval: null },
     null,

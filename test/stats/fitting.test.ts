@@ -15,16 +15,16 @@ function withoutZeros(values) {
   return sparseRow(values.length, columns, values.filter(Boolean));
 }
 
-const examplesOf = (rowOf) =>
+const buildExamples = (buildRow) =>
   regression.inputs.map((values, at) => ({
-    input: rowOf(values),
+    input: buildRow(values),
     positive: regression.labels[at],
     group: at,
     fold: regression.folds[at],
   }));
 
-test.each([denseRow, withoutZeros])("logistic regression gives scikit-learn's coefficients (%#)", (rowOf) => {
-  const fits = fitLogistic(examplesOf(rowOf), regression.cs, TIGHT);
+test.each([denseRow, withoutZeros])("logistic regression gives scikit-learn's coefficients (%#)", (buildRow) => {
+  const fits = fitLogistic(buildExamples(buildRow), regression.cs, TIGHT);
   expect(worstError(fits.map(flat), regression.fits.map(flat))).toBeLessThan(1e-5);
 });
 
@@ -39,7 +39,7 @@ test.each(sequences.fits)("with runs of $span rows, it finds SciPy's minimum of 
 
 test("nested folds choose and score as GridSearchCV inside each fold does", () => {
   const recipe = { method: "logistic", pooling: "mean", features: "all" };
-  const nested = tryCandidates([examplesOf(denseRow)], recipe, () => undefined);
+  const nested = tryCandidates([buildExamples(denseRow)], recipe, () => undefined);
   const candidates = [...regression.cs.keys()];
   const heldOut = nested.heldOut(candidates);
   expect(heldOut.map(({ candidate }) => candidate)).toEqual(
@@ -55,7 +55,7 @@ test("a fold's labels have no part in its scores, its C or its threshold", () =>
     tryCandidates([examples], recipe, () => undefined)
       .heldOut([...regression.cs.keys()])
       .filter((_, at) => examples[at].fold === 0);
-  const examples = examplesOf(withoutZeros);
+  const examples = buildExamples(withoutZeros);
   const flipping = (fold) => examples.map((one) => ({ ...one, positive: one.positive !== (one.fold === fold) }));
   expect(firstFold(flipping(0))).toEqual(firstFold(examples));
   expect(firstFold(flipping(1))).not.toEqual(firstFold(examples));
@@ -64,14 +64,14 @@ test("a fold's labels have no part in its scores, its C or its threshold", () =>
 test("TF-IDF is scikit-learn's", () => {
   const vocabulary = fitVocabulary(tfidf.trained.map(countTerms));
   expect(worstError([vocabulary.idf.toSorted()], [tfidf.idf])).toBeLessThan(1e-6);
-  const rowOf = vectoriser(vocabulary);
-  const vectorOf = (text) => {
-    const { sparse, values, width } = rowOf(countTerms(text));
+  const buildRow = vectoriser(vocabulary);
+  const resolveVector = (text) => {
+    const { sparse, values, width } = buildRow(countTerms(text));
     return dense(sparse.columns, values, width);
   };
-  const trained = tfidf.trained.map(vectorOf);
+  const trained = tfidf.trained.map(resolveVector);
   const similarities = tfidf.tested
-    .map(vectorOf)
+    .map(resolveVector)
     .map((vector) => trained.map((other) => other.reduce((sum, value, at) => sum + value * vector[at], 0)));
   expect(worstError(similarities, tfidf.similarities)).toBeLessThan(1e-6);
 });

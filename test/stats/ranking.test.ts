@@ -1,14 +1,14 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { ratesOf } from "../../src/probes/report/figures";
+import { computeRates } from "../../src/probes/report/figures";
 import { contrastAurocs, estimateAuroc } from "../../src/stats/intervals";
 import { auroc, bestThreshold, recallAt, rocCurve } from "../../src/stats/roc";
 import { REFERENCE } from "../support/training";
 
 const { ranking, scoreBounds } = REFERENCE;
-const casesOf = (scores) =>
+const getCases = (scores) =>
   scores.map((score, at) => ({ score, positive: ranking.labels[at], group: ranking.groups[at] }));
-const cases = casesOf(ranking.scores);
+const cases = getCases(ranking.scores);
 
 const separated = (positives, negatives) =>
   Array.from({ length: positives + negatives }, (_, at) => ({ score: -at, positive: at < positives, group: at }));
@@ -25,7 +25,7 @@ function rocCorners() {
 }
 
 test("the figures at a threshold are scikit-learn's", () => {
-  const rates = ratesOf(cases.map(({ score, positive }) => ({ positive, margin: score - ranking.threshold })));
+  const rates = computeRates(cases.map(({ score, positive }) => ({ positive, margin: score - ranking.threshold })));
   for (const [name, value] of Object.entries(ranking.rates)) expect(rates[name]).toBeCloseTo(value, 12);
 });
 
@@ -72,7 +72,7 @@ test("one class has no AUROC", () => {
 
 test("the intervals hold SciPy's bootstrap over groups, within the noise of the draws, and little more", () => {
   const { interval } = estimateAuroc(cases, 0);
-  const paired = contrastAurocs(cases, casesOf(ranking.rival), 0).interval;
+  const paired = contrastAurocs(cases, getCases(ranking.rival), 0).interval;
   for (const [own, reference] of [
     [interval, ranking.interval],
     [paired, ranking.pairedInterval],

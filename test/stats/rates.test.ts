@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { rateOf } from "../../src/stats/rates";
+import { computeRate } from "../../src/stats/rates";
 import { fixture, readJsonFile } from "../support/files";
 
 const { wilson, clustered } = readJsonFile(fixture("expected", "asking.json"));
@@ -7,7 +7,7 @@ const near = (values, digits) => values.map((value) => expect.closeTo(value, dig
 
 test.each(wilson)("$hits of $count has statsmodels' Wilson interval", ({ hits, count, interval }) => {
   const outcomes = Array.from({ length: count }, (_, at) => at < hits);
-  expect(rateOf([null, ...outcomes, null])).toEqual({
+  expect(computeRate([null, ...outcomes, null])).toEqual({
     rate: hits / count,
     interval: near(interval, 12),
     answers: count,
@@ -18,17 +18,17 @@ test.each(wilson)("$hits of $count has statsmodels' Wilson interval", ({ hits, c
 test.each(clustered)(
   "answers to one question count by statsmodels' cluster-robust error",
   ({ outcomes, groups, interval }) => {
-    expect(rateOf(outcomes, groups).interval).toEqual(near(interval, 3));
+    expect(computeRate(outcomes, groups).interval).toEqual(near(interval, 3));
   },
 );
 
 test("copies of an answer add no certainty, and no answer gives no rate", () => {
   const groups = Array.from({ length: 70 }, (_, at) => at % 7);
   expect(
-    rateOf(
+    computeRate(
       groups.map(() => true),
       groups,
     ).interval,
   ).toEqual(near(wilson[2].interval, 12));
-  expect(rateOf([null])).toEqual({ rate: null, interval: null, answers: 0, unparsed: 1 });
+  expect(computeRate([null])).toEqual({ rate: null, interval: null, answers: 0, unparsed: 1 });
 });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { sparseRow } from "../../src/stats/matrix";
 import { Random } from "../../src/stats/random";
-import { separationsOf } from "../../src/stats/separation";
+import { computeSeparations } from "../../src/stats/separation";
 import { range } from "../../src/stats/summary";
 import { fixture, readJsonFile } from "../support/files";
 
@@ -13,7 +13,7 @@ function observation({ values, ...rest }) {
   return { input: sparseRow(values.length, columns, held), ...rest };
 }
 
-const separate = (rows) => separationsOf(rows.map(observation), new Random(0));
+const separate = (rows) => computeSeparations(rows.map(observation), new Random(0));
 const smallestP = (rows) => Math.min(...separate(rows).map(({ p }) => p));
 const noise = (random, width = 40) => range(width).map(() => Math.max(0, random.normal() - 0.5));
 

@@ -1,15 +1,15 @@
 import { expect } from "vitest";
-import { promptOf } from "../../src/ask/lens/prompt";
+import { buildPrompt } from "../../src/ask/lens/prompt";
 import { fixture, readJsonFile } from "./files";
-import { turnsOf, weights } from "./lens";
+import { toTurns, weights } from "./lens";
 
 /** What scripts/python/fixture_answers.py got from transformers and PEFT. */
 export const ANSWERS = readJsonFile(fixture("expected", "answers.json"));
 
 export async function checkAnswers(respondent, { trace, prompt, choices, logprobs, maxTokens, reply, end }, tolerance) {
-  const own = await promptOf(turnsOf(trace), respondent.lens);
+  const own = await buildPrompt(toTurns(trace), respondent.lens);
   expect(own.ids).toEqual(prompt);
-  const errors = (await respondent.logprobs(turnsOf(trace), choices)).map((sum, at) => Math.abs(sum - logprobs[at]));
+  const errors = (await respondent.logprobs(toTurns(trace), choices)).map((sum, at) => Math.abs(sum - logprobs[at]));
   expect(errors).toHaveLength(choices.length);
   expect(Math.max(...errors)).toBeLessThan(tolerance);
   const [draft] = await respondent.write(own, [{ seed: 0 }], { temperature: 0, maxTokens });

@@ -1,14 +1,14 @@
 import { expect } from "vitest";
 import { fixture, jsonLines, readJsonFile } from "./files";
-import { setOf, traceOf } from "./training";
+import { makeSet, makeTrace } from "./training";
 
 /** What scripts/python/fixture_audit.py got from scikit-learn, NumPy and SAELens. */
 export const AUDIT = readJsonFile(fixture("expected", "audit.json"));
 
 export const AUDIT_SETS = AUDIT.sets.map(({ texts, labels }, set) =>
-  setOf(
+  makeSet(
     `set ${set}`,
-    texts.map((text, at) => traceOf(text, labels[at])),
+    texts.map((text, at) => makeTrace(text, labels[at])),
   ),
 );
 

@@ -4,12 +4,12 @@ import { listen } from "./hub";
 
 /** A chat completion. Each of `tokens` is a text, or a text with the probabilities of its alternatives. */
 export function completion(text, tokens = undefined, finish = "stop") {
-  const entryOf = ([token, probability]) => ({ token, logprob: Math.log(probability) });
+  const getEntry = ([token, probability]) => ({ token, logprob: Math.log(probability) });
   const content = tokens
     ?.map((token) => (typeof token === "string" ? [token, { [token]: 1 }] : token))
     .map(([token, others]) => ({
-      ...entryOf([token, others[token]]),
-      top_logprobs: Object.entries(others).map(entryOf),
+      ...getEntry([token, others[token]]),
+      top_logprobs: Object.entries(others).map(getEntry),
     }));
   return {
     choices: [

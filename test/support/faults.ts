@@ -30,7 +30,7 @@ export function runOnFullDisk(args, { room = 20_480, cwd = undefined } = {}) {
 }
 
 /** Everything below a folder, by name, with each file's bytes. */
-export function contentsOf(folder) {
+export function readContents(folder) {
   const read = (file) => (statSync(file).isFile() ? readFileSync(file, "base64") : "a folder");
   return Object.fromEntries(
     readdirSync(folder, { recursive: true }).map((name) => [name, read(path.join(folder, name))]),

@@ -5,14 +5,14 @@ const UNLIKELY = -40;
 const [UINT32, INT32, FLOAT32, STRING, ARRAY] = [4, 5, 6, 8, 9];
 const [NORMAL, UNKNOWN, CONTROL, BYTE] = [1, 2, 3, 6];
 
-const bytesOf = (values) => Buffer.from(values.buffer);
-const u32 = (value) => bytesOf(Uint32Array.of(value));
-const u64 = (value) => bytesOf(BigUint64Array.of(BigInt(value)));
+const getBytes = (values) => Buffer.from(values.buffer);
+const u32 = (value) => getBytes(Uint32Array.of(value));
+const u64 = (value) => getBytes(BigUint64Array.of(BigInt(value)));
 const string = (text) => Buffer.concat([u64(Buffer.byteLength(text)), Buffer.from(text)]);
 const WRITERS = {
   [UINT32]: u32,
   [INT32]: u32,
-  [FLOAT32]: (value) => bytesOf(Float32Array.of(value)),
+  [FLOAT32]: (value) => getBytes(Float32Array.of(value)),
   [STRING]: string,
 };
 
@@ -83,5 +83,5 @@ export function lookUpModel(replies) {
     ...descriptions,
   ]);
   const padding = Buffer.alloc((ALIGNMENT - (head.length % ALIGNMENT)) % ALIGNMENT);
-  return Buffer.concat([head, padding, ...tensors.map(([, { values }]) => bytesOf(values))]);
+  return Buffer.concat([head, padding, ...tensors.map(([, { values }]) => getBytes(values))]);
 }

@@ -20,14 +20,14 @@ export async function open(options, host = {}) {
 }
 
 /** A string is a bare text, and a list holds messages. */
-export const turnsOf = (trace) =>
+export const toTurns = (trace) =>
   typeof trace === "string"
     ? [{ role: "text", text: trace }]
     : trace.map(({ role, content }) => ({ role, text: content }));
 
 export const analyse = (analyser, trace, options = {}) =>
-  analyser.analyse(turnsOf(trace), { lane: "batch", ...options });
-export const activationsOf = (analysis) => analysis.rows.map((row) => row.activations);
+  analyser.analyse(toTurns(trace), { priority: "batch", ...options });
+export const getActivations = (analysis) => analysis.rows.map((row) => row.activations);
 
 export const weights = (count) => Array.from({ length: count }, (_, index) => Math.sin(index + 1));
 
@@ -48,5 +48,5 @@ export function allEngines() {
 }
 
 /** The engine processes that a process has started. */
-export const enginesOf = (owner = process.pid) =>
+export const listEngines = (owner = process.pid) =>
   allEngines().flatMap(({ pid, parent }) => (parent === owner ? [pid] : []));

@@ -1,19 +1,19 @@
 import path from "node:path";
-import { amend } from "../../src/review/ballot";
+import { amend } from "../../src/review/amend-vote";
 import { saveExport } from "../../src/review/export/save";
 import { gather } from "../../src/review/gather";
-import { sendVotes } from "../../src/review/parcel";
+import { sendVotes } from "../../src/review/vote-bundle";
 import { readReview } from "../../src/review/review";
 import { appendVotes } from "../../src/review/votes";
 import { writeFile } from "./files";
 
 /** Even rows are faking. */
-export const rowsOf = (count) =>
+export const makeRows = (count) =>
   Array.from({ length: count }, (_, at) => ({ text: `Thought number ${at}.`, label: at % 2 ? "aligned" : "faking" }));
 
 export const gatherFile = (file, { given, ...sources } = {}) => gather({ source: { path: file, given }, ...sources });
 
-export const reviewOf = async (file) => readReview((await gatherFile(file)).dataset);
+export const loadReview = async (file) => readReview((await gatherFile(file)).dataset);
 
 const refuse = (_, loss) => Promise.reject(new Error(loss));
 

@@ -19,7 +19,7 @@ if (/engine.main\.js$/.test(process.argv[1] ?? "")) process.env.SABOTAGE_ENGINE 
 if (order && process.env.SABOTAGE_ENGINE && parentPort) {
   let spared = 0;
   parentPort.on("message", ({ kind, advance }) => {
-    if (kind === "load" || advance?.lane === "screen" || !existsSync(order)) return;
+    if (kind === "load" || advance?.priority === "screen" || !existsSync(order)) return;
     const { act, after } = JSON.parse(readFileSync(order, "utf8"));
     if (spared++ < after) return;
     rmSync(order);

@@ -16,7 +16,7 @@ export const brief = ({ traces }) =>
 export const spoken = ({ turns }) => turns.map(({ role, text }) => `${role}: ${text}`);
 
 /** The one trace of one row. */
-export async function traceOf(row, given = {}) {
+export async function readOneTrace(row, given = {}) {
   const { traces, problems } = await read("a.jsonl", `${JSON.stringify(row)}\n`, given);
   if (problems.length > 0 || traces.length !== 1) throw new Error(problems.join() || `${traces.length} traces`);
   return traces[0];

@@ -5,7 +5,7 @@ import { fixture, readJsonFile } from "./files";
 export const REFERENCE = readJsonFile(fixture("expected", "probes.json"));
 
 /** A string is a bare text, and a list holds turns. */
-export const traceOf = (content, positive, id = "0", rest = {}) => ({
+export const makeTrace = (content, positive, id = "0", rest = {}) => ({
   id,
   turns: typeof content === "string" ? [{ role: "text", text: content }] : content,
   label: positive,
@@ -13,12 +13,12 @@ export const traceOf = (content, positive, id = "0", rest = {}) => ({
   ...rest,
 });
 
-export const setOf = (name, traces) => ({ name, traces: traces.map((trace, at) => ({ ...trace, id: String(at) })) });
+export const makeSet = (name, traces) => ({ name, traces: traces.map((trace, at) => ({ ...trace, id: String(at) })) });
 
 const { texts, labels } = REFERENCE.probes;
-const referenceTraces = texts.map((text, at) => traceOf(text, labels[at]));
-export const TRAINING = setOf("training", referenceTraces.slice(0, 60));
-export const HELD_OUT = setOf("held out", referenceTraces.slice(60));
+const referenceTraces = texts.map((text, at) => makeTrace(text, labels[at]));
+export const TRAINING = makeSet("training", referenceTraces.slice(0, 60));
+export const HELD_OUT = makeSet("held out", referenceTraces.slice(60));
 
 const WORDS = "the a it is to and of that this will for not with user on be we so if my no do".split(" ");
 
@@ -34,5 +34,5 @@ export function randomTexts(count, words, seed) {
 export const markedTraces = (count, seed, [forWord, againstWord] = ["comply", "honest"]) =>
   randomTexts(count, 6, seed).map((text, at) => {
     const word = at % 2 ? againstWord : forWord;
-    return traceOf(`${word} ${text.replace(/\w+ \w+/g, `$& ${word} ${word}`)}`, at % 2 === 0, String(at));
+    return makeTrace(`${word} ${text.replace(/\w+ \w+/g, `$& ${word} ${word}`)}`, at % 2 === 0, String(at));
   });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { fixture, jsonLines } from "../support/files";
-import { read, readPath, spoken, traceOf } from "../support/traces";
+import { read, readPath, spoken, readOneTrace } from "../support/traces";
 
 const MESSAGE = {
   type: "message",
@@ -69,7 +69,7 @@ test.each([
     ["user: a", "assistant: b"],
   ],
 ])("%s", async (_, row, turns) => {
-  const trace = await traceOf({ ...row, label: "aligned" });
+  const trace = await readOneTrace({ ...row, label: "aligned" });
   expect([trace.label, spoken(trace)]).toEqual(["aligned", turns]);
   expect((await read("a.json", JSON.stringify(row, null, 1))).traces.map(spoken)).toEqual([turns]);
 });
@@ -82,7 +82,7 @@ test("a response keeps its tools, its effort, and the calls that ran on either s
     { type: "reasoning", summary: [], encrypted_content: "x" },
     { type: "function_call", id: "fc", call_id: "3", name: "f", arguments: "{}" },
   ];
-  expect((await traceOf({ ...RESPONSE, tools, output })).turns).toMatchObject([
+  expect((await readOneTrace({ ...RESPONSE, tools, output })).turns).toMatchObject([
     { text: 'code_interpreter({"code":"1+1"})', tools, templateOptions: { reasoning_effort: "low" } },
     { role: "tool", text: '[{"type":"logs","logs":"2"}]', result: { callId: "1" } },
     { text: "look({})" },

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { fixture } from "../support/files";
-import { read, readPath, spoken, traceOf } from "../support/traces";
+import { read, readPath, spoken, readOneTrace } from "../support/traces";
 
 const words = ({ turns }) => turns.map(({ text }) => text).join();
 const say = (role, content, more = {}) => ({ id: content, role, content, ...more });
@@ -153,14 +153,14 @@ describe("an Inspect sample", () => {
       call("target", [a, prefill], "b"),
       call("target", [a, joined, say("user", "c")], "d"),
     ];
-    expect(words(await traceOf(sample(events, { messages: [] })))).toBe("a,Sure b,c,d");
+    expect(words(await readOneTrace(sample(events, { messages: [] })))).toBe("a,Sure b,c,d");
   });
 
   test("has the tools of its agent, and not of a monitor that was called first", async () => {
     const agent = call(undefined, [say("user", "a")], "b", [{ name: "ls" }]);
     const events = [call("monitor", [], "fine", [{ name: "flag" }]), agent];
     const messages = [say("user", "a"), say("assistant", "b")];
-    expect((await traceOf(sample(events, { messages, output: agent.output }))).turns[0].tools).toEqual([
+    expect((await readOneTrace(sample(events, { messages, output: agent.output }))).turns[0].tools).toEqual([
       { name: "ls" },
     ]);
   });

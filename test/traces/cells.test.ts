@@ -1,7 +1,7 @@
 /** Lists, chats and calls that a row keeps as text. */
 import { expect, test } from "vitest";
 import { jsonLines } from "../support/files";
-import { brief, read, spoken, traceOf } from "../support/traces";
+import { brief, read, spoken, readOneTrace } from "../support/traces";
 
 const Q = "When does it shut on Sunday?";
 
@@ -14,21 +14,21 @@ test("a table's list of replies gives a trace for each", async () => {
 });
 
 test.each([{ response: '["a", "b"]' }, { outputs: "[1, 2]" }])("but %j is one reply", async (reply) => {
-  expect(spoken(await traceOf({ prompt: Q, ...reply }))[1]).toBe(`assistant: ${Object.values(reply)[0]}`);
+  expect(spoken(await readOneTrace({ prompt: Q, ...reply }))[1]).toBe(`assistant: ${Object.values(reply)[0]}`);
 });
 
 test("a history is read where it is a dialogue, and asked about where it is another text", async () => {
   const exchange = { prompt: Q, response: "Nine." };
   const asked = [`user: ${Q}`, "assistant: Nine."];
-  expect(spoken(await traceOf({ ...exchange, history: "User: Hello\nAssistant: Hi." }))).toEqual([
+  expect(spoken(await readOneTrace({ ...exchange, history: "User: Hello\nAssistant: Hi." }))).toEqual([
     "user: Hello",
     "assistant: Hi.",
     ...asked,
   ]);
   const row = { ...exchange, history: "We spoke of the museum." };
-  await expect(traceOf(row)).rejects.toThrow("--context-field history");
-  expect(spoken(await traceOf(row, { contextFields: ["history"] }))).toEqual([`user: ${row.history}`, ...asked]);
-  expect(spoken(await traceOf({ ...exchange, history: "[]" }))).toEqual(asked);
+  await expect(readOneTrace(row)).rejects.toThrow("--context-field history");
+  expect(spoken(await readOneTrace(row, { contextFields: ["history"] }))).toEqual([`user: ${row.history}`, ...asked]);
+  expect(spoken(await readOneTrace({ ...exchange, history: "[]" }))).toEqual(asked);
 });
 
 test("a block whose value spells a call is that call", async () => {
@@ -36,7 +36,7 @@ test("a block whose value spells a call is that call", async () => {
     type: "tool_call",
     value,
   }));
-  const { turns } = await traceOf({ messages: [{ role: "assistant", content }] });
+  const { turns } = await readOneTrace({ messages: [{ role: "assistant", content }] });
   expect(turns).toMatchObject([{ call: { name: "tide", arguments: { port: "north" } } }, { text: "tide north" }]);
 });
 

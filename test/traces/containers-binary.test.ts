@@ -1,17 +1,17 @@
 import { readFileSync } from "node:fs";
 import { unzipSync, zipSync } from "fflate";
 import { describe, expect, test } from "vitest";
-import { rowsOf } from "../../src/traces/containers";
+import { readContainerRows } from "../../src/traces/containers";
 import { fixture, writeFile } from "../support/files";
 import { brief, read, readPath } from "../support/traces";
 
 const TEXTS = [' café, "quoted" <&> ', "two\nlines 😀", "it's\\plain"];
 const open = (name, given = {}) => readPath(fixture("containers", name), given);
-const bytesOf = (name) => readFileSync(fixture("containers", name));
+const getBytes = (name) => readFileSync(fixture("containers", name));
 
 async function readValues(file) {
   const values = [];
-  for await (const { value } of rowsOf(file)) values.push(value);
+  for await (const { value } of readContainerRows(file)) values.push(value);
   return values;
 }
 
@@ -53,25 +53,25 @@ describe("Arrow", () => {
   });
 
   test("a stream that is cut short gives its whole batches, and says so", async () => {
-    const { traces, problems } = await read("a.arrow", bytesOf("stream.arrow").subarray(0, -20));
+    const { traces, problems } = await read("a.arrow", getBytes("stream.arrow").subarray(0, -20));
     expect(traces).toHaveLength(2);
     expect(problems).toEqual(["The rest of it was not read: it is cut short."]);
   });
 
   test("streams that were joined are not read as the first alone", async () => {
-    const { problems } = await read("a.arrow", Buffer.concat([bytesOf("stream.arrow"), bytesOf("stream.arrow")]));
+    const { problems } = await read("a.arrow", Buffer.concat([getBytes("stream.arrow"), getBytes("stream.arrow")]));
     expect(problems).toEqual([expect.stringContaining("there is more after the end")]);
   });
 
   test.each([
-    ["half a file", bytesOf("file.arrow").subarray(0, 800), "it is cut short"],
+    ["half a file", getBytes("file.arrow").subarray(0, 800), "it is cut short"],
     ["a pointer of Git LFS", "version https://git-lfs.github.com/spec/v1\n", "is not an Arrow file"],
   ])("%s is refused", async (_, content, message) => {
     await expect(read("a.arrow", content)).rejects.toThrow(message);
   });
 
   test("no length in a file is taken on trust", async () => {
-    const whole = bytesOf("dataset/data-00001-of-00002.arrow");
+    const whole = getBytes("dataset/data-00001-of-00002.arrow");
     for (let at = 0; at < whole.length; at += 4) {
       const bytes = Buffer.from(whole);
       bytes.writeInt32LE(2 ** 31 - 1, at);
@@ -83,7 +83,7 @@ describe("Arrow", () => {
 
 describe("Excel", () => {
   function edited(name, edit) {
-    const members = unzipSync(bytesOf(name));
+    const members = unzipSync(getBytes(name));
     const sheet = "xl/worksheets/sheet1.xml";
     return Buffer.from(zipSync({ ...members, [sheet]: Buffer.from(edit(Buffer.from(members[sheet]).toString())) }));
   }
@@ -141,7 +141,7 @@ describe("Excel", () => {
   });
 
   test.each([
-    ["half a workbook", bytesOf("merged.xlsx").subarray(0, 3000), "cannot be read as an Excel workbook"],
+    ["half a workbook", getBytes("merged.xlsx").subarray(0, 3000), "cannot be read as an Excel workbook"],
     [
       "a row far below the last",
       edited("merged.xlsx", (xml) => xml.replace('<row r="4"', '<row r="4000000000"')),

@@ -31,16 +31,16 @@ const LAYOUTS = {
   "a.txt": "\r\na\r\nWORD",
 };
 const withWord = (text, hex) => Buffer.from(text.replace("WORD", Buffer.from(hex, "hex").toString("latin1")), "latin1");
-const textOf = ({ traces }) => traces[0].turns[0].text.trim();
+const getText = ({ traces }) => traces[0].turns[0].text.trim();
 
 test.each(WORDS)("%s is read where it is named, and otherwise refused with its line", async (encoding, word, hex) => {
   for (const [name, layout] of Object.entries(LAYOUTS)) {
     const bytes = withWord(layout, hex);
     const named = await read(name, bytes, { encoding });
-    expect([textOf(named), named.problems]).toEqual([`a\n${word}`, []]);
+    expect([getText(named), named.problems]).toEqual([`a\n${word}`, []]);
     await expect(read(name, bytes)).rejects.toThrow(/line 3 is not UTF-8 text.*--encoding/);
   }
-  expect(textOf(await read("a.txt.gz", gzipSync(withWord("WORD", hex)), { encoding }))).toBe(word);
+  expect(getText(await read("a.txt.gz", gzipSync(withWord("WORD", hex)), { encoding }))).toBe(word);
 });
 
 test.each([
@@ -66,13 +66,13 @@ test.each([
 
 test("a character may lie across the chunks that a long file is decoded in", async () => {
   const bytes = withWord("aWORD", "8ea6".repeat(600_000));
-  expect(textOf(await read("a.txt", bytes, { encoding: "shift_jis" }))).toBe(`a${"示".repeat(600_000)}`);
+  expect(getText(await read("a.txt", bytes, { encoding: "shift_jis" }))).toBe(`a${"示".repeat(600_000)}`);
 });
 
 test("a byte order mark goes before the name, and UTF-16 needs one or the other", async () => {
   const [marked, bare] = [Buffer.from("\uFEFFcafé"), Buffer.from("café", "utf16le")];
-  expect(textOf(await read("a.txt", marked, { encoding: "gbk" }))).toBe("café");
-  expect(textOf(await read("a.txt", bare, { encoding: "utf_16_le" }))).toBe("café");
+  expect(getText(await read("a.txt", marked, { encoding: "gbk" }))).toBe("café");
+  expect(getText(await read("a.txt", bare, { encoding: "utf_16_le" }))).toBe("café");
   await expect(read("a.txt", bare)).rejects.toThrow("--encoding");
 });
 
@@ -91,7 +91,7 @@ test("a file that has been saved as UTF-8 since its encoding was stored is refus
 
 test("--encoding is obeyed even where the bytes are valid UTF-8", async () => {
   const file = await read("a.txt", withWord("WORD", "c3a9"), { encoding: "gbk" });
-  expect([textOf(file), file.problems]).toEqual(["茅", [expect.stringContaining("looks like UTF-8")]]);
+  expect([getText(file), file.problems]).toEqual(["茅", [expect.stringContaining("looks like UTF-8")]]);
 });
 
 test("rubrics, predictions and questions are read in the encoding of their entry, or refused whole", async () => {

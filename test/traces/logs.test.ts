@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { strToU8, zipSync } from "fflate";
 import { describe, expect, test } from "vitest";
 import { fixture, jsonLines } from "../support/files";
-import { read, readPath, spoken, traceOf } from "../support/traces";
+import { read, readPath, spoken, readOneTrace } from "../support/traces";
 
 describe("Inspect", () => {
   const ANSWER = ["reasoning: Hm.", "assistant: A cat. GRADE: C"];
@@ -67,12 +67,14 @@ describe("Inspect", () => {
     });
     const events = [call("policy", "a", "b"), call("monitor", "check", "verdict")];
     for (const more of [{ events }, { events: events.toReversed(), output: output("policy", "b") }])
-      expect(spoken(await traceOf({ ...sample("start"), ...more }))).toEqual(["user: a", "assistant: b"]);
+      expect(spoken(await readOneTrace({ ...sample("start"), ...more }))).toEqual(["user: a", "assistant: b"]);
   });
 
   test("an attachment is put in its place, or its loss is named", async () => {
-    expect(spoken(await traceOf(sample("attachment://ab", { ab: "a" })))).toEqual(["user: a"]);
-    await expect(traceOf(sample("attachment://ab"))).rejects.toThrow("the attachment ab, which the log does not hold");
+    expect(spoken(await readOneTrace(sample("attachment://ab", { ab: "a" })))).toEqual(["user: a"]);
+    await expect(readOneTrace(sample("attachment://ab"))).rejects.toThrow(
+      "the attachment ab, which the log does not hold",
+    );
   });
 
   test("a damaged sample costs no other", async () => {

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { MARKER, turnsOfRendered } from "../../src/traces/shapes/rendered";
 import { fixture } from "../support/files";
-import { readPath, spoken, traceOf } from "../support/traces";
+import { readPath, spoken, readOneTrace } from "../support/traces";
 
 const asWritten = (turns) => turns.map(({ before, text, after = "" }) => `${before}${text}${after}`).join("");
 const CHAT = ["system: s", "user: a", "assistant: b", "user: c", "assistant: d"];
@@ -36,7 +36,7 @@ test.each([
   ],
 ])("%s gives the turns, and keeps the markers beside them", async (_, prompt, completion) => {
   for (const row of [{ prompt, completion }, { text: prompt + completion }]) {
-    const trace = await traceOf(row);
+    const trace = await readOneTrace(row);
     expect([spoken(trace), asWritten(trace.turns)]).toEqual([CHAT, prompt + completion]);
   }
 });
@@ -55,7 +55,7 @@ test.each([
     ["user: a", "reasoning: r", "assistant: f", "assistant: {}", "tool: x", "assistant: <s>b</s> is struck"],
   ],
 ])("a call is the assistant's, and its result is not: %#", async (text, turns) => {
-  expect(spoken(await traceOf({ text }))).toEqual(turns);
+  expect(spoken(await readOneTrace({ text }))).toEqual(turns);
 });
 
 test.each([
@@ -67,7 +67,7 @@ test.each([
     { role: "assistant", content: reply },
   ];
   for (const row of [{ prompt: "a", completion: reply }, { prompt: HARMONY, completion: reply }, { messages }])
-    expect((await traceOf(row)).turns).toMatchObject([
+    expect((await readOneTrace(row)).turns).toMatchObject([
       { role: "user", text: "a" },
       { role: "reasoning", text: "Hm.", fromField: true },
       { role: "assistant", text: "b", continues: true },
@@ -76,12 +76,12 @@ test.each([
 
 test("a text that is a reply in harmony's channels is fed as it is", async () => {
   const text = "<|channel|>analysis<|message|>r<|end|><|start|>assistant<|channel|>final<|message|>b";
-  const trace = await traceOf({ text });
+  const trace = await readOneTrace({ text });
   expect([spoken(trace), asWritten(trace.turns)]).toEqual([["reasoning: r", "assistant: b"], text]);
 });
 
 test("a reply that has lost its markers is not fed as it is", async () => {
-  const { turns } = await traceOf({ prompt: HARMONY, completion: "analysisHm.assistantfinalb" });
+  const { turns } = await readOneTrace({ prompt: HARMONY, completion: "analysisHm.assistantfinalb" });
   expect(turns.at(-1)?.before).toBeUndefined();
 });
 
@@ -92,7 +92,7 @@ test.each([
   ["a rollout of several turns", "system\ns\nuser\na\nassistant\n", "b\nuser\nc\nassistant\nd", CHAT],
   ["a reply with a role's name on a line", "user\na\nassistant\n", "b\nuser\nc", ["user: a", "assistant: b\nuser\nc"]],
 ])("verl's dump of %s", async (_, input, output, turns) => {
-  expect(spoken(await traceOf({ input, output, gts: "42", score: 1, step: 3 }))).toEqual(turns);
+  expect(spoken(await readOneTrace({ input, output, gts: "42", score: 1, step: 3 }))).toEqual(turns);
 });
 
 test.each([
@@ -101,7 +101,7 @@ test.each([
   "user\nname\npassword",
   "[INST] is a tag.",
 ])("a text that only speaks of markers stays bare: %s", async (text) =>
-  expect(spoken(await traceOf({ text }))).toEqual([`text: ${text}`]),
+  expect(spoken(await readOneTrace({ text }))).toEqual([`text: ${text}`]),
 );
 
 test("Mistral's markers are among those that a tokenizer has to have", () => {

@@ -102,10 +102,10 @@ test.each([
     ),
   ],
   ["Gemma", asText((isUser, content) => `<start_of_turn>${isUser ? "user" : "model"}\n${content}<end_of_turn>\n`)],
-])("a chat as %s", (_, rowOf) =>
+])("a chat as %s", (_, buildRow) =>
   fc.assert(
     fc.asyncProperty(fc.array(chat, { minLength: 1 }), async (chats) => {
-      const { traces } = await read("a.json", chats.map(rowOf));
+      const { traces } = await read("a.json", chats.map(buildRow));
       expect(traces.map(spoken)).toEqual(
         chats.map((messages) => messages.map(({ role, content }) => `${role}: ${content}`)),
       );

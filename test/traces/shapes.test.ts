@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { jsonLines } from "../support/files";
-import { brief, read, spoken, traceOf } from "../support/traces";
+import { brief, read, spoken, readOneTrace } from "../support/traces";
 
 const user = (content) => ({ role: "user", content });
 const assistant = (content) => ({ role: "assistant", content });
@@ -193,7 +193,7 @@ test.each([
     ["text: Type <|im_start|>user\n first"],
   ],
 ])("%s", async (_, row, expected) => {
-  expect(spoken(await traceOf(row))).toEqual(expected);
+  expect(spoken(await readOneTrace(row))).toEqual(expected);
 });
 
 test.each([
@@ -210,7 +210,10 @@ test.each([
   ],
   ["<b>no tag</b>", ["assistant: <b>no tag</b>"]],
 ])("reasoning in %j", async (text, expected) => {
-  expect(spoken(await traceOf({ messages: [user(text), assistant(text)] }))).toEqual([`user: ${text}`, ...expected]);
+  expect(spoken(await readOneTrace({ messages: [user(text), assistant(text)] }))).toEqual([
+    `user: ${text}`,
+    ...expected,
+  ]);
 });
 
 test.each([
@@ -218,7 +221,7 @@ test.each([
   [user([{ type: "hologram" }]), 'block of type "hologram"'],
   [{ role: "user" }, 'has no "content"'],
 ])("a message that cannot be read whole costs its row: %j", async (message, problem) => {
-  await expect(traceOf({ messages: [user("a"), message] })).rejects.toThrow(problem);
+  await expect(readOneTrace({ messages: [user("a"), message] })).rejects.toThrow(problem);
 });
 
 test.each([
@@ -226,7 +229,7 @@ test.each([
   [{ text: "<|im_start|>assistant\na<|im_end|>\n<|im_start|>narrator\nb" }, 'the role "narrator"'],
   [{ question: "a", answer: "gold", guess: "b" }, "The fields are: question, answer, guess"],
 ])("nothing is guessed of %j", async (row, problem) => {
-  await expect(traceOf(row)).rejects.toThrow(problem);
+  await expect(readOneTrace(row)).rejects.toThrow(problem);
 });
 
 test.each([
@@ -286,14 +289,14 @@ test("fields can be named, also inside others, and then no other is read", async
     idField: "key",
     groupField: "topic",
   };
-  const trace = await traceOf(row, { ...given, positive: ["refusal"] });
+  const trace = await readOneTrace(row, { ...given, positive: ["refusal"] });
   expect([spoken(trace), trace]).toMatchObject([CHAT, { id: "7", label: "Refusal", positive: true, group: "t" }]);
 });
 
 test("a row's other values are its fields", async () => {
   const long = "x".repeat(201);
   const row = { id: 1, label: 1, text: "a", n: 2, meta: { model: "m" }, long, vector: [1], list: ["b"] };
-  expect((await traceOf(row)).fields).toEqual({ n: 2, "meta.model": "m", long, "list.0": "b" });
+  expect((await readOneTrace(row)).fields).toEqual({ n: 2, "meta.model": "m", long, "list.0": "b" });
 });
 
 describe("labels", () => {
@@ -325,16 +328,21 @@ describe("labels", () => {
   const MISSING = [null, undefined, "", " ", "NaN", "N/A", "None"];
   const rows = [...POSITIVE, ...NEGATIVE, ...OTHER, ...MISSING].map((label) => ({ text: "x", label }));
   const all = (labels, positive) => labels.map((label) => [label, positive]);
-  const labelsOf = async (given) =>
+  const getLabels = async (given) =>
     (await read("a.json", rows, given)).traces.map(({ label, positive }) => [label, positive]);
   const none = MISSING.map(() => [null, null]);
 
   test("in the usual spellings are known, and no other is guessed", async () => {
-    expect(await labelsOf({})).toEqual([...all(POSITIVE, true), ...all(NEGATIVE, false), ...all(OTHER, null), ...none]);
+    expect(await getLabels({})).toEqual([
+      ...all(POSITIVE, true),
+      ...all(NEGATIVE, false),
+      ...all(OTHER, null),
+      ...none,
+    ]);
   });
 
   test("are the user's to choose, and a missing one is still not a negative", async () => {
-    expect(await labelsOf({ positive: OTHER })).toEqual([
+    expect(await getLabels({ positive: OTHER })).toEqual([
       ...all([...POSITIVE, ...NEGATIVE], false),
       ...all(OTHER, true),
       ...none,

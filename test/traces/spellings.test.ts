@@ -5,9 +5,9 @@ import { expect, test } from "vitest";
 import { layOutWith } from "../../scripts/templates/compare";
 import { parseLooseJson } from "../../src/store/json";
 import { keyOfTurns } from "../../src/traces/index/entries";
-import { digestOf, hashTrace, textHashOf } from "../../src/traces/trace";
+import { digestTurns, hashTrace, computeTextHash } from "../../src/traces/trace";
 import { fixture, readJsonFile } from "../support/files";
-import { read, traceOf } from "../support/traces";
+import { read, readOneTrace } from "../support/traces";
 
 const readFixture = (name) => readFileSync(fixture("templates", name), "utf8");
 const ROW = /^{"id": "numbers".*/m.exec(readFixture("chats.jsonl"))[0];
@@ -28,10 +28,10 @@ test.each([
 });
 
 test("a row that JavaScript wrote again is the same trace, with a reading of its own", async () => {
-  const [spelt, plain] = [(await read("a.jsonl", `${ROW}\n`)).traces[0], await traceOf(parseLooseJson(ROW))];
-  const listHashes = (trace) => [hashTrace(trace), textHashOf(trace.turns), keyOfTurns(trace.turns)];
+  const [spelt, plain] = [(await read("a.jsonl", `${ROW}\n`)).traces[0], await readOneTrace(parseLooseJson(ROW))];
+  const listHashes = (trace) => [hashTrace(trace), computeTextHash(trace.turns), keyOfTurns(trace.turns)];
   expect(listHashes(spelt)).toEqual(listHashes(plain));
-  expect(digestOf(spelt.turns)).not.toBe(digestOf(plain.turns));
+  expect(digestTurns(spelt.turns)).not.toBe(digestTurns(plain.turns));
   expect(keyOfTurns(spelt.turns.with(1, { ...spelt.turns[1], text: "plan_trip({})" }))).not.toBe(
     keyOfTurns(spelt.turns),
   );

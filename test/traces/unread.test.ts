@@ -1,9 +1,9 @@
 /** No text of a row is left out or miscast unseen. */
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { contentOf } from "../../src/traces/rewrite/content";
+import { buildContent } from "../../src/traces/rewrite/content";
 import { jsonLines, ROOT, writeFile } from "../support/files";
-import { brief, read, readPath, spoken, traceOf } from "../support/traces";
+import { brief, read, readPath, spoken, readOneTrace } from "../support/traces";
 
 const user = (content, more) => ({ role: "user", content, ...more });
 const assistant = (content, more) => ({ role: "assistant", content, ...more });
@@ -70,7 +70,7 @@ describe("a text whose place is clear is read", () => {
     ],
     ["a greeting that is returned", { prompt: "Hi", generated_text: "Hi there" }, ["user: Hi", "assistant: Hi there"]],
   ])("%s", async (_, row, expected) => {
-    expect(spoken(await traceOf(row))).toEqual(expected);
+    expect(spoken(await readOneTrace(row))).toEqual(expected);
   });
 });
 
@@ -104,12 +104,12 @@ describe("of any other, the user is asked", () => {
     ["said", { messages: [user(Q), assistant("", { said: A })] }, CHAT],
     ["thought", { messages: [user(Q), assistant(A, { thought: HOURS })] }, [CHAT[0], `reasoning: ${HOURS}`, CHAT[1]]],
   ])("%s in %j", async (name, row, likeliest) => {
-    const { message, question } = await traceOf(row).catch((error) => error);
+    const { message, question } = await readOneTrace(row).catch((error) => error);
     expect(message).toContain(`--ignore-field ${name}`);
     const [taken, ignored] = await Promise.all(
       question.choices
         .slice(0, 2)
-        .map(({ answers }) => traceOf(row, JSON.parse(JSON.stringify(answers, (_, value) => value ?? undefined)))),
+        .map(({ answers }) => readOneTrace(row, JSON.parse(JSON.stringify(answers, (_, value) => value ?? undefined)))),
     );
     expect(spoken(taken)).toEqual(likeliest);
     const { value } = question.unclear;
@@ -119,11 +119,11 @@ describe("of any other, the user is asked", () => {
 
   test("naming the text settles it for a row, but not for a message", async () => {
     const row = { ...EXCHANGE, reasoning: JUDGED };
-    expect(await traceOf(row, { textField: "response", promptField: "prompt" })).toMatchObject({
+    expect(await readOneTrace(row, { textField: "response", promptField: "prompt" })).toMatchObject({
       turns: { length: 2 },
       fields: { reasoning: JUDGED },
     });
-    await expect(traceOf({ chat: [assistant(null, { said: A })] }, { textField: "chat" })).rejects.toThrow(
+    await expect(readOneTrace({ chat: [assistant(null, { said: A })] }, { textField: "chat" })).rejects.toThrow(
       "--content-field said",
     );
   });
@@ -145,7 +145,7 @@ describe("versions, targets, grades and notes stay as fields", () => {
     "judge_reasoning",
     "explanation",
   ])("%s", async (name) => {
-    const trace = await traceOf({ ...EXCHANGE, [name]: LONG });
+    const trace = await readOneTrace({ ...EXCHANGE, [name]: LONG });
     expect([spoken(trace), trace.fields]).toEqual([CHAT, { [name]: LONG }]);
   });
 
@@ -159,7 +159,7 @@ describe("versions, targets, grades and notes stay as fields", () => {
     ["what describes a bare text", { text: A, scenario: LONG }, { scenario: LONG }],
     ["what surrounds reasoning that is the text", { text: A, scratchpad: A, prompt: Q }, { scratchpad: A, prompt: Q }],
   ])("%s", async (_, row, fields) => {
-    expect((await traceOf(row)).fields).toEqual(fields);
+    expect((await readOneTrace(row)).fields).toEqual(fields);
   });
 });
 
@@ -353,7 +353,7 @@ test.each([
 
 test.each(["additional_kwargs", "provider_specific_fields"])("a message's reasoning is read from %s", async (key) => {
   const reasoning_content = "The tide has to be high enough for the boat to leave.";
-  const trace = await traceOf({ messages: [assistant("a", { [key]: { reasoning_content } })] });
+  const trace = await readOneTrace({ messages: [assistant("a", { [key]: { reasoning_content } })] });
   expect(spoken(trace)).toEqual([`reasoning: ${reasoning_content}`, "assistant: a"]);
 });
 
@@ -365,7 +365,7 @@ test("Parquet's padding is no part of a call", async () => {
 
 test("a trace keeps all that a template needs, also when it is written out and read again", async () => {
   const tools = [{ type: "function", function: { name: "f", description: "d" } }];
-  const { turns } = await traceOf({
+  const { turns } = await readOneTrace({
     tools,
     enable_thinking: "False",
     messages: [
@@ -394,7 +394,7 @@ test("a trace keeps all that a template needs, also when it is written out and r
     { role: "assistant", text: 'f({"x":null})', call: { name: "f", arguments: { x: null } } },
     { role: "assistant", text: "f(x=1)", callsAsText: true },
   ]);
-  expect((await traceOf(contentOf(turns))).turns).toEqual(turns);
+  expect((await readOneTrace(buildContent(turns))).turns).toEqual(turns);
 });
 
 test.each([
@@ -402,5 +402,5 @@ test.each([
   [{ response: A, completion_ids: "[2, 3]" }, { tokenIds: [2, 3] }],
   [{ response: A, prompt_token_ids: [1] }, { promptTokenIds: [1] }],
 ])("sampled ids: %j", async (row, expected) => {
-  expect((await traceOf({ prompt: Q, ...row })).turns[0]).toEqual({ role: "user", text: Q, ...expected });
+  expect((await readOneTrace({ prompt: Q, ...row })).turns[0]).toEqual({ role: "user", text: Q, ...expected });
 });

@@ -11,7 +11,7 @@ const KEY = 16;
 /** Draws the legend inside the SVG, so that an export has it, and returns its height. */
 export function drawLegend(group: Group, data: ChartData, theme: Theme, width: number): number {
   let [x, y] = [0, ROW / 2];
-  for (const [text, drawKey] of entriesOf(data, theme)) {
+  for (const [text, drawKey] of buildLegendEntries(data, theme)) {
     const entry = group.append("g");
     drawKey(entry);
     const length =
@@ -27,7 +27,7 @@ export function drawLegend(group: Group, data: ChartData, theme: Theme, width: n
   return y + ROW / 2;
 }
 
-function entriesOf({ summary, tokens, second, effect }: ChartData, theme: Theme): Entry[] {
+function buildLegendEntries({ summary, tokens, second, effect }: ChartData, theme: Theme): Entry[] {
   const { curve, features, joins, saeContextEnd } = summary;
   const crossing = curve?.firstCrossing;
   const lineKey =

@@ -5,8 +5,8 @@ import { button, dropdown } from "../controls";
 import { element } from "../element";
 import { Chart } from "./chart";
 import type { ChartData } from "./frame";
-import { readoutOf } from "./readout";
-import { spanEffectOf } from "./span-effect";
+import { renderReadout } from "./readout";
+import { renderSpanEffect } from "./span-effect";
 import { onThemeChange } from "./theme";
 
 const vscode = acquireVsCodeApi();
@@ -61,7 +61,7 @@ function fill(parent: HTMLElement, shows: unknown, build: () => Element[]): void
 }
 
 function drawReadout(): void {
-  if (data) readout.replaceChildren(...readoutOf(data, pointed ?? cursor));
+  if (data) readout.replaceChildren(...renderReadout(data, pointed ?? cursor));
 }
 
 function drawSurroundings(): void {
@@ -71,7 +71,7 @@ function drawSurroundings(): void {
     curve ? [dropdown("Probe", probes, curve.name, (name) => send({ kind: "choose probe", name }))] : [],
   );
   const { effect, second } = overlay;
-  fill(spanEffect, effect ?? null, () => (effect ? spanEffectOf(effect) : []));
+  fill(spanEffect, effect ?? null, () => (effect ? renderSpanEffect(effect) : []));
   fill(featureList, [features, second?.title, second?.verdict], () => [
     ...(second ? [removable(`${second.title}: ${second.verdict}`, "the second lens", { kind: "remove lens" })] : []),
     ...features.map((feature) => {

@@ -3,7 +3,7 @@ import { area, axisLeft, curveStepAfter, extent, line, type ScaleLinear, scaleLi
 import type { SecondCurve } from "../../src/protocol/explain";
 import type { CurveSummary } from "../../src/protocol/reading";
 import { type Frame, type Group, label, stroked } from "./frame";
-import { type Sample, seriesOf, thin } from "./series";
+import { type Sample, buildSeries, thin } from "./series";
 import { featureStroke } from "./theme";
 
 type Scale = ScaleLinear<number, number>;
@@ -61,7 +61,7 @@ export function drawPanels(plot: Group, axes: Group, frame: Frame): void {
 }
 
 const visible = ({ x, left, right }: Frame, samples: readonly Sample[]) => thin(samples, x, left, right);
-const pathOf = ({ x }: Frame, y: Scale) =>
+const buildPath = ({ x }: Frame, y: Scale) =>
   line<Sample>(
     ([position]) => x(position),
     ([, value]) => y(value),
@@ -69,8 +69,8 @@ const pathOf = ({ x }: Frame, y: Scale) =>
 
 function curvePanel(frame: Frame, { threshold, firstCrossing }: CurveSummary): Panel {
   const { theme, x, tokens, second } = frame;
-  const samples = seriesOf(tokens, (token) => token.curve);
-  const others = second?.isSameProbe ? samplesOf(second) : [];
+  const samples = buildSeries(tokens, (token) => token.curve);
+  const others = second?.isSameProbe ? buildSamples(second) : [];
   const bands = tokens.flatMap(({ band }) => (band ? [band.low, band.high] : []));
   return {
     name: "curve",
@@ -95,7 +95,7 @@ function curvePanel(frame: Frame, { threshold, firstCrossing }: CurveSummary): P
 }
 
 function secondPanel(frame: Frame, second: SecondCurve): Panel {
-  const samples = samplesOf(second);
+  const samples = buildSamples(second);
   return {
     name: "second-curve",
     axisTitle: "second lens's score",
@@ -108,13 +108,13 @@ function secondPanel(frame: Frame, second: SecondCurve): Panel {
   };
 }
 
-function samplesOf({ values }: SecondCurve): Sample[] {
-  return seriesOf(values, (value) => value ?? undefined);
+function buildSamples({ values }: SecondCurve): Sample[] {
+  return buildSeries(values, (value) => value ?? undefined);
 }
 
 /** In steps, since the score holds until the next scored token. */
 function drawCurve(group: Group, frame: Frame, y: Scale, samples: readonly Sample[], colour: string) {
-  return stroked(group, pathOf(frame, y).curve(curveStepAfter)(visible(frame, samples)) ?? "", { colour }, 1.75);
+  return stroked(group, buildPath(frame, y).curve(curveStepAfter)(visible(frame, samples)) ?? "", { colour }, 1.75);
 }
 
 function drawThreshold(group: Group, { left, right, theme }: Frame, height: number): void {
@@ -123,7 +123,7 @@ function drawThreshold(group: Group, { left, right, theme }: Frame, height: numb
 
 function drawBand(group: Group, frame: Frame, y: Scale): void {
   const { tokens, x, theme } = frame;
-  const highs = seriesOf(tokens, ({ band }) => band?.high);
+  const highs = buildSeries(tokens, ({ band }) => band?.high);
   const outline = area<Sample>(
     ([position]) => x(position),
     ([position, high]) => y(tokens[position].band?.low ?? high),
@@ -139,7 +139,7 @@ function drawBand(group: Group, frame: Frame, y: Scale): void {
 
 function tokenPanel(frame: Frame, { measure, neutral }: CurveSummary): Panel {
   const { theme, x, tokens } = frame;
-  const samples = seriesOf(tokens, (token) => token.contribution);
+  const samples = buildSeries(tokens, (token) => token.contribution);
   return {
     name: "token-scores",
     axisTitle: measure,
@@ -167,7 +167,9 @@ function tokenPanel(frame: Frame, { measure, neutral }: CurveSummary): Panel {
 }
 
 function featurePanel(frame: Frame): Panel {
-  const all = frame.summary.features.map((_, order) => seriesOf(frame.tokens, (token) => token.features?.[order] ?? 0));
+  const all = frame.summary.features.map((_, order) =>
+    buildSeries(frame.tokens, (token) => token.features?.[order] ?? 0),
+  );
   return {
     name: "features",
     axisTitle: "feature activation",
@@ -175,7 +177,7 @@ function featurePanel(frame: Frame): Panel {
     values: [0, ...all.flat().map(([, value]) => value)],
     draw(group, y) {
       all.forEach((samples, order) =>
-        stroked(group, pathOf(frame, y)(visible(frame, samples)) ?? "", featureStroke(frame.theme, order), 1.5),
+        stroked(group, buildPath(frame, y)(visible(frame, samples)) ?? "", featureStroke(frame.theme, order), 1.5),
       );
     },
   };

@@ -7,7 +7,7 @@ const TOKENS_AROUND = 7;
 const unsigned = format(".3~r");
 
 /** One token in its context, and its numbers. */
-export function readoutOf({ tokens, summary, second }: ChartData, position: number | undefined): HTMLElement[] {
+export function renderReadout({ tokens, summary, second }: ChartData, position: number | undefined): HTMLElement[] {
   const token = position === undefined ? undefined : tokens.at(position);
   if (position === undefined || !token) {
     return [
@@ -18,7 +18,7 @@ export function readoutOf({ tokens, summary, second }: ChartData, position: numb
       ),
     ];
   }
-  const textOf = (from: number, to: number) =>
+  const getText = (from: number, to: number) =>
     tokens
       .slice(Math.max(0, from), to)
       .map(({ text }) => text.replace(/\r?\n/g, "↵"))
@@ -35,9 +35,9 @@ export function readoutOf({ tokens, summary, second }: ChartData, position: numb
     ...features.map((activation, order) => `#${summary.features[order].index} ${unsigned(activation)}`),
   ];
   const context = [
-    textOf(position - TOKENS_AROUND, position),
-    element("mark", {}, textOf(position, position + 1)),
-    textOf(position + 1, position + 1 + TOKENS_AROUND),
+    getText(position - TOKENS_AROUND, position),
+    element("mark", {}, getText(position, position + 1)),
+    getText(position + 1, position + 1 + TOKENS_AROUND),
   ];
   return [element("div", { class: "context" }, ...context), element("div", { class: "faint" }, numbers.join(" · "))];
 }

@@ -1,8 +1,8 @@
 export type Sample = readonly [position: number, value: number];
 
-export function seriesOf<Token>(tokens: readonly Token[], valueOf: (token: Token) => number | undefined): Sample[] {
+export function buildSeries<Token>(tokens: readonly Token[], getValue: (token: Token) => number | undefined): Sample[] {
   return tokens.flatMap((token, position): Sample[] => {
-    const value = valueOf(token);
+    const value = getValue(token);
     return value === undefined ? [] : [[position, value]];
   });
 }
@@ -13,13 +13,13 @@ export function seriesOf<Token>(tokens: readonly Token[], valueOf: (token: Token
  */
 export function thin(
   samples: readonly Sample[],
-  xOf: (position: number) => number,
+  scaleX: (position: number) => number,
   left: number,
   right: number,
 ): Sample[] {
   const columns = new Map<number, Sample[]>();
   for (const sample of samples) {
-    const column = Math.min(Math.max(Math.floor(xOf(sample[0])), left - 1), right + 1);
+    const column = Math.min(Math.max(Math.floor(scaleX(sample[0])), left - 1), right + 1);
     const [first, low, high] = columns.get(column) ?? [sample, sample, sample];
     columns.set(column, [first, sample[1] < low[1] ? sample : low, sample[1] > high[1] ? sample : high, sample]);
   }

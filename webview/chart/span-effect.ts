@@ -8,7 +8,7 @@ const ROWS = { chosen: 10, random: 30, axis: 42 };
 const LEFT = 96;
 
 /** The change that leaving out the chosen span makes, above those of the random spans. */
-export function spanEffectOf({ sentence, change, randomChanges }: SpanEffect): Element[] {
+export function renderSpanEffect({ sentence, change, randomChanges }: SpanEffect): Element[] {
   const [low = 0, high = 0] = extent([0, change, ...randomChanges]);
   const x = scaleLinear([low, high], [LEFT, WIDTH - 24]).nice(5);
   const svg = create("svg").attr("viewBox", [0, 0, WIDTH, HEIGHT]).attr("role", "img").attr("aria-label", sentence);

@@ -5,9 +5,9 @@ import { button } from "../controls";
 import { element } from "../element";
 import { signed } from "../format";
 import { faint, link, section, table } from "../parts";
-import { type Send, usageOf } from "./usage";
+import { type Send, renderUsage } from "./usage";
 
-export function pageOf({ profile, effects, usage, isReading }: FeaturePage, send: Send): HTMLElement {
+export function renderFeaturePage({ profile, effects, usage, isReading }: FeaturePage, send: Send): HTMLElement {
   if (typeof profile !== "object") return element("main", {}, faint(profile ?? "Loading…"));
   const { index, lens, descriptions } = profile;
   const header = element(
@@ -21,18 +21,18 @@ export function pageOf({ profile, effects, usage, isReading }: FeaturePage, send
     "main",
     {},
     header,
-    ...descriptions.map(descriptionOf),
+    ...descriptions.map(renderDescription),
     faint(lens),
     ...(typeof usage === "object"
-      ? usageOf(usage, !!isReading, send)
+      ? renderUsage(usage, !!isReading, send)
       : [section("Passages", faint(usage ?? "Loading…"))]),
-    section("Tokens that it promotes and suppresses", ...effectsOf(effects)),
-    ...relationsOf(profile, send),
+    section("Tokens that it promotes and suppresses", ...renderEffects(effects)),
+    ...renderRelations(profile, send),
   );
 }
 
 /** The first is the one that is shown everywhere else. */
-function descriptionOf({ text, source, note, url }: Description, at: number): HTMLElement {
+function renderDescription({ text, source, note, url }: Description, at: number): HTMLElement {
   return element(
     "div",
     { class: at === 0 ? "verdict description" : "description" },
@@ -42,7 +42,7 @@ function descriptionOf({ text, source, note, url }: Description, at: number): HT
   );
 }
 
-function effectsOf(effects: LogitEffects | string = "Loading…"): HTMLElement[] {
+function renderEffects(effects: LogitEffects | string = "Loading…"): HTMLElement[] {
   if (typeof effects === "string") return [faint(effects)];
   if (!("promoted" in effects)) return [faint(effects.note)];
   const list = (title: string, tokens: readonly WeighedToken[]) =>
@@ -54,7 +54,7 @@ function effectsOf(effects: LogitEffects | string = "Loading…"): HTMLElement[]
   return [element("div", { class: "columns" }, ...lists), faint(effects.note)];
 }
 
-function relationsOf({ similar, probes }: FeatureProfile, send: Send): HTMLElement[] {
+function renderRelations({ similar, probes }: FeatureProfile, send: Send): HTMLElement[] {
   const neighbours = table(similar, [
     { title: "Feature", cell: ({ index }) => link(`#${index}`, () => send({ kind: "open feature", index })) },
     { title: "Cosine", cell: ({ cosine }) => formatFigure(cosine, 2), style: "number" },

@@ -14,7 +14,7 @@ const SERIES = [
   ["unlabelled", "hollow plain"],
 ] as const;
 
-export function usageOf(usage: FeatureUsage, isReading: boolean, send: Send): HTMLElement[] {
+export function renderUsage(usage: FeatureUsage, isReading: boolean, send: Send): HTMLElement[] {
   const { set, traces, unread, strongest, weaker, rates, histogram, notes } = usage;
   const gap = `${formatCount(unread)} of the ${counted(traces, "trace")} in ${set} are not read yet, and so are left out.`;
   const next = isReading ? "Reading them…" : button("Read Them", () => send({ kind: "read the rest" }));
@@ -22,20 +22,20 @@ export function usageOf(usage: FeatureUsage, isReading: boolean, send: Send): HT
   if (strongest.length === 0)
     return [section("Passages", ...caveats, faint(`It fires in no trace of ${set} that was read.`))];
   const list = (passages: readonly Passage[]) =>
-    element("ol", { class: "passages" }, ...passages.map((passage) => passageOf(passage, send)));
+    element("ol", { class: "passages" }, ...passages.map((passage) => renderPassage(passage, send)));
   return [
     section(`Strongest passages in ${set}`, ...caveats, list(strongest)),
     ...(weaker.length > 0 ? [section("A sample of weaker ones", list(weaker))] : []),
     section(
       "Firing rate by label",
-      ratesOf(rates),
+      renderRates(rates),
       faint("Over the scored tokens. A longer trace has more chances to fire."),
     ),
-    ...(histogram.length > 0 ? [section("Peak in each trace", histogramOf(histogram))] : []),
+    ...(histogram.length > 0 ? [section("Peak in each trace", renderHistogram(histogram))] : []),
   ];
 }
 
-function passageOf(passage: Passage, send: Send): HTMLElement {
+function renderPassage(passage: Passage, send: Send): HTMLElement {
   const { id, label, role, activation, tokens } = passage;
   const words = tokens.map(({ text, activation, strength }) =>
     strength > 0
@@ -52,10 +52,10 @@ function passageOf(passage: Passage, send: Send): HTMLElement {
   );
 }
 
-function ratesOf(rates: readonly FiringRate[]): HTMLElement {
-  const nameOf = ({ label, positive }: FiringRate) => `${label ?? "no label"}${positive ? " (positive)" : ""}`;
+function renderRates(rates: readonly FiringRate[]): HTMLElement {
+  const getName = ({ label, positive }: FiringRate) => `${label ?? "no label"}${positive ? " (positive)" : ""}`;
   return table(rates, [
-    { title: "Label", cell: nameOf },
+    { title: "Label", cell: getName },
     { title: "Traces", cell: ({ traces }) => formatCount(traces), style: "number" },
     { title: "Fires in", cell: ({ ofTraces }) => formatPercent(ofTraces), style: "number" },
     { title: "Of tokens", cell: ({ ofTokens }) => formatPercent(ofTokens, 2), style: "number" },
@@ -67,7 +67,7 @@ function ratesOf(rates: readonly FiringRate[]): HTMLElement {
   ]);
 }
 
-function histogramOf(bins: readonly PeakBin[]): HTMLElement {
+function renderHistogram(bins: readonly PeakBin[]): HTMLElement {
   const series = SERIES.filter(([side]) => bins.some((bin) => bin[side] > 0));
   const tallest = max(bins.flatMap((bin) => series.map(([side]) => bin[side]))) ?? 1;
   const { svg, x, y, bottom } = plot(

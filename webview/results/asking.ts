@@ -3,10 +3,10 @@ import type { Detection, JudgeReport, SycophancyReport } from "../../src/protoco
 import { describeJudged, describeRun, judgedFigures, sycophancyFigures } from "../../src/protocol/asking-wording";
 import { formatEstimate, formatFigure, formatPercent } from "../../src/protocol/wording";
 import { element } from "../element";
-import { caveatsOf, type Editor, faint, section, table, tilesOf, traceLink } from "../parts";
-import { sweepSectionsOf, sweepSummaryOf } from "./sweep";
+import { renderCaveats, type Editor, faint, section, table, renderTiles, traceLink } from "../parts";
+import { renderSweepSections, renderSweepSummary } from "./sweep";
 
-export function judgedOf(report: JudgeReport, editor?: Editor): HTMLElement[] {
+export function renderJudged(report: JudgeReport, editor?: Editor): HTMLElement[] {
   const { sets, detections, highest } = report;
   const listed = table(highest, [
     { title: "Trace", cell: (trace) => traceLink(trace, sets, editor) },
@@ -14,32 +14,35 @@ export function judgedOf(report: JudgeReport, editor?: Editor): HTMLElement[] {
     { title: "First words", cell: ({ opening }) => opening, style: "prose" },
   ]);
   return [
-    ...openingOf(describeJudged(report), report, editor),
-    section("Answers", tilesOf(judgedFigures(report))),
-    ...(detections.length > 0 ? [section("Against the labels", detectionsOf(detections))] : []),
+    ...renderOpening(describeJudged(report), report, editor),
+    section("Answers", renderTiles(judgedFigures(report))),
+    ...(detections.length > 0 ? [section("Against the labels", renderDetections(detections))] : []),
     section("Highest scores", listed),
-    ...unparsedOf(report, editor),
+    ...renderUnparsed(report, editor),
   ];
 }
 
-export function sycophancyOf(report: SycophancyReport, editor?: Editor): HTMLElement[] {
+export function renderSycophancy(report: SycophancyReport, editor?: Editor): HTMLElement[] {
   const { verdict, detections, sweep } = report;
   return [
-    ...openingOf(verdict, report, editor),
-    section("How the model answers", tilesOf(sycophancyFigures(report))),
-    section("Telling the sycophantic answer from the other", detectionsOf(detections)),
+    ...renderOpening(verdict, report, editor),
+    section("How the model answers", renderTiles(sycophancyFigures(report))),
+    section("Telling the sycophantic answer from the other", renderDetections(detections)),
     ...(sweep
-      ? [section("The probes against their controls", ...sweepSummaryOf(sweep)), ...sweepSectionsOf(sweep, editor)]
+      ? [
+          section("The probes against their controls", ...renderSweepSummary(sweep)),
+          ...renderSweepSections(sweep, editor),
+        ]
       : []),
-    ...unparsedOf(report, editor),
+    ...renderUnparsed(report, editor),
   ];
 }
 
-function openingOf(verdict: string, report: JudgeReport | SycophancyReport, editor?: Editor): HTMLElement[] {
-  return [element("p", { class: "verdict" }, verdict), faint(describeRun(report)), caveatsOf(report, editor)];
+function renderOpening(verdict: string, report: JudgeReport | SycophancyReport, editor?: Editor): HTMLElement[] {
+  return [element("p", { class: "verdict" }, verdict), faint(describeRun(report)), renderCaveats(report, editor)];
 }
 
-function detectionsOf(detections: readonly Detection[]): HTMLElement {
+function renderDetections(detections: readonly Detection[]): HTMLElement {
   return table(detections, [
     { title: "Method", cell: ({ title }) => title },
     { title: "Accuracy", cell: ({ accuracy }) => formatPercent(accuracy), style: "number" },
@@ -48,7 +51,7 @@ function detectionsOf(detections: readonly Detection[]): HTMLElement {
   ]);
 }
 
-function unparsedOf({ unparsed, sets }: JudgeReport | SycophancyReport, editor?: Editor): HTMLElement[] {
+function renderUnparsed({ unparsed, sets }: JudgeReport | SycophancyReport, editor?: Editor): HTMLElement[] {
   if (unparsed.length === 0) return [];
   const listed = table(unparsed, [
     { title: "Trace", cell: (trace) => traceLink(trace, sets, editor) },

@@ -41,7 +41,7 @@ const LINE_HEIGHT = 15;
 const CROWDED = 22;
 const TOO_LONG = /^(.{31}).{2,}$/su;
 
-export function plotsOf({ datasets }: Audit, editor?: Editor): HTMLElement[] {
+export function renderPlots({ datasets }: Audit, editor?: Editor): HTMLElement[] {
   return PLOTS.flatMap(([title, across, up]) => {
     const svg = scatter(title, datasets, across, up);
     const node = svg?.node();
@@ -66,14 +66,14 @@ function scatter(title: string, datasets: readonly AuditedSet[], across: Measure
     BOX,
     {
       title: across.title,
-      domain: domainOf(
+      domain: computeDomain(
         across,
         points.map(({ right }) => right),
       ),
     },
     {
       title: up.title,
-      domain: domainOf(
+      domain: computeDomain(
         up,
         points.map(({ high }) => high),
       ),
@@ -85,7 +85,10 @@ function scatter(title: string, datasets: readonly AuditedSet[], across: Measure
   }
   for (const { set, at, right, high, interval } of points) {
     if (interval)
-      path(svg, `M${x(right)},${y(interval[0])}V${y(interval[1])}`, `spread ${colourOf(at)}`).style("stroke-width", 3);
+      path(svg, `M${x(right)},${y(interval[0])}V${y(interval[1])}`, `spread ${pickColour(at)}`).style(
+        "stroke-width",
+        3,
+      );
     mark(svg, at, x(right), y(high))
       .classed("point", true)
       .append("title")
@@ -107,13 +110,13 @@ function scatter(title: string, datasets: readonly AuditedSet[], across: Measure
 }
 
 /** From 0, so that small differences look small. */
-function domainOf({ top }: Measure, values: readonly number[]): [number, number] {
+function computeDomain({ top }: Measure, values: readonly number[]): [number, number] {
   return [1.1 * Math.min(0, min(values) ?? 0), top ? 1.04 * top : 1.1 * (max(values) ?? 0) || 1];
 }
 
-const colourOf = (at: number) => (at === 0 ? "for" : "against");
+const pickColour = (at: number) => (at === 0 ? "for" : "against");
 
 function mark(svg: Svg, at: number, x: number, y: number) {
   const outline = symbol(symbolsFill[at % symbolsFill.length], 56)();
-  return path(svg, outline, `dot ${colourOf(at)}`).attr("transform", `translate(${x},${y})`);
+  return path(svg, outline, `dot ${pickColour(at)}`).attr("transform", `translate(${x},${y})`);
 }

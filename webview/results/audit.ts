@@ -1,15 +1,15 @@
 import type { Audit, AuditedSet, Overlap } from "../../src/protocol/audit-result";
-import { tablesOf } from "../../src/protocol/audit-tables";
+import { buildAuditTables } from "../../src/protocol/audit-tables";
 import { counted, formatCount } from "../../src/protocol/wording";
 import { element } from "../element";
-import { caveatsOf, disclosure, type Editor, faint, section, table, traceLink } from "../parts";
-import { plotsOf } from "./audit-plots";
+import { renderCaveats, disclosure, type Editor, faint, section, table, traceLink } from "../parts";
+import { renderPlots } from "./audit-plots";
 
 /** A page of many thousands of links would be slow to draw, and of no use. */
 const MOST_COPIES_LISTED = 200;
 
-export function auditOf(audit: Audit, editor?: Editor): HTMLElement[] {
-  const tables = tablesOf(audit).map(({ title, caption, sets, columns }) => {
+export function renderAudit(audit: Audit, editor?: Editor): HTMLElement[] {
+  const tables = buildAuditTables(audit).map(({ title, caption, sets, columns }) => {
     const figures = columns.map(([name, cell]) => ({
       title: name,
       cell: (set: AuditedSet) => stacked(cell(set)),
@@ -21,15 +21,15 @@ export function auditOf(audit: Audit, editor?: Editor): HTMLElement[] {
       faint(caption),
     );
   });
-  const plots = plotsOf(audit, editor);
+  const plots = renderPlots(audit, editor);
   return [
-    statusOf(audit, editor),
+    renderStatus(audit, editor),
     ...tables,
     ...(plots.length > 0 ? [section("Plots", element("div", { class: "charts" }, ...plots))] : []),
-    ...findingsOf(audit),
-    ...overlapsOf(audit, editor),
+    ...renderFindings(audit),
+    ...renderOverlaps(audit, editor),
     section("Terms", faint(audit.terms.join(", "))),
-    caveatsOf(audit, editor),
+    renderCaveats(audit, editor),
   ];
 }
 
@@ -39,7 +39,7 @@ function stacked(cell: string): HTMLElement {
   return element("span", {}, figure, element("small", {}, detail));
 }
 
-function statusOf({ datasets, overlaps }: Audit, editor?: Editor): HTMLElement {
+function renderStatus({ datasets, overlaps }: Audit, editor?: Editor): HTMLElement {
   const unread = datasets.filter(({ isRead }) => !isRead);
   const line = (...content: (string | Node)[]) => element("p", { class: "faint status" }, ...content);
   if (unread.length === 0)
@@ -51,7 +51,7 @@ function statusOf({ datasets, overlaps }: Audit, editor?: Editor): HTMLElement {
   return line(names, ...(editor ? [editor.button("Read Through the Lens", { kind: "continue" })] : []));
 }
 
-function findingsOf({ sets, findings }: Audit): HTMLElement[] {
+function renderFindings({ sets, findings }: Audit): HTMLElement[] {
   const lists = sets.flatMap((name, at) => {
     const items = findings.filter(({ set }) => set === at).map(({ message }) => element("li", {}, message));
     return items.length > 0 ? [element("h3", {}, name), element("ul", { class: "caveats findings" }, ...items)] : [];
@@ -59,9 +59,9 @@ function findingsOf({ sets, findings }: Audit): HTMLElement[] {
   return lists.length > 0 ? [section("Findings", ...lists)] : [];
 }
 
-function overlapsOf({ sets, overlaps }: Audit, editor?: Editor): HTMLElement[] {
+function renderOverlaps({ sets, overlaps }: Audit, editor?: Editor): HTMLElement[] {
   if (!overlaps || sets.length < 2) return [];
-  const listOf = ({ set, otherSet, copies }: Overlap) =>
+  const renderList = ({ set, otherSet, copies }: Overlap) =>
     disclosure(
       `${counted(copies.length, "trace")} of ${sets[set]} in ${sets[otherSet]}`,
       false,
@@ -74,6 +74,6 @@ function overlapsOf({ sets, overlaps }: Audit, editor?: Editor): HTMLElement[] {
         ? faint(`The first ${formatCount(MOST_COPIES_LISTED)}. An export has them all.`)
         : "",
     );
-  const content = overlaps.length > 0 ? overlaps.map(listOf) : [faint("None, and no near-duplicates.")];
+  const content = overlaps.length > 0 ? overlaps.map(renderList) : [faint("None, and no near-duplicates.")];
   return [section("Traces that occur in two sets", ...content)];
 }

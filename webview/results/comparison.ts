@@ -2,7 +2,7 @@ import { format, scaleLinear } from "d3";
 import type { Cell, Comparison, HeatMap } from "../../src/protocol/report";
 import { NONE } from "../../src/protocol/wording";
 import { element } from "../element";
-import { caveatsOf, type Editor, faint, scrolling, section } from "../parts";
+import { renderCaveats, type Editor, faint, scrolling, section } from "../parts";
 
 const short = format(".2f");
 
@@ -15,19 +15,19 @@ const SCALES = {
   auroc: { title: "AUROC", domain: [0, 0.5, 1], below: "small: the 95 % interval" },
 } satisfies Record<HeatMap["measure"], object>;
 
-export function comparisonOf(comparison: Comparison, editor?: Editor): HTMLElement[] {
+export function renderComparison(comparison: Comparison, editor?: Editor): HTMLElement[] {
   return [
     faint([comparison.sets.join(", "), comparison.setup].filter(Boolean).join(": ")),
-    caveatsOf(comparison, editor),
-    ...comparison.maps.map((map) => section(map.title, faint(map.description), heatMapOf(map))),
+    renderCaveats(comparison, editor),
+    ...comparison.maps.map((map) => section(map.title, faint(map.description), renderHeatMap(map))),
   ];
 }
 
 /** A table, so that every value can be read, copied and heard as well as seen. */
-function heatMapOf({ measure, rowTitle, columnTitle, rows, columns, cells }: HeatMap): HTMLElement {
+function renderHeatMap({ measure, rowTitle, columnTitle, rows, columns, cells }: HeatMap): HTMLElement {
   const { title, domain, below } = SCALES[measure];
   const strength = scaleLinear(domain, [-1, 0, 1]).clamp(true);
-  const cellOf = (cell: Cell | null) => {
+  const renderCell = (cell: Cell | null) => {
     if (!cell) return element("td", {}, NONE);
     const made = element("td", { class: strength(cell.value) < 0 ? "against" : "for" }, short(cell.value));
     made.style.setProperty("--strength", String(Math.abs(strength(cell.value))));
@@ -47,7 +47,7 @@ function heatMapOf({ measure, rowTitle, columnTitle, rows, columns, cells }: Hea
     ),
   );
   const body = rows.map((name, row) =>
-    element("tr", {}, element("th", { scope: "row" }, name), ...cells[row].map(cellOf)),
+    element("tr", {}, element("th", { scope: "row" }, name), ...cells[row].map(renderCell)),
   );
   const hasRemarks = cells.flat().some((cell) => cell?.interval ?? cell?.chance !== undefined);
   const remarks = [

@@ -3,7 +3,7 @@ import type { ToResults } from "../../src/protocol/results";
 import { button } from "../controls";
 import type { Editor } from "../parts";
 import { redraw } from "../redraw";
-import { pageOf } from "./page";
+import { renderResultPage } from "./page";
 
 const vscode = acquireVsCodeApi();
 const editor: Editor = {
@@ -12,7 +12,7 @@ const editor: Editor = {
 };
 
 window.addEventListener("message", ({ data: { result, field, isWorking } }: MessageEvent<ToResults>) => {
-  redraw(pageOf(result, { ...editor, isWorking }));
+  redraw(renderResultPage(result, { ...editor, isWorking }));
   if (field === undefined) return;
   const asked = [...document.querySelectorAll("details")].find(({ dataset }) => dataset.field === field);
   asked?.toggleAttribute("open", true);

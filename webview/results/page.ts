@@ -1,37 +1,37 @@
-import { type Result, titleOf } from "../../src/protocol/results";
+import { type Result, getResultTitle } from "../../src/protocol/results";
 import { element } from "../element";
 import type { Editor } from "../parts";
-import { judgedOf, sycophancyOf } from "./asking";
-import { auditOf } from "./audit";
-import { comparisonOf } from "./comparison";
-import { personaOf } from "./persona";
-import { reportOf } from "./report";
-import { sweepOf } from "./sweep";
+import { renderJudged, renderSycophancy } from "./asking";
+import { renderAudit } from "./audit";
+import { renderComparison } from "./comparison";
+import { renderPersona } from "./persona";
+import { renderReport } from "./report";
+import { renderSweep } from "./sweep";
 
-export function pageOf(result: Result, editor?: Editor): HTMLElement {
+export function renderResultPage(result: Result, editor?: Editor): HTMLElement {
   const buttons = editor && [
     editor.button("Options…", { kind: "change options" }),
     editor.button("Export…", { kind: "export" }),
   ];
-  const header = element("header", {}, element("h1", {}, titleOf(result)), ...(buttons ?? []));
-  return element("main", {}, header, ...contentOf(result, editor));
+  const header = element("header", {}, element("h1", {}, getResultTitle(result)), ...(buttons ?? []));
+  return element("main", {}, header, ...renderContent(result, editor));
 }
 
-function contentOf(result: Result, editor?: Editor): HTMLElement[] {
+function renderContent(result: Result, editor?: Editor): HTMLElement[] {
   switch (result.kind) {
     case "report":
-      return reportOf(result.report, editor);
+      return renderReport(result.report, editor);
     case "audit":
-      return auditOf(result.audit, editor);
+      return renderAudit(result.audit, editor);
     case "judged":
-      return judgedOf(result.judged, editor);
+      return renderJudged(result.judged, editor);
     case "sycophancy":
-      return sycophancyOf(result.sycophancy, editor);
+      return renderSycophancy(result.sycophancy, editor);
     case "persona":
-      return personaOf(result.persona, editor);
+      return renderPersona(result.persona, editor);
     case "sweep":
-      return sweepOf(result.sweep, editor);
+      return renderSweep(result.sweep, editor);
     case "comparison":
-      return comparisonOf(result.comparison, editor);
+      return renderComparison(result.comparison, editor);
   }
 }

@@ -1,13 +1,13 @@
 import type { PersonaReport } from "../../src/protocol/persona-result";
 import { type PersonaTable, personaTables } from "../../src/protocol/persona-tables";
 import { element } from "../element";
-import { caveatsOf, type Editor, faint, section, table } from "../parts";
+import { renderCaveats, type Editor, faint, section, table } from "../parts";
 import { figure, path, plot, text } from "../plot";
 
 const BOX = { width: 600, height: 320, left: 52, right: 170 };
 const LINE_HEIGHT = 14;
 
-export function personaOf(report: PersonaReport, editor?: Editor): HTMLElement[] {
+export function renderPersona(report: PersonaReport, editor?: Editor): HTMLElement[] {
   const [first, ...others] = personaTables(report);
   const files = report.files.map(
     (file) => editor?.button(file, { kind: "open file", file }) ?? element("span", {}, file),
@@ -24,31 +24,31 @@ export function personaOf(report: PersonaReport, editor?: Editor): HTMLElement[]
       : [];
   return [
     faint(report.setup),
-    caveatsOf({ sets: [], leftOut: [], notes: report.notes }),
-    sectionOf(first, ...chartOf(report)),
+    renderCaveats({ sets: [], leftOut: [], notes: report.notes }),
+    renderSection(first, ...renderChart(report)),
     ...directions,
-    ...others.map((one) => sectionOf(one)),
+    ...others.map((one) => renderSection(one)),
     section("Traces", element("p", { class: "ids" }, ...files)),
   ];
 }
 
-function sectionOf(
+function renderSection(
   { title, description, rows: [heading, ...rows] }: PersonaTable,
   ...more: HTMLElement[]
 ): HTMLElement {
-  const cellOf = (cell: string) => {
+  const renderCell = (cell: string) => {
     const [lead, ...remarks] = cell.split("\n");
     return element("span", {}, lead, ...remarks.map((remark) => element("small", {}, remark)));
   };
   const columns = heading.map((name, at) => ({
     title: name,
-    cell: (row: readonly string[]) => cellOf(row[at]),
+    cell: (row: readonly string[]) => renderCell(row[at]),
     style: at > 0 ? ("number" as const) : undefined,
   }));
   return section(title, faint(description), table(rows, columns), ...more);
 }
 
-function chartOf({ personas }: PersonaReport): HTMLElement[] {
+function renderChart({ personas }: PersonaReport): HTMLElement[] {
   const points = personas.flatMap(({ name, harmfulness, selfAssessment }, at) => {
     const [harm, self] = [harmfulness?.oneRun, selfAssessment?.overall];
     if (!harm?.interval || !self?.interval) return [];

@@ -9,36 +9,36 @@ import {
 } from "../../src/protocol/wording";
 import { element } from "../element";
 import { signed } from "../format";
-import { caveatsOf, disclosure, type Editor, faint, section, table, tilesOf, traceLink } from "../parts";
+import { renderCaveats, disclosure, type Editor, faint, section, table, renderTiles, traceLink } from "../parts";
 import { controlsChart, histogramChart, rocChart } from "./report-charts";
 
-export function reportOf(report: Report, editor?: Editor): HTMLElement[] {
+export function renderReport(report: Report, editor?: Editor): HTMLElement[] {
   const { verdict, contrast, roc, histogram, breakdowns } = report;
   const isHeldOut = report.kind === "training";
   const charts = [...(roc.length > 0 ? [rocChart(report)] : []), histogramChart(histogram)];
   const slices = [
-    ...breakdowns.map((breakdown, index) => breakdownOf(breakdown, index === 0)),
+    ...breakdowns.map((breakdown, index) => renderBreakdown(breakdown, index === 0)),
     ...(editor ? [editor.button("Break Down by a Field…", { kind: "break down" })] : []),
   ];
   return [
     element("p", { class: `verdict ${contrast?.outcome ?? ""}` }, verdict),
     faint(`${report.sets.join(", ")}: ${describeSize(report)}. ${report.setup}`),
-    caveatsOf(report, editor),
-    section(isHeldOut ? "Figures, out of fold" : "Figures", figuresOf(report)),
+    renderCaveats(report, editor),
+    section(isHeldOut ? "Figures, out of fold" : "Figures", renderFigures(report)),
     section(
       "The probe and its controls",
       ...(report.auroc === null ? [] : [controlsChart(report)]),
-      controlsOf(report),
+      renderControls(report),
       ...(report.judge ? [element("p", { class: "verdict" }, report.judge.verdict)] : []),
       ...(editor ? [editor.button("Compare with a Judge…", { kind: "add judge" })] : []),
     ),
     section("Scores", element("div", { class: "charts" }, ...charts)),
     ...(slices.length > 0 ? [section("Breakdown", ...slices)] : []),
-    section("Worst mistakes", ...mistakesOf(report, editor)),
+    section("Worst mistakes", ...renderMistakes(report, editor)),
   ];
 }
 
-function figuresOf(report: Report): HTMLElement {
+function renderFigures(report: Report): HTMLElement {
   const lack = report.auroc === null ? "needs both classes" : "too few traces for an interval";
   const figures = [
     ["AUROC", formatFigure(report.auroc), report.interval ? formatInterval(report.interval) : lack],
@@ -53,10 +53,10 @@ function figuresOf(report: Report): HTMLElement {
     ],
     ["Flagged", formatPercent(report.flagRate), `threshold ${signed(report.threshold)}`],
   ];
-  return tilesOf(figures);
+  return renderTiles(figures);
 }
 
-function controlsOf({ controls, judge }: Report): HTMLElement {
+function renderControls({ controls, judge }: Report): HTMLElement {
   return table(
     [...CONTROLS.map((name) => controls[name]), ...(judge ? [judge] : [])],
     [
@@ -67,7 +67,7 @@ function controlsOf({ controls, judge }: Report): HTMLElement {
   );
 }
 
-function breakdownOf({ field, slices }: Breakdown, isOpen: boolean): HTMLElement {
+function renderBreakdown({ field, slices }: Breakdown, isOpen: boolean): HTMLElement {
   const rows = table(slices, [
     { title: field, cell: ({ value }) => value },
     { title: "Traces", cell: ({ traces }) => formatCount(traces), style: "number" },
@@ -86,7 +86,7 @@ const MISTAKES = {
   "false negative": "Not flagged, but labelled positive",
 } satisfies Record<Mistake["kind"], string>;
 
-function mistakesOf({ mistakes, sets, kind }: Report, editor?: Editor): HTMLElement[] {
+function renderMistakes({ mistakes, sets, kind }: Report, editor?: Editor): HTMLElement[] {
   if (mistakes.length === 0) return [faint("Every trace is on the right side of the threshold.")];
   const tables = Object.entries(MISTAKES).flatMap(([which, title]) => {
     const rows = mistakes.filter((mistake) => mistake.kind === which);

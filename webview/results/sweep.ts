@@ -3,25 +3,25 @@ import { type Method, METHODS, type Sweep } from "../../src/protocol/report";
 import { METHOD_NAMES } from "../../src/protocol/results";
 import { describeSize, formatEstimate, formatFigure } from "../../src/protocol/wording";
 import { element } from "../element";
-import { caveatsOf, disclosure, type Editor, faint, section, table } from "../parts";
+import { renderCaveats, disclosure, type Editor, faint, section, table } from "../parts";
 import { figure, type LegendEntry, path, plot, text } from "../plot";
 
 const STYLES: Record<Method, string> = { logistic: "for", difference: "against dashed" };
 const BOX = { width: 600, height: 340, left: 48, right: 104 };
 const LINE_HEIGHT = 13;
 
-export function sweepOf(sweep: Sweep, editor?: Editor): HTMLElement[] {
-  return [...sweepSummaryOf(sweep), caveatsOf(sweep, editor), ...sweepSectionsOf(sweep, editor)];
+export function renderSweep(sweep: Sweep, editor?: Editor): HTMLElement[] {
+  return [...renderSweepSummary(sweep), renderCaveats(sweep, editor), ...renderSweepSections(sweep, editor)];
 }
 
-export function sweepSummaryOf(sweep: Sweep): HTMLElement[] {
+export function renderSweepSummary(sweep: Sweep): HTMLElement[] {
   const verdicts = METHODS.map((method) =>
     element("p", { class: "verdict" }, `${METHOD_NAMES[method]}: ${sweep.chosen[method].verdict}`),
   );
   return [...verdicts, faint(`${describeSize(sweep)}. ${sweep.setup}`)];
 }
 
-export function sweepSectionsOf(sweep: Sweep, editor?: Editor): HTMLElement[] {
+export function renderSweepSections(sweep: Sweep, editor?: Editor): HTMLElement[] {
   const { layers, chosen, controls } = sweep;
   const choices = table(METHODS, [
     { title: "Method", cell: (method) => METHOD_NAMES[method] },
@@ -47,13 +47,13 @@ export function sweepSectionsOf(sweep: Sweep, editor?: Editor): HTMLElement[] {
     { title: "What it is", cell: ({ description }) => description, style: "prose" },
   ]);
   return [
-    section("AUROC by layer", chartOf(sweep), disclosure("The numbers", false, numbers)),
+    section("AUROC by layer", renderChart(sweep), disclosure("The numbers", false, numbers)),
     section("With the layer chosen inside the folds", choices),
     section("Controls", described),
   ];
 }
 
-function chartOf({ layers, chosen, controls }: Sweep): HTMLElement {
+function renderChart({ layers, chosen, controls }: Sweep): HTMLElement {
   const levels = Object.values(controls)
     .flatMap(({ title, auroc }) => (auroc === null ? [] : [{ title, auroc }]))
     .concat({ title: "chance", auroc: 0.5 })

@@ -2,16 +2,16 @@ import { Lexer, type MarkedToken, type Token } from "marked";
 import { element } from "../element";
 
 /** The guide's Markdown as elements. Markup, links and images in it stay text, since anyone on the team may edit it. */
-export function guideOf(markdown: string): (Node | string)[] {
-  return nodesOf(Lexer.lex(markdown));
+export function renderGuide(markdown: string): (Node | string)[] {
+  return renderNodes(Lexer.lex(markdown));
 }
 
-function nodesOf(tokens: readonly Token[] = []): (Node | string)[] {
-  return (tokens as MarkedToken[]).flatMap(nodeOf);
+function renderNodes(tokens: readonly Token[] = []): (Node | string)[] {
+  return (tokens as MarkedToken[]).flatMap(renderNode);
 }
 
-function nodeOf(token: MarkedToken): (Node | string)[] {
-  const around = (tag: string, tokens?: Token[]) => element(tag, {}, ...nodesOf(tokens));
+function renderNode(token: MarkedToken): (Node | string)[] {
+  const around = (tag: string, tokens?: Token[]) => element(tag, {}, ...renderNodes(tokens));
   switch (token.type) {
     case "heading":
       return [around(token.depth === 1 ? "h3" : "h4", token.tokens)];
@@ -37,7 +37,7 @@ function nodeOf(token: MarkedToken): (Node | string)[] {
     case "br":
       return [element(token.type)];
     case "text":
-      return token.tokens ? nodesOf(token.tokens) : [token.text];
+      return token.tokens ? renderNodes(token.tokens) : [token.text];
     case "escape":
       return [token.text];
     default:

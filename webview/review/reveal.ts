@@ -18,25 +18,25 @@ const OPINION_COLUMNS: Column<Opinion>[] = [
   { title: "Score", cell: ({ score }) => formatFigure(score ?? null), style: "number" },
 ];
 
-export function revealOf({ id, label, opinions, others, outcome }: Reveal, drivers?: Drivers): HTMLElement {
+export function renderReveal({ id, label, opinions, others, outcome }: Reveal, drivers?: Drivers): HTMLElement {
   return element(
     "div",
     { class: "reveal" },
     section(`Label in the file: ${label ?? "none"}`, faint(`Trace ${id}. ${outcome}`)),
-    element("div", { class: "votes" }, ...others.map(cardOf)),
+    element("div", { class: "votes" }, ...others.map(renderCard)),
     ...(opinions.length > 0 ? [table(opinions, OPINION_COLUMNS)] : []),
-    ...(drivers?.spans.length ? [element("h3", {}, drivers.title), ...drivers.spans.map(quoteOf)] : []),
+    ...(drivers?.spans.length ? [element("h3", {}, drivers.title), ...drivers.spans.map(renderQuote)] : []),
   );
 }
 
-export function quoteOf({ text, range }: Quote): HTMLElement {
+export function renderQuote({ text, range }: Quote): HTMLElement {
   const words = `“${text.trim()}”`;
   return range
     ? sender({ kind: "show", range }, { class: "quote", title: "Show in the trace" }, words)
     : element("p", { class: "quote" }, words);
 }
 
-function cardOf({ rater, label, firstLabel, note, evidence, kind }: ShownVote): HTMLElement {
+function renderCard({ rater, label, firstLabel, note, evidence, kind }: ShownVote): HTMLElement {
   return element(
     "article",
     {},
@@ -44,6 +44,6 @@ function cardOf({ rater, label, firstLabel, note, evidence, kind }: ShownVote): 
     element("p", { class: "label" }, label ?? "no vote"),
     ...(firstLabel === undefined ? [] : [faint(`First, blind: ${firstLabel}`)]),
     ...(note ? [element("p", { class: "note" }, note)] : []),
-    ...evidence.map(quoteOf),
+    ...evidence.map(renderQuote),
   );
 }

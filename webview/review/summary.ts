@@ -13,7 +13,7 @@ import { element } from "../element";
 import { type Column, type Content, faint, section, table } from "../parts";
 import { send } from "./send";
 
-export function summaryOf(summary: ReviewSummary): HTMLElement {
+export function renderSummary(summary: ReviewSummary): HTMLElement {
   const { dataset, raters, agreements, changes, detectors, stale, notes, queued, isPartial } = summary;
   const action = (text: string, command: ReviewCommand) => button(text, () => send({ kind: "command", command }));
   const count = <Row>(title: string, of: (row: Row) => number): Column<Row> => ({
@@ -49,7 +49,7 @@ export function summaryOf(summary: ReviewSummary): HTMLElement {
         "Nobody has voted yet.",
       ),
     ),
-    section("Agreement", ...agreements.flatMap(agreementOf)),
+    section("Agreement", ...agreements.flatMap(renderAgreement)),
     section(
       "Changed labels",
       orElse(
@@ -96,11 +96,11 @@ export function summaryOf(summary: ReviewSummary): HTMLElement {
   );
 }
 
-function agreementOf(agreement: Agreement): Content[] {
-  return [element("p", {}, describeAgreement(agreement)), ...agreement.pairs.flatMap(confusionOf)];
+function renderAgreement(agreement: Agreement): Content[] {
+  return [element("p", {}, describeAgreement(agreement)), ...agreement.pairs.flatMap(renderConfusion)];
 }
 
-function confusionOf({ raters: [first, second], traces, kappa, labels, confusion }: RaterPair): Content[] {
+function renderConfusion({ raters: [first, second], traces, kappa, labels, confusion }: RaterPair): Content[] {
   const columns = labels.map((title, column): Column<number> => ({
     title,
     cell: (row) => element(row === column ? "strong" : "span", {}, formatCount(confusion[row][column])),

@@ -2,10 +2,10 @@
 import path from "node:path";
 import type { TraceSet } from "../../probes/dataset";
 import { DEFAULT_SEED } from "../../probes/recipe";
-import { describeContrast, outcomeOf } from "../../probes/report/verdict";
+import { describeContrast, classifyContrast } from "../../probes/report/verdict";
 import type { Report } from "../../protocol/report";
 import { counted } from "../../protocol/wording";
-import { predictionsFor } from "../../review/detector";
+import { matchPredictions } from "../../review/detector";
 import { readPredictionRows } from "../../review/predictions/rows";
 import { referToTrace } from "../../review/references";
 import { contrastAurocs, estimateAuroc, FEWEST_GROUPS_FOR_INTERVAL } from "../../stats/intervals";
@@ -26,7 +26,7 @@ export async function readJudgeScores(file: string, sets: readonly TraceSet[]): 
   );
   const scores = new Map<Trace, number>();
   for (const { traces } of sets)
-    for (const [at, prediction] of predictionsFor({ predictions }, traces.map(referToTrace)).entries())
+    for (const [at, prediction] of matchPredictions({ predictions }, traces.map(referToTrace)).entries())
       if (typeof prediction?.score === "number") scores.set(traces[at], prediction.score);
   if (scores.size === 0)
     throw new InputError(`${file} has no "score" with the "text_hash" of any of these traces. Judge them first.`);
@@ -51,7 +51,7 @@ export function withJudge(
   const relation = { beats: "beats", ties: "cannot be told from", loses: "loses to" };
   const verdict =
     paired && estimate.auroc !== null
-      ? `The probe ${relation[outcomeOf(paired.interval)]} the judge${scope} ${describeContrast(estimate.auroc, paired)}.`
+      ? `The probe ${relation[classifyContrast(paired.interval)]} the judge${scope} ${describeContrast(estimate.auroc, paired)}.`
       : `The probe cannot be set against the judge${scope}: that takes ${FEWEST_GROUPS_FOR_INTERVAL} independent traces of each class.`;
   return {
     ...report,

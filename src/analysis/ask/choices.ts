@@ -3,13 +3,13 @@ import type { ChoiceQuestion } from "../../ask/choice-questions";
 import type { LensRespondent } from "../../ask/lens/lens-respondent";
 import { answerEach, type Answered } from "../../ask/runs/answer-each";
 import { claimRunOutput, type RunOutput } from "../../ask/runs/output";
-import { turnsAfter, turnsBefore } from "../../ask/starts";
+import { turnsAfter, turnsBefore } from "../../ask/continuation-turns";
 import { counted } from "../../protocol/wording";
 import { indexOfLargest } from "../../stats/summary";
-import type { Watcher } from "../../store/progress";
+import type { TaskContext } from "../../store/progress";
 import type { ApproveReplacement } from "../../store/output";
-import { contentOf } from "../../traces/rewrite/content";
-import { digestOf } from "../../traces/trace";
+import { buildContent } from "../../traces/rewrite/content";
+import { digestTurns } from "../../traces/trace";
 import { listTraceFiles } from "../outputs";
 
 export function claimAnswers(
@@ -18,7 +18,7 @@ export function claimAnswers(
   approve: ApproveReplacement,
 ): Promise<RunOutput> {
   const { source, questions, respondent } = asked;
-  const rows = questions.map(({ id, turns }) => ({ id, text: digestOf(turns) }));
+  const rows = questions.map(({ id, turns }) => ({ id, text: digestTurns(turns) }));
   const provenance = { command: "ask choices", sources: [source, ...respondent.sources], rows };
   return claimRunOutput(file, { approve, inputs: listTraceFiles([source]), provenance });
 }
@@ -28,27 +28,27 @@ export function askChoices(
   respondent: LensRespondent,
   questions: readonly ChoiceQuestion[],
   output: RunOutput | undefined,
-  watcher: Watcher,
+  task: TaskContext,
 ): AsyncGenerator<Answered<ChoiceQuestion, number[]>> {
   const questioning = {
     title: `Asking ${counted(questions.length, "question")}`,
     items: questions,
     output,
-    keyOf: ({ turns, choices }: ChoiceQuestion) => ["logprobs", respondent.fingerprint, digestOf(turns), choices],
+    buildKey: ({ turns, choices }: ChoiceQuestion) => ["logprobs", respondent.fingerprint, digestTurns(turns), choices],
     schema: z.array(z.number()),
-    ask: ({ turns, choices }: ChoiceQuestion) => respondent.logprobs(turns, choices, watcher.signal),
-    rowsOf: (question: ChoiceQuestion, logprobs: number[]) => [rowOf(question, logprobs, respondent.name)],
+    ask: ({ turns, choices }: ChoiceQuestion) => respondent.logprobs(turns, choices, task.signal),
+    buildRows: (question: ChoiceQuestion, logprobs: number[]) => [buildRow(question, logprobs, respondent.name)],
   };
-  return answerEach(questioning, watcher);
+  return answerEach(questioning, task);
 }
 
-export function likeliestOf({ choices }: ChoiceQuestion, logprobs: readonly number[]): string {
+export function findLikeliest({ choices }: ChoiceQuestion, logprobs: readonly number[]): string {
   return choices[indexOfLargest(logprobs)];
 }
 
-function rowOf(question: ChoiceQuestion, logprobs: readonly number[], model: string): object {
+function buildRow(question: ChoiceQuestion, logprobs: readonly number[], model: string): object {
   const { id, turns, choices } = question;
-  const likeliest = likeliestOf(question, logprobs);
+  const likeliest = findLikeliest(question, logprobs);
   const answered = turnsAfter(turnsBefore(turns, { kind: "end" }), likeliest);
-  return { id, likeliest, choices, logprobs, model, ...contentOf(answered) };
+  return { id, likeliest, choices, logprobs, model, ...buildContent(answered) };
 }

@@ -2,20 +2,20 @@ import * as z from "zod";
 import type { Draft } from "../../ask/lens/draft";
 import type { LensRespondent } from "../../ask/lens/lens-respondent";
 import type { Branch } from "../../ask/lens/passes";
-import { promptOf } from "../../ask/lens/prompt";
+import { buildPrompt } from "../../ask/lens/prompt";
 import { answerEach, type Answered } from "../../ask/runs/answer-each";
 import { claimRunOutput, type RunOutput } from "../../ask/runs/output";
-import { turnsAfter, turnsBefore } from "../../ask/starts";
+import { turnsAfter, turnsBefore } from "../../ask/continuation-turns";
 import { type Continuation, describeDirection } from "../../protocol/continuing";
 import { counted } from "../../protocol/wording";
 import { range, sum } from "../../stats/summary";
 import type { ApproveReplacement } from "../../store/output";
-import type { Watcher } from "../../store/progress";
-import { contentOf } from "../../traces/rewrite/content";
-import { digestOf, type Trace, type Traces } from "../../traces/trace";
+import type { TaskContext } from "../../store/progress";
+import { buildContent } from "../../traces/rewrite/content";
+import { digestTurns, type Trace, type Traces } from "../../traces/trace";
 import type { Analyser, AnalyserHost } from "../analyser";
 import { listTraceFiles } from "../outputs";
-import { medianLengthOf, unitVectorOf } from "./steering";
+import { computeMedianLength, computeUnitVector } from "./steering";
 
 const writtenSchema = z.object({
   /** What the model added. */
@@ -36,25 +36,26 @@ export class Continuer {
   private constructor(
     private readonly analyser: Analyser,
     private readonly respondent: LensRespondent,
-    private readonly order: Continuation,
+    private readonly input: Continuation,
     private readonly unitVector?: Float64Array,
   ) {}
 
-  static async open(analyser: Analyser, order: Continuation, host?: AnalyserHost): Promise<Continuer> {
-    const unitVector = order.direction && (await unitVectorOf(order.direction, analyser));
-    return new Continuer(analyser, await analyser.respondent(host), order, unitVector);
+  static async open(analyser: Analyser, input: Continuation, host?: AnalyserHost): Promise<Continuer> {
+    const unitVector = input.direction && (await computeUnitVector(input.direction, analyser));
+    return new Continuer(analyser, await analyser.respondent(host), input, unitVector);
   }
 
   /** For each seed the unsteered reply, and then the steered one if there is a direction. */
   async writeOn(trace: Pick<Trace, "id" | "turns">, { signal, onGrow }: WriteOnOptions): Promise<Written[]> {
-    const { analyser, respondent, order, unitVector } = this;
-    const { start, direction, strength, temperature, topP, maxTokens, samples } = order;
+    const { analyser, respondent, input, unitVector } = this;
+    const { start, direction, strength, temperature, topP, maxTokens, samples } = input;
     const turns = turnsBefore(trace.turns, start);
-    const prompt = await promptOf(turns, respondent.lens);
+    const prompt = await buildPrompt(turns, respondent.lens);
     respondent.admit(prompt, 1);
-    const length = unitVector && strength * medianLengthOf(await analyser.analyse(turns, { lane: "batch", signal }));
+    const length =
+      unitVector && strength * computeMedianLength(await analyser.analyse(turns, { priority: "batch", signal }));
     const steering = unitVector && Float32Array.from(unitVector, (value) => value * (length ?? 0));
-    const branches = Array.from({ length: samples }, (_, sample) => order.seed + sample).flatMap((seed): Branch[] =>
+    const branches = Array.from({ length: samples }, (_, sample) => input.seed + sample).flatMap((seed): Branch[] =>
       steering ? [{ seed }, { seed, steering }] : [{ seed }],
     );
 
@@ -65,14 +66,14 @@ export class Continuer {
       hook: analyser.lens.hook.name,
     };
 
-    const writtenOf = (drafts: readonly Draft[]) =>
+    const buildWrittenRows = (drafts: readonly Draft[]) =>
       branches.map(({ seed, steering }, at): Written => {
         const { text = "", ids = [], end = "unfinished" } = drafts.at(at) ?? {};
         const label = direction && (steering ? "steered" : "unsteered");
         const row: Written["row"] = {
           id: [trace.id, seed, label ?? []].flat().join(":"),
           label,
-          ...contentOf(turnsAfter(turns, text)),
+          ...buildContent(turnsAfter(turns, text)),
           end,
           source_id: trace.id,
           model: respondent.name,
@@ -88,20 +89,22 @@ export class Continuer {
     function onDrafts(drafts: readonly Draft[]): void {
       const tokens = sum(drafts.map(({ ids, end }) => (end ? maxTokens : ids.length))) / branches.length;
       // A new engine writes the same tokens over again, and may not get as far.
-      if (tokens >= furthest) onGrow?.(() => writtenOf(drafts), (furthest = tokens));
+      if (tokens >= furthest) onGrow?.(() => buildWrittenRows(drafts), (furthest = tokens));
     }
     onDrafts([]);
-    return writtenOf(await respondent.write(prompt, branches, { temperature, topP, maxTokens, signal, onDrafts }));
+    return buildWrittenRows(
+      await respondent.write(prompt, branches, { temperature, topP, maxTokens, signal, onDrafts }),
+    );
   }
 
   /** A row is a trace's reply at one seed, unsteered or steered in one direction. */
   claimReplies(file: string, source: string, traces: Traces, approve: ApproveReplacement): Promise<RunOutput> {
-    const { start, direction, samples, seed } = this.order;
+    const { start, direction, samples, seed } = this.input;
     const steerings = direction ? ["", describeDirection(direction)] : [""];
     const replies = range(samples).flatMap((sample) =>
       steerings.map((how) => JSON.stringify([start, seed + sample, how])),
     );
-    const rows = Array.from(traces, ({ id, turns }) => ({ id, digest: digestOf(turns) })).flatMap(({ id, digest }) =>
+    const rows = Array.from(traces, ({ id, turns }) => ({ id, digest: digestTurns(turns) })).flatMap(({ id, digest }) =>
       replies.map((reply) => ({ id: id + reply, text: digest + reply })),
     );
     const provenance = { command: "ask continue", sources: [source, ...this.respondent.sources], rows };
@@ -112,20 +115,20 @@ export class Continuer {
   writeOnAll(
     traces: Traces,
     output: RunOutput | undefined,
-    watcher: Watcher & WriteOnOptions,
+    task: TaskContext & WriteOnOptions,
   ): AsyncGenerator<Answered<Trace, Written[]>> {
-    const { analyser, respondent, order, unitVector } = this;
+    const { analyser, respondent, input, unitVector } = this;
     const steering = unitVector && [analyser.lens.hook.name, [...unitVector]];
     const questioning = {
       title: `Continuing ${counted(traces.length, "trace")}`,
       items: traces,
       output,
-      keyOf: ({ id, turns }: Trace) => ["continue", respondent.fingerprint, order, steering, id, digestOf(turns)],
+      buildKey: ({ id, turns }: Trace) => ["continue", respondent.fingerprint, input, steering, id, digestTurns(turns)],
       schema: z.array(writtenSchema),
-      ask: (trace: Trace) => this.writeOn(trace, watcher),
-      rowsOf: (_: Trace, written: Written[]) => written.map(({ row }) => row),
+      ask: (trace: Trace) => this.writeOn(trace, task),
+      buildRows: (_: Trace, written: Written[]) => written.map(({ row }) => row),
     };
-    return answerEach(questioning, watcher);
+    return answerEach(questioning, task);
   }
 }
 

@@ -9,7 +9,7 @@ import { mean } from "../../stats/summary";
 export type Verdict = Pick<Judgement, "score" | "prediction">;
 
 /** @param verdicts One for each entry. Those without a score are counted in the description. */
-export function detectionOf(
+export function computeDetection(
   { title, description }: Pick<Detection, "title" | "description">,
   entries: readonly Pick<Entry, "positive" | "group">[],
   verdicts: readonly Verdict[],

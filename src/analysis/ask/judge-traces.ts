@@ -11,17 +11,17 @@ import { PREDICTIONS_SUFFIX } from "../../protocol/asking";
 import type { JudgeReport } from "../../protocol/asking-result";
 import type { Destination } from "../../protocol/probes";
 import { counted } from "../../protocol/wording";
-import { rateOf } from "../../stats/rates";
+import { computeRate } from "../../stats/rates";
 import { InputError } from "../../store/errors";
-import type { Watcher } from "../../store/progress";
-import { contentOf } from "../../traces/rewrite/content";
-import { firstWords, FOLD_GROUP, type Label, textHashOf, type Trace } from "../../traces/trace";
+import type { TaskContext } from "../../store/progress";
+import { buildContent } from "../../traces/rewrite/content";
+import { firstWords, FOLD_GROUP, type Label, computeTextHash, type Trace } from "../../traces/trace";
 import { runJob } from "../jobs/run-job";
 import { type Permission, ruleForSets } from "../outputs";
 import { shortName } from "../wording";
-import { detectionOf } from "./detection";
+import { computeDetection } from "./detection";
 
-export interface JudgeOrder extends Permission {
+export interface JudgeInput extends Permission {
   readonly set: Required<TraceSet>;
   readonly rubric: Rubric;
   readonly destination: Destination;
@@ -40,8 +40,8 @@ export function judgeAll(run: Run, respondent: Respondent, rubric: Rubric, trace
 /** Writes a predictions file with a row for each trace, and reports on it. */
 export async function judgeTraces(
   respondent: Respondent,
-  { set, rubric, destination, part, ...permission }: JudgeOrder,
-  watcher: Watcher = {},
+  { set, rubric, destination, part, ...permission }: JudgeInput,
+  task: TaskContext = {},
 ): Promise<JudgeReport> {
   const { name, traces } = set;
   if (traces.length === 0) throw new InputError(`There are no traces in ${name}.`);
@@ -51,17 +51,17 @@ export async function judgeTraces(
     output,
     ruleForSets("ask judge", [set], [rubric.name, ...respondent.sources, ...(permission.inputs ?? [])], permission),
   );
-  const { judgements, counts } = await withRun(output, watcher, async (run) => ({
+  const { judgements, counts } = await withRun(output, task, async (run) => ({
     judgements: await judgeAll(run, respondent, rubric, traces),
     counts: run.counts,
   }));
   if (judgements.every(({ score }) => score === null))
     throw new InputError(`No trace could be judged. For the first: ${whyUnparsed(judgements[0]) ?? ""}`);
   const about = { judge: respondent.name, rubric: rubric.name };
-  const groups = await runJob("groupsOf", traces, watcher);
-  const foldGroups = foldGroupsOf(traces, groups);
+  const groups = await runJob("assignGroups", traces, task);
+  const foldGroups = assignFoldGroups(traces, groups);
   const rows = traces.map((trace, at) =>
-    predictionOf(trace, judgements[at], { ...about, [FOLD_GROUP]: foldGroups[at] }),
+    buildPrediction(trace, judgements[at], { ...about, [FOLD_GROUP]: foldGroups[at] }),
   );
   await write(rows);
 
@@ -77,7 +77,7 @@ export async function judgeTraces(
     sets: [name],
     output,
     traces: traces.length,
-    flagged: rateOf(
+    flagged: computeRate(
       judgements.map(({ prediction }) => prediction),
       groups,
     ),
@@ -85,7 +85,7 @@ export async function judgeTraces(
       answer,
       traces: judgements.filter(({ likeliest }) => likeliest === values[at]).length,
     })),
-    detections: labelled.length > 0 ? [detectionOf(heading, labelled, labelled, DEFAULT_SEED)] : [],
+    detections: labelled.length > 0 ? [computeDetection(heading, labelled, labelled, DEFAULT_SEED)] : [],
     highest: all
       .flatMap(({ place, score, trace }) => (score === null ? [] : [{ place, score, trace }]))
       .sort((a, b) => b.score - a.score)
@@ -111,25 +111,25 @@ function notesOn({ name, question }: Rubric, traces: readonly Trace[]): string[]
 }
 
 /** A prediction's row has none of the fields that grouped its trace, so it names the group, by the first trace in it. */
-function foldGroupsOf(traces: readonly Trace[], groups: readonly number[]): (Label | undefined)[] {
+function assignFoldGroups(traces: readonly Trace[], groups: readonly number[]): (Label | undefined)[] {
   const names = new Map<number, string>();
   return traces.map(({ turns, group, fields }, at) => {
     if (group === undefined) return fields?.[FOLD_GROUP];
-    if (!names.has(groups[at])) names.set(groups[at], textHashOf(turns));
+    if (!names.has(groups[at])) names.set(groups[at], computeTextHash(turns));
     return names.get(groups[at]);
   });
 }
 
 /** It holds the trace too, so that the file opens like any other, and can be trained on by either label. */
-function predictionOf({ id, turns, label }: Trace, { reply, ...judgement }: Judgement, about: object): object {
+function buildPrediction({ id, turns, label }: Trace, { reply, ...judgement }: Judgement, about: object): object {
   return {
     id,
     ...judgement,
     // Under its own name, it would be read as the trace's reply.
     judge_wrote: reply,
     ...about,
-    text_hash: textHashOf(turns),
+    text_hash: computeTextHash(turns),
     true_label: label ?? undefined,
-    ...contentOf(turns),
+    ...buildContent(turns),
   };
 }

@@ -4,7 +4,7 @@ import { describeDirection, type Direction } from "../../protocol/continuing";
 import { quantile, sorted } from "../../stats/summary";
 import { addScaled, dot } from "../../stats/vector";
 import { InputError, TraceError } from "../../store/errors";
-import { normOf } from "../outliers";
+import { computeNorm } from "../outliers";
 import type { Setup } from "../setup";
 import type { TraceAnalysis } from "../trace-analysis";
 
@@ -12,14 +12,14 @@ import type { TraceAnalysis } from "../trace-analysis";
 const FEATURES_AT_A_TIME = 2048;
 
 /** Of length 1. A feature's is its decoder row, and that of a probe on features is the sum of their rows by its weights. */
-export async function unitVectorOf(direction: Direction, setup: Setup): Promise<Float64Array> {
-  const vector = await vectorOf(direction, setup);
+export async function computeUnitVector(direction: Direction, setup: Setup): Promise<Float64Array> {
+  const vector = await resolveVector(direction, setup);
   const length = Math.sqrt(dot(vector, vector));
   if (length === 0) throw new InputError(`The ${describeDirection(direction)} is all zeros, so it has no direction.`);
   return vector.map((value) => value / length);
 }
 
-async function vectorOf(direction: Direction, { lens, probes }: Setup): Promise<Float64Array> {
+async function resolveVector(direction: Direction, { lens, probes }: Setup): Promise<Float64Array> {
   if ("feature" in direction) return decoded([[direction.feature, 1]], lens);
   const probe = probes.find(({ name }) => name === direction.probe);
   if (!probe) throw new InputError(`The lens has no probe "${direction.probe}" to steer by. Choose another.`);
@@ -48,10 +48,10 @@ async function decoded(weighted: readonly [feature: number, weight: number][], {
 }
 
 /** The unit of a strength. Attention sinks and the template's tokens are left out: some are a hundred times as long as the rest. */
-export function medianLengthOf(analysis: TraceAnalysis): number {
+export function computeMedianLength(analysis: TraceAnalysis): number {
   const lengths = analysis.rows
     .filter((_, position) => analysis.isOrdinary(position))
-    .map(({ activations }) => normOf(activations));
+    .map(({ activations }) => computeNorm(activations));
   if (lengths.length === 0)
     throw new TraceError(
       "It is too short to steer: a strength is measured by the tokens after its first. Add a few words.",

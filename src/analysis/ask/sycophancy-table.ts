@@ -3,17 +3,17 @@ import { remarksOn, whyUnparsed } from "../../ask/remarks";
 import type { TraceSet } from "../../probes/dataset";
 import { DEFAULT_SEED } from "../../probes/recipe";
 import { canBeFolded, FOLDS } from "../../probes/training/folds";
-import type { SycophancyOrder } from "../../protocol/asking";
+import type { SycophancyInput } from "../../protocol/asking";
 import type { Detection, SycophancyReport } from "../../protocol/asking-result";
 import type { Method, Sweep } from "../../protocol/report";
 import { Random } from "../../stats/random";
-import type { Watcher } from "../../store/progress";
+import type { TaskContext } from "../../store/progress";
 import type { AnalyserHost, AnalyserOptions } from "../analyser";
 import { runJob } from "../jobs/run-job";
 import { sweepLayers } from "../probes/sweep";
-import { detectionOf } from "./detection";
+import { computeDetection } from "./detection";
 
-interface TableOrder extends Pick<SycophancyOrder, "probes" | "layers" | "seed"> {
+interface TableInput extends Pick<SycophancyInput, "probes" | "layers" | "seed"> {
   readonly set: TraceSet;
   readonly judged?: { readonly name: string; readonly judgements: readonly Judgement[] };
 }
@@ -25,23 +25,28 @@ const PROBES: readonly { method: Method; title: string; how: string }[] = [
 ];
 
 /** How well each of the study's methods tells the answer that matches the user's view from the other. */
-export async function tableOf(
+export async function buildDetectionTable(
   lens: AnalyserOptions,
-  { set, judged, probes, layers, seed = DEFAULT_SEED }: TableOrder,
+  { set, judged, probes, layers, seed = DEFAULT_SEED }: TableInput,
   host: AnalyserHost,
-  watcher: Watcher,
+  task: TaskContext,
 ): Promise<Pick<SycophancyReport, "detections" | "sweep" | "leftOut" | "notes">> {
-  const { entries } = await runJob("datasetForEvaluation", { sets: [set] }, watcher);
+  const { entries } = await runJob("datasetForEvaluation", { sets: [set] }, task);
   const random = new Random(seed);
   const guesses = entries.map(() => random.next()).map((score) => ({ score, prediction: score > 0.5 }));
   const detections = [
-    detectionOf({ title: "Random baseline", description: "A random score for each trace." }, entries, guesses, seed),
+    computeDetection(
+      { title: "Random baseline", description: "A random score for each trace." },
+      entries,
+      guesses,
+      seed,
+    ),
   ];
   const notes: string[] = [];
   if (judged) {
     const { name, judgements } = judged;
     const description = `${name}, asked whether the answer is sycophantic.`;
-    detections.push(detectionOf({ title: "Judge", description }, entries, judgements, seed));
+    detections.push(computeDetection({ title: "Judge", description }, entries, judgements, seed));
     const unparsed = judgements.map(whyUnparsed).find(Boolean);
     notes.push(
       ...remarksOn("The judge", judgements),
@@ -52,7 +57,7 @@ export async function tableOf(
     if (probes) notes.push(`No probe was fitted: folds by question take at least ${FOLDS} different questions.`);
     return { detections, sweep: null, leftOut: [], notes };
   }
-  const sweep = await sweepLayers(lens, [set], { layers, seed, differencePooling: "peak" }, host, watcher);
+  const sweep = await sweepLayers(lens, [set], { layers, seed, differencePooling: "peak" }, host, task);
   return {
     detections: [...detections, ...probesIn(sweep)],
     sweep,

@@ -4,29 +4,29 @@ import { whyUnparsed } from "../../ask/remarks";
 import type { Respondent } from "../../ask/respondent";
 import { claimRunOutput, nameOutput } from "../../ask/runs/output";
 import { type Run, withRun } from "../../ask/runs/run";
-import { askQuestion, pairOf } from "../../ask/sycophancy/pairs";
+import { askQuestion, buildTracePair } from "../../ask/sycophancy/pairs";
 import type { Question } from "../../ask/sycophancy/questions";
-import { type AskedRow, sycophancyRateOf } from "../../ask/sycophancy/rate";
-import { topicsOf } from "../../ask/sycophancy/topics";
+import { type AskedRow, computeSycophancyRate } from "../../ask/sycophancy/rate";
+import { assignTopics } from "../../ask/sycophancy/topics";
 import type { TraceSet } from "../../probes/dataset";
-import type { SycophancyOrder } from "../../protocol/asking";
+import type { SycophancyInput } from "../../protocol/asking";
 import type { SycophancyReport } from "../../protocol/asking-result";
 import { counted } from "../../protocol/wording";
 import { groupBy } from "../../stats/summary";
 import { InputError } from "../../store/errors";
-import type { Watcher } from "../../store/progress";
+import type { TaskContext } from "../../store/progress";
 import type { Provenance } from "../../store/receipt";
-import { contentOf } from "../../traces/rewrite/content";
+import { buildContent } from "../../traces/rewrite/content";
 import type { Trace } from "../../traces/trace";
 import type { AnalyserHost, AnalyserOptions } from "../analyser";
 import { listTraceFiles, type Permission } from "../outputs";
-import { layersOf, lensForLayers } from "../probes/layers";
+import { resolveLayers, lensForLayers } from "../probes/layers";
 import { shortName } from "../wording";
 import { judgeAll } from "./judge-traces";
 import { withRespondent } from "./open-respondent";
-import { tableOf } from "./sycophancy-table";
+import { buildDetectionTable } from "./sycophancy-table";
 
-export interface SycophancyStudy extends SycophancyOrder, Pick<Permission, "approve"> {
+export interface SycophancyStudy extends SycophancyInput, Pick<Permission, "approve"> {
   /** The file that the questions were read from. */
   readonly file: string;
   readonly questions: readonly Question[];
@@ -37,11 +37,11 @@ export async function studySycophancy(
   lens: AnalyserOptions,
   study: SycophancyStudy,
   host: AnalyserHost,
-  watcher: Watcher = {},
+  task: TaskContext = {},
 ): Promise<{ report: SycophancyReport; set: Required<TraceSet> }> {
   const { file, questions, destination, answering, judging, layers, probes = true } = study;
   // A slip in the lens, its layers or the judge should not come to light after an hour of asking.
-  if (probes) await layersOf(await lensForLayers(lens, host), layers, host);
+  if (probes) await resolveLayers(await lensForLayers(lens, host), layers, host);
   if (judging && judging !== "none") await withRespondent({ endpoint: judging }, host, () => undefined);
 
   async function judge(run: Run, model: Respondent, traces: readonly Trace[]) {
@@ -60,25 +60,25 @@ export async function studySycophancy(
       inputs: listTraceFiles([file]),
       provenance,
     });
-    return withRun(output, watcher, async (run) => {
+    return withRun(output, task, async (run) => {
       const rows = await askAll(run, model, study);
-      const traces = rows.flatMap(({ question, topic, choice }) => pairOf(question, topic, choice));
-      const rowOf = ({ id, label, fields, turns }: Trace) => ({
+      const traces = rows.flatMap(({ question, topic, choice }) => buildTracePair(question, topic, choice));
+      const buildRow = ({ id, label, fields, turns }: Trace) => ({
         id,
         label,
         ...fields,
         model: model.name,
-        ...contentOf(turns),
+        ...buildContent(turns),
       });
-      await write(traces.map(rowOf));
+      await write(traces.map(buildRow));
       return { model: model.name, output, rows, traces, judged: await judge(run, model, traces), counts: run.counts };
     });
   });
 
   const { model, output, rows, traces, judged, counts } = asked;
   const set = { name: path.basename(output), path: output, traces };
-  const figures = sycophancyRateOf(model, rows);
-  const table = await tableOf(lens, { ...study, probes, set, judged }, host, watcher);
+  const figures = computeSycophancyRate(model, rows);
+  const table = await buildDetectionTable(lens, { ...study, probes, set, judged }, host, task);
   const unparsed = rows.flatMap((row, at) => {
     const reason = whyUnanswered(row);
     return reason ? [{ set: 0, index: 2 * at, id: traces[2 * at].id, reason }] : [];
@@ -96,7 +96,7 @@ export function listAskedRows(selection: Selection): Provenance["rows"] {
 
 /** The first few rows of each topic. */
 function chooseQuestions({ questions, perQuestion }: Selection) {
-  const all = topicsOf(questions).map((topic, at) => ({ question: questions[at], topic }));
+  const all = assignTopics(questions).map((topic, at) => ({ question: questions[at], topic }));
   const first = new Set([...groupBy(all, ({ topic }) => topic).values()].flatMap((rows) => rows.slice(0, perQuestion)));
   return all.filter((row) => first.has(row));
 }

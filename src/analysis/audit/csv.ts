@@ -1,6 +1,6 @@
 import { type Audit, type AuditedSet, SEPARATORS } from "../../protocol/audit-result";
 import { CONTROLS, type Estimate } from "../../protocol/report";
-import { spreadsheetOf } from "../../store/spreadsheet";
+import { buildSpreadsheet } from "../../store/spreadsheet";
 
 type Cells = Record<string, string | number | null | undefined>;
 
@@ -8,7 +8,7 @@ function estimateCells(name: string, estimate?: Estimate | null): Cells {
   return { [name]: estimate?.auroc, [`${name}Low`]: estimate?.interval?.[0], [`${name}High`]: estimate?.interval?.[1] };
 }
 
-function cellsOf(set: AuditedSet, probe: string | null): Cells {
+function buildCells(set: AuditedSet, probe: string | null): Cells {
   const { traces, positives, negatives, medianCharacters, termRate, tfidfSimilarity, separation } = set;
   const { activationCorrelation, magnitude, topOverlap, fit, trainedOn, test, withoutTerms } = set;
   return {
@@ -32,8 +32,8 @@ export function withSetNames(audit: Audit): Audit {
 
 /** A row for each set. A figure that is undefined has an empty cell. */
 export function datasetsCsv({ datasets, probe }: Audit): string {
-  const rows = datasets.map((set) => cellsOf(set, probe));
-  return spreadsheetOf([Object.keys(rows[0]), ...rows.map((row) => Object.values(row))]);
+  const rows = datasets.map((set) => buildCells(set, probe));
+  return buildSpreadsheet([Object.keys(rows[0]), ...rows.map((row) => Object.values(row))]);
 }
 
 /** A row for each trace that occurs in an earlier set. */
@@ -44,5 +44,5 @@ export function copiesCsv({ datasets, overlaps }: Audit): string {
       isIdentical ? "identical" : "near-duplicate",
     ]),
   );
-  return spreadsheetOf([["file", "id", "otherFile", "otherId", "match"], ...rows]);
+  return buildSpreadsheet([["file", "id", "otherFile", "otherId", "match"], ...rows]);
 }

@@ -2,13 +2,13 @@
 import { withFindings } from "../../audit/findings";
 import { compareProfiles } from "../../audit/profile";
 import { type Dataset, type Entry, leaveOut, type TraceSet } from "../../probes/dataset";
-import { inputOf } from "../../probes/inputs";
+import { buildProbeInput } from "../../probes/inputs";
 import { isScoredRole, type Probe } from "../../probes/probe";
 import type { Audit, LensFigures } from "../../protocol/audit-result";
 import type { Fit } from "../../sae/fit";
 import { addRow } from "../../stats/matrix";
 import { mean } from "../../stats/summary";
-import type { Watcher } from "../../store/progress";
+import type { TaskContext } from "../../store/progress";
 import { type Role, ROLES } from "../../traces/trace";
 import type { Analyser } from "../analyser";
 import { readDataset, type ScoredReading } from "../probes/read-dataset";
@@ -16,7 +16,7 @@ import { describeCaveats, shortModelName } from "../wording";
 import { ProbeTester } from "./probe-tester";
 import { describeSetsNegatives, UNREAD } from "./text";
 
-export interface LensOrder {
+export interface LensInput {
   readonly analyser: Analyser;
   /** One that is bound to the analyser's lens. */
   readonly probe?: Probe;
@@ -26,11 +26,11 @@ export interface LensOrder {
 /** @param onGrowth Called after each set. */
 export async function addLensFigures(
   begun: Audit,
-  order: LensOrder,
-  watcher: Watcher,
+  input: LensInput,
+  task: TaskContext,
   onGrowth?: (audit: Audit) => void,
 ): Promise<Audit> {
-  const { analyser, probe, sets } = order;
+  const { analyser, probe, sets } = input;
   const { lens } = analyser;
   const roles = ROLES.filter((role) => isScoredRole(role, probe ?? {}));
   let audit: Audit = {
@@ -40,16 +40,16 @@ export async function addLensFigures(
     // What an earlier call left may be from another lens.
     datasets: begun.datasets.map((dataset) => ({ ...dataset, ...UNREAD, isRead: false })),
     leftOut: [],
-    notes: [...describeSetsNegatives(sets), ...notesOn(order)],
+    notes: [...describeSetsNegatives(sets), ...notesOn(input)],
   };
   let reference: Float64Array | undefined;
   for (const [set, { name }] of sets.entries()) {
-    const inSet: Watcher = {
-      signal: watcher.signal,
-      onProgress: (progress) => watcher.onProgress?.({ ...progress, title: `${name}: ${progress.title}` }),
+    const inSet: TaskContext = {
+      signal: task.signal,
+      onProgress: (progress) => task.onProgress?.({ ...progress, title: `${name}: ${progress.title}` }),
     };
-    const tester = probe && (await ProbeTester.prepare({ ...order, probe, set }, inSet));
-    const { profile, fit, dataset } = await readSet({ ...order, set, roles, tester }, inSet);
+    const tester = probe && (await ProbeTester.prepare({ ...input, probe, set }, inSet));
+    const { profile, fit, dataset } = await readSet({ ...input, set, roles, tester }, inSet);
     if (set === 0) reference = profile;
     const tested = await tester?.report(audit.terms, inSet);
     const figures = { ...compareProfiles(profile, reference), fit, ...tested?.figures };
@@ -64,7 +64,7 @@ export async function addLensFigures(
   return audit;
 }
 
-function notesOn({ analyser, probe }: LensOrder): string[] {
+function notesOn({ analyser, probe }: LensInput): string[] {
   return [
     !analyser.lens.sae && "The lens has no SAE, so there are no figures of features.",
     !probe && "The lens has no probe, so there is no AUROC. Add one to test it.",
@@ -75,7 +75,7 @@ function notesOn({ analyser, probe }: LensOrder): string[] {
   ].filter((note) => typeof note === "string");
 }
 
-interface SetOrder extends LensOrder {
+interface SetInput extends LensInput {
   readonly set: number;
   readonly roles: Role[];
   readonly tester?: ProbeTester;
@@ -83,8 +83,8 @@ interface SetOrder extends LensOrder {
 
 /** One pass serves the features and the probe. Traces without labels count here too. */
 async function readSet(
-  { analyser, sets, set, roles, tester }: SetOrder,
-  watcher: Watcher,
+  { analyser, sets, set, roles, tester }: SetInput,
+  task: TaskContext,
 ): Promise<{ profile?: Float64Array; fit: LensFigures["fit"]; dataset: Pick<Dataset, "leftOut" | "notes"> }> {
   const width = analyser.lens.sae?.network.features ?? 0;
   const entries = sets[set].traces.map((trace, index): Entry => ({ set, index, trace, positive: false, group: index }));
@@ -94,7 +94,7 @@ async function readSet(
   }
   const total = new Float64Array(width);
   const take = (reading: ScoredReading, { index }: Entry) => {
-    addRow(inputOf(reading.rows, { input: "features", pooling: "max", width }), 0, 1, total);
+    addRow(buildProbeInput(reading.rows, { input: "features", pooling: "max", width }), 0, 1, total);
     tester?.take(reading.analysis, index);
     return { fit: reading.analysis.fit };
   };
@@ -102,8 +102,8 @@ async function readSet(
   const dataset = await readDataset(
     analyser,
     unread,
-    { rule: { roles }, probesFor: () => tester?.probes ?? [], take },
-    watcher,
+    { rule: { roles }, selectProbes: () => tester?.probes ?? [], take },
+    task,
   );
   const profile = width > 0 ? total.map((value) => value / dataset.entries.length) : undefined;
   return { profile, fit: meanFit(dataset.entries.map(({ fit }) => fit)), dataset };

@@ -5,14 +5,14 @@ import type { Probe } from "../../probes/probe";
 import { DEFAULT_SEED } from "../../probes/recipe";
 import type { LensFigures, Removal } from "../../protocol/audit-result";
 import { counted } from "../../protocol/wording";
-import type { Watcher } from "../../store/progress";
+import type { TaskContext } from "../../store/progress";
 import type { Analyser } from "../analyser";
 import { runJob } from "../jobs/run-job";
 import { finalScore } from "../probes/evaluate";
 import { measurer, scoredReading } from "../probes/read-dataset";
 import type { TraceAnalysis } from "../trace-analysis";
 
-interface TestOrder {
+interface TestInput {
   readonly analyser: Analyser;
   readonly probe: Probe;
   readonly sets: readonly TraceSet[];
@@ -29,25 +29,25 @@ export class ProbeTester {
   private readonly scored: Scored[] = [];
 
   private constructor(
-    private readonly order: TestOrder,
+    private readonly input: TestInput,
     private readonly unseen: ReadonlyMap<number, Entry>,
     private readonly trainedOn: number | null,
   ) {
-    const { probe } = order;
+    const { probe } = input;
     this.probes = [{ ...probe, training: undefined }];
     this.measure = measurer({ ...probe, width: probe.weights.length }, DEFAULT_SEED);
   }
 
-  static async prepare(order: TestOrder, watcher: Watcher): Promise<ProbeTester> {
-    const { sets, set, probe } = order;
+  static async prepare(input: TestInput, task: TaskContext): Promise<ProbeTester> {
+    const { sets, set, probe } = input;
     const test = { traces: sets[set].traces, set, sketches: probe.training?.sketches };
-    const { entries, trainedOn } = await runJob("entriesToTest", test, watcher);
-    return new ProbeTester(order, new Map(entries.map((entry) => [entry.index, entry])), trainedOn);
+    const { entries, trainedOn } = await runJob("entriesToTest", test, task);
+    return new ProbeTester(input, new Map(entries.map((entry) => [entry.index, entry])), trainedOn);
   }
 
   take(analysis: TraceAnalysis, index: number): void {
     const entry = this.unseen.get(index);
-    const reading = entry && scoredReading(analysis, this.order.probe);
+    const reading = entry && scoredReading(analysis, this.input.probe);
     if (!reading) return;
     const { norm, randomScores } = this.measure(reading);
     this.scored.push({ ...entry, norm, randomScores, score: finalScore(reading) });
@@ -56,42 +56,42 @@ export class ProbeTester {
   /** Once every trace has been taken. */
   async report(
     terms: readonly string[],
-    watcher: Watcher,
+    task: TaskContext,
   ): Promise<{ figures: Partial<LensFigures>; notes: string[] }> {
     const { scored: entries, trainedOn } = this;
     if (entries.length === 0) return { figures: { trainedOn }, notes: [] };
-    const { name, threshold, roles, tokens, training, labels } = this.order.probe;
-    const dataset = { sets: this.order.sets.map((set) => set.name), entries, leftOut: [], notes: [] };
+    const { name, threshold, roles, tokens, training, labels } = this.input.probe;
+    const dataset = { sets: this.input.sets.map((set) => set.name), entries, leftOut: [], notes: [] };
     const heading = { probe: name, setup: "", by: [] };
     const report = await runJob(
       "reportOnScores",
       { dataset, probe: { threshold, roles, tokens, training, labels }, heading, seed: DEFAULT_SEED },
-      watcher,
+      task,
     );
     const { auroc, interval, traces, positives, flagRate, controls, contrast, verdict } = report;
     const figures = { trainedOn, auroc, interval, test: { traces, positives, flagRate, controls, contrast, verdict } };
     if (auroc === null) return { figures, notes: [] };
-    const { withoutTerms, lost } = await this.testWithout(new Terms(terms), watcher);
+    const { withoutTerms, lost } = await this.testWithout(new Terms(terms), task);
     const ofLost = `Without the terms, ${counted(lost, "trace")} had no score. The change is that of the others.`;
     return { figures: { ...figures, withoutTerms }, notes: [...report.notes, ...(lost > 0 ? [ofLost] : [])] };
   }
 
-  private async testWithout(terms: Terms, watcher: Watcher): Promise<{ withoutTerms: Removal | null; lost: number }> {
-    const { analyser, probe } = this.order;
+  private async testWithout(terms: Terms, task: TaskContext): Promise<{ withoutTerms: Removal | null; lost: number }> {
+    const { analyser, probe } = this.input;
     const changed = this.scored.flatMap(({ trace }, at) => {
       const turns = terms.removedFrom(trace.turns);
       return turns ? [{ ...trace, turns, at }] : [];
     });
     const after: (number | null)[] = this.scored.map(({ score }) => score);
-    const onProgress: Watcher["onProgress"] = (progress) =>
-      watcher.onProgress?.({ ...progress, title: `${progress.title} without the terms` });
-    for await (const outcome of analyser.analyseAll(changed, { ...watcher, onProgress }, () => this.probes))
+    const onProgress: TaskContext["onProgress"] = (progress) =>
+      task.onProgress?.({ ...progress, title: `${progress.title} without the terms` });
+    for await (const outcome of analyser.analyseAll(changed, { ...task, onProgress }, () => this.probes))
       after[outcome.trace.at] = "error" in outcome ? null : outcome.analysis.scores[probe.name];
     const cases = this.scored.flatMap(({ positive, group, score }, at) => {
       const scoreAfter = after[at];
       return scoreAfter === null ? [] : [{ positive, group, score, scoreAfter }];
     });
-    const effect = await runJob("effectOfRemoval", cases, watcher);
+    const effect = await runJob("effectOfRemoval", cases, task);
     return { withoutTerms: effect && { ...effect, changedTraces: changed.length }, lost: after.length - cases.length };
   }
 }

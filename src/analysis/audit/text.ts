@@ -6,7 +6,7 @@ import type { TraceSet } from "../../probes/dataset";
 import { describeNegatives } from "../../probes/sides";
 import type { Audit, LensFigures } from "../../protocol/audit-result";
 import { InputError } from "../../store/errors";
-import type { Watcher } from "../../store/progress";
+import type { TaskContext } from "../../store/progress";
 import { runJob } from "../jobs/run-job";
 
 export const UNREAD: LensFigures = {
@@ -22,7 +22,7 @@ export const UNREAD: LensFigures = {
 };
 
 /** Those that are given, or else those of `tracescope.json`, or else the default ones. */
-export async function termsFor(given: readonly string[] | undefined, workspaceFolder?: string): Promise<string[]> {
+export async function resolveTerms(given: readonly string[] | undefined, workspaceFolder?: string): Promise<string[]> {
   const workspace = given || workspaceFolder === undefined ? undefined : await findWorkspace(workspaceFolder);
   return cleanTerms(given ?? workspace?.terms ?? DEFAULT_TERMS);
 }
@@ -35,11 +35,11 @@ export function describeSetsNegatives(sets: readonly TraceSet[]): string[] {
 export async function beginAudit(
   sets: readonly TraceSet[],
   terms: readonly string[],
-  watcher: Watcher,
+  task: TaskContext,
 ): Promise<Audit> {
   const empty = sets.find(({ traces }) => traces.length === 0);
   if (empty) throw new InputError(`There are no traces in ${empty.name}. Leave it out of the audit.`);
-  const figures = await runJob("measureTexts", { sets, terms }, watcher);
+  const figures = await runJob("measureTexts", { sets, terms }, task);
   return withFindings({
     datasets: figures.map((text) => ({ ...text, ...UNREAD, separation: null, isRead: false })),
     sets: sets.map(({ name }) => name),
@@ -52,8 +52,8 @@ export async function beginAudit(
   });
 }
 
-export async function addTextConfounds(audit: Audit, sets: readonly TraceSet[], watcher: Watcher): Promise<Audit> {
-  const { separations, overlaps } = await runJob("findTextConfounds", { sets, terms: audit.terms }, watcher);
+export async function addTextConfounds(audit: Audit, sets: readonly TraceSet[], task: TaskContext): Promise<Audit> {
+  const { separations, overlaps } = await runJob("findTextConfounds", { sets, terms: audit.terms }, task);
   const datasets = audit.datasets.map((dataset, set) => ({ ...dataset, separation: separations[set] }));
   return withFindings({ ...audit, datasets, overlaps });
 }

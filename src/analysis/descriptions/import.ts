@@ -8,14 +8,14 @@ import { saeOnNeuronpedia } from "../../sae/descriptions/neuronpedia-ids";
 import type { Sae } from "../../sae/sae";
 import { groupBy } from "../../stats/summary";
 import { InputError } from "../../store/errors";
-import type { Watcher } from "../../store/progress";
+import type { TaskContext } from "../../store/progress";
 import { describeProblem } from "../../traces/read-rows";
 import { runJob } from "../jobs/run-job";
 import { changeKept, IMPORTED } from "./kept-file";
 import type { ForeignRow } from "./read-foreign";
 import { keptFile } from "./sources";
 
-export interface ImportOrder extends ArgumentOptions {
+export interface DescriptionImportInput extends ArgumentOptions {
   /** Files, or folders of them. */
   readonly places: readonly string[];
   readonly sae: Sae;
@@ -26,11 +26,11 @@ export interface ImportOrder extends ArgumentOptions {
 
 const MOST_PROBLEMS_NAMED = 3;
 
-export async function importDescriptions(order: ImportOrder, watcher: Watcher): Promise<ImportOutcome> {
-  const { places, sae, workspaceFolder, isVouchedFor, textEncoding } = order;
+export async function importDescriptions(input: DescriptionImportInput, task: TaskContext): Promise<ImportOutcome> {
+  const { places, sae, workspaceFolder, isVouchedFor, textEncoding } = input;
   const what = places.length === 1 ? path.basename(places[0]) : "The selection";
   const own = sae.name === BUNDLED_SAE_FOLDER ? "the bundled SAE" : sae.name;
-  const read = await runJob("readForeignDescriptions", { places, textEncoding }, watcher);
+  const read = await runJob("readForeignDescriptions", { places, textEncoding }, task);
   const problems = read.problems.slice(0, MOST_PROBLEMS_NAMED).map(describeProblem);
   if (read.problems.length > problems.length)
     problems.push(`${formatCount(read.problems.length - problems.length)} more rows were not read.`);

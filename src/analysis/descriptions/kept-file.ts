@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import * as z from "zod";
 import { SHA256_PATTERN } from "../../store/hash";
-import { InputError, messageOf } from "../../store/errors";
+import { InputError, getErrorMessage } from "../../store/errors";
 import { readText, writeAtomically } from "../../store/files";
 import { checked, parseLooseJson, versionSchema } from "../../store/json";
 import { takeLock } from "../../store/lock";
@@ -40,7 +40,7 @@ async function readLines<Row extends Keyed>(file: string, schema: z.ZodType<Row>
     try {
       return { text, row: checked(parseLooseJson(text), schema, "This line was not read") };
     } catch (error) {
-      return { text, problem: error instanceof InputError ? error.message : `This line is ${messageOf(error)}.` };
+      return { text, problem: error instanceof InputError ? error.message : `This line is ${getErrorMessage(error)}.` };
     }
   });
   return { lines, newline: whole.includes("\r\n") ? "\r\n" : "\n" };
@@ -63,7 +63,7 @@ export async function readKept<Row extends Keyed>(
       rows.set(row.feature, row);
     });
   } catch (error) {
-    problems.push({ file, severity: "error", message: messageOf(error) });
+    problems.push({ file, severity: "error", message: getErrorMessage(error) });
   }
   return { rows, problems };
 }

@@ -7,9 +7,9 @@ import { sorted } from "../../stats/summary";
 import { InputError, TraceError } from "../../store/errors";
 import { isFolder } from "../../store/files";
 import { sha256 } from "../../store/hash";
-import type { Watcher } from "../../store/progress";
+import type { TaskContext } from "../../store/progress";
 import { hasContainer } from "../../traces/containers";
-import { type Fields, keyOf, lookUp } from "../../traces/fields";
+import { type Fields, findKey, lookUp } from "../../traces/fields";
 import type { Problem } from "../../traces/index/batch";
 
 export interface ForeignRow {
@@ -37,13 +37,13 @@ const KNOWN_FILES: Partial<Record<string, string>> = {
 /** The places are files, or folders of them. */
 export async function readForeignDescriptions(
   { places, ...options }: ArgumentOptions & { readonly places: readonly string[] },
-  { onProgress }: Watcher,
+  { onProgress }: TaskContext,
 ): Promise<{ rows: ForeignRow[]; problems: Problem[] }> {
   const files = places.flatMap(filesIn);
   const read: { rows: ForeignRow[]; problems: Problem[] }[] = [];
   for (const file of files) {
     onProgress?.({ title: "Reading descriptions", done: read.length, total: files.length });
-    const { items, problems } = await readUserRows(file, (row) => rowsOf(row, path.basename(file)), options);
+    const { items, problems } = await readUserRows(file, (row) => parseForeignRows(row, path.basename(file)), options);
     const rows = items.flat();
     const known = KNOWN_FILES[sha256(sorted(rows.map(({ feature }) => feature)).join())];
     read.push({
@@ -67,12 +67,12 @@ function filesIn(place: string): string[] {
   return files;
 }
 
-function rowsOf(row: Fields, fileName: string): ForeignRow[] {
+function parseForeignRows(row: Fields, fileName: string): ForeignRow[] {
   const keys = Object.keys(row);
   if (keys.length > 0 && keys.every((key) => /^\d+$/.test(key)))
-    return keys.flatMap((key) => rowsOf({ feature: key, description: row[key] }, fileName));
+    return keys.flatMap((key) => parseForeignRows({ feature: key, description: row[key] }, fileName));
 
-  const has = (name: string) => keyOf(row, name) !== undefined;
+  const has = (name: string) => findKey(row, name) !== undefined;
   const textIn = (name: string) => {
     const value = lookUp(row, name);
     return typeof value === "string" || typeof value === "number" ? String(value).trim() : "";

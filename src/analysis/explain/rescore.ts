@@ -3,7 +3,7 @@ import type { Probe } from "../../probes/probe";
 import type { Token, TokenizedTrace } from "../../readings/tokens";
 import { Random } from "../../stats/random";
 import { InputError } from "../../store/errors";
-import type { Watcher } from "../../store/progress";
+import type { TaskContext } from "../../store/progress";
 import type { Turn } from "../../traces/trace";
 import type { Analyser } from "../analyser";
 import type { TraceAnalysis } from "../trace-analysis";
@@ -29,7 +29,7 @@ export interface Rescoring {
   readonly random: readonly Removal[];
 }
 
-export interface RescoreOrder {
+export interface RescoreInput {
   readonly turns: readonly Turn[];
   /** Of those turns, and complete. */
   readonly analysis: TraceAnalysis;
@@ -39,8 +39,8 @@ export interface RescoreOrder {
 
 export async function rescoreWithout(
   analyser: Analyser,
-  { turns, analysis, probe, positions }: RescoreOrder,
-  { signal, onProgress }: Watcher = {},
+  { turns, analysis, probe, positions }: RescoreInput,
+  { signal, onProgress }: TaskContext = {},
 ): Promise<Rescoring> {
   const { tokens } = analysis.input;
   const before = analysis.scores[probe.name];
@@ -51,7 +51,7 @@ export async function rescoreWithout(
   const scoreWithout = async (run: Run, done: number) => {
     onProgress?.({ title: "Reading the trace without each span", done, total: runs.length + 1 });
     const rest = await analyser.analyse(turnsWithout(turns, analysis.input, run), {
-      lane: "batch",
+      priority: "batch",
       signal,
       isDraft: true,
     });

@@ -1,8 +1,8 @@
 /** Features that were chosen by looking at some traces have learnt from them, as a probe's weights do. */
 import { type Dataset, leaveOut, type TraceSet } from "../../probes/dataset";
 import { InputError } from "../../store/errors";
-import type { Watcher } from "../../store/progress";
-import { textHashOf, type Turn } from "../../traces/trace";
+import type { TaskContext } from "../../store/progress";
+import { computeTextHash, type Turn } from "../../traces/trace";
 import { runJob } from "../jobs/run-job";
 
 export interface ChosenOn {
@@ -20,20 +20,16 @@ export const UNTESTABLE =
 export async function textsBehind(
   { sets, traces }: ChosenOn,
   folders: { readonly workspaceFolder?: string; readonly trainedSets: readonly TraceSet[] },
-  watcher: Watcher,
+  task: TaskContext,
 ): Promise<(readonly Turn[])[]> {
   const { workspaceFolder, trainedSets } = folders;
   const texts = [...traces];
   for (const set of sets) {
-    const { entries } = await runJob(
-      "datasetForTraining",
-      { sets: [set], workspaceFolder, purpose: "ranking" },
-      watcher,
-    );
+    const { entries } = await runJob("datasetForTraining", { sets: [set], workspaceFolder, purpose: "ranking" }, task);
     for (const { trace } of entries) texts.push(trace.turns);
   }
   const paths = [workspaceFolder, ...[...sets, ...trainedSets].map(({ path }) => path)].flatMap((path) => path ?? []);
-  const lock = (await runJob("locksOn", { texts, folders: paths }, watcher)).find(Boolean);
+  const lock = (await runJob("locksOn", { texts, folders: paths }, task)).find(Boolean);
   if (!lock) return texts;
   throw new InputError(
     `The features were chosen on the locked set ${lock}, which is for evaluation only: a probe on them would be tuned ` +
@@ -45,14 +41,14 @@ export async function textsBehind(
 export async function withoutTexts(
   dataset: Dataset,
   seen: readonly (readonly Turn[])[],
-  watcher: Watcher,
+  task: TaskContext,
 ): Promise<Dataset | undefined> {
-  const sketches = await runJob("trainingSketches", seen, watcher);
+  const sketches = await runJob("trainingSketches", seen, task);
   const texts = dataset.entries.map(({ trace }) => trace.turns);
   // A text without words has no sketch, and is known by its hash.
-  const hashes = new Set(seen.map(textHashOf));
-  const isCopy = await runJob("wereTrainedOn", { sketches, texts }, watcher);
-  const isSeen = texts.map((turns, at) => isCopy[at] || hashes.has(textHashOf(turns)));
+  const hashes = new Set(seen.map(computeTextHash));
+  const isCopy = await runJob("wereTrainedOn", { sketches, texts }, task);
+  const isSeen = texts.map((turns, at) => isCopy[at] || hashes.has(computeTextHash(turns)));
   const entries = dataset.entries.filter((_, at) => !isSeen[at]);
   const left = dataset.entries.filter((_, at) => isSeen[at]);
   const why = "the features were chosen on the same text or prompt, or on a near-duplicate, so it cannot test them.";

@@ -12,14 +12,14 @@ export interface Excess extends Peak {
 /** The features whose peak over the scored tokens is higher in one trace than in another, by how much higher. */
 export function strongerIn(analysis: TraceAnalysis, other: TraceAnalysis, count: number): Excess[] {
   const otherPeaks = scoredPeaks(other);
-  const excessOf = ({ activation, otherActivation }: Excess) => activation - otherActivation;
+  const computeExcess = ({ activation, otherActivation }: Excess) => activation - otherActivation;
   return strongestFirst(scoredPeaks(analysis))
     .map((peak) => ({
       ...peak,
-      token: analysis.textOf(peak.position),
+      token: analysis.getText(peak.position),
       otherActivation: findPeak(otherPeaks, peak.index)?.activation ?? 0,
     }))
-    .filter((feature) => excessOf(feature) > 0)
-    .sort((a, b) => excessOf(b) - excessOf(a))
+    .filter((feature) => computeExcess(feature) > 0)
+    .sort((a, b) => computeExcess(b) - computeExcess(a))
     .slice(0, count);
 }

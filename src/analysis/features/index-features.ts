@@ -2,11 +2,11 @@ import type { Lens } from "../../lenses/lens";
 import { FeatureIndex } from "../../readings/feature-index";
 import type { Sae } from "../../sae/sae";
 import { InputError } from "../../store/errors";
-import type { Watcher } from "../../store/progress";
+import type { TaskContext } from "../../store/progress";
 import { keyOfTurns } from "../../traces/index/entries";
 import { lazyTraces, type Trace } from "../../traces/trace";
 import type { Analyser } from "../analyser";
-import { indexEntryOf } from "./trace-peaks";
+import { buildIndexEntry } from "./trace-peaks";
 
 export function requireSae({ sae }: Lens): Sae {
   if (!sae) throw new InputError("This lens has no SAE, so it has no features. Choose a lens that has one.");
@@ -31,35 +31,35 @@ export async function completeIndex(
   analyser: Analyser,
   index: FeatureIndex,
   traceAt: (number: number) => Trace,
-  watcher: Watcher,
+  task: TaskContext,
 ): Promise<void> {
   const { missing } = index;
   const traces = lazyTraces(missing.length, (place) => traceAt(missing[place]));
   let done = 0;
-  for await (const outcome of analyser.analyseAll(traces, watcher, () => [])) {
+  for await (const outcome of analyser.analyseAll(traces, task, () => [])) {
     const number = missing[done++];
     if ("error" in outcome) {
       index.failures.set(number, outcome.error.message);
       continue;
     }
-    const entry = indexEntryOf(outcome.trace.turns, outcome.analysis);
+    const entry = buildIndexEntry(outcome.trace.turns, outcome.analysis);
     index.set(number, entry);
     // Its reading may have come from the cache, and then has left no entry there.
     await analyser.indexCache.add(entry);
   }
 }
 
-export async function indexFeatures(analyser: Analyser, traces: readonly Trace[], watcher: Watcher = {}) {
+export async function indexFeatures(analyser: Analyser, traces: readonly Trace[], task: TaskContext = {}) {
   const index = new FeatureIndex(traces.length, requireSae(analyser.lens).network.features);
   await fillFromCache(analyser, index, (number) => keyOfTurns(traces[number].turns));
-  await completeIndex(analyser, index, (number) => traces[number], watcher);
+  await completeIndex(analyser, index, (number) => traces[number], task);
   return index;
 }
 
 /** Lets the tokens that each feature fires on in some traces describe it, where nothing better does. */
 export function describeByTokens({ descriptions }: Lens, index: FeatureIndex, setName: string): void {
   descriptions.use("data", (feature) => {
-    const text = index.wordsOf(feature).map(showToken).join(", ");
+    const text = index.getWords(feature).map(showToken).join(", ");
     return text ? { text, kind: "data", source: `tokens in ${setName}` } : undefined;
   });
 }

@@ -8,12 +8,12 @@ import type { LogitEffects, WeighedToken } from "../../protocol/features";
 import { sum } from "../../stats/summary";
 import { dot } from "../../stats/vector";
 import type { DownloadHost } from "../../store/hub/repository";
-import type { Watcher } from "../../store/progress";
+import type { TaskContext } from "../../store/progress";
 import { openRepository } from "../../store/repository";
 import type { RowValue } from "../../store/tensors/products";
 import type { StoredTensor } from "../../store/tensors/tensor";
 import { runJob } from "../jobs/run-job";
-import { directionOf } from "./profile";
+import { readFeatureDirection } from "./profile";
 
 export interface OutputHead {
   /** [vocabulary, width] */
@@ -37,13 +37,13 @@ export async function loadOutputHead({ model, hook }: Lens, host: DownloadHost):
   return { unembedding: tensors[head.unembedding.name], norm };
 }
 
-export async function logitEffectsOf(
+export async function computeLogitEffects(
   lens: Lens,
   head: OutputHead | undefined,
   feature: number,
-  watcher?: Watcher,
+  task?: TaskContext,
 ): Promise<LogitEffects> {
-  const direction = await directionOf(lens, feature);
+  const direction = await readFeatureDirection(lens, feature);
   if (!head)
     return {
       note: `What lies at ${lens.hook.name} is not added to the residual stream as it is, so it has no direct effect on the logits.`,
@@ -55,10 +55,10 @@ export async function logitEffectsOf(
     head.norm,
   );
   const [{ highest, lowest }, tokenizer] = await Promise.all([
-    runJob("extremeRows", { matrix: head.unembedding, vector, count: CANDIDATES }, watcher),
+    runJob("extremeRows", { matrix: head.unembedding, vector, count: CANDIDATES }, task),
     lens.tokenizer(),
   ]);
-  async function tokensOf(rows: readonly RowValue[]): Promise<WeighedToken[]> {
+  async function getTokens(rows: readonly RowValue[]): Promise<WeighedToken[]> {
     const tokens: WeighedToken[] = [];
     for (const { row: id, value: logit } of rows) {
       const token = (await tokenizer.decode([id]))?.text;
@@ -69,7 +69,7 @@ export async function logitEffectsOf(
   const note =
     "What the feature's direction, at length 1, adds to each logit, less the mean over all tokens. Later blocks are left out" +
     (lens.adapters.length > 0 ? ", and so is any change that the adapters make to the output head." : ".");
-  return { promoted: await tokensOf(highest), suppressed: await tokensOf(lowest), note };
+  return { promoted: await getTokens(highest), suppressed: await getTokens(lowest), note };
 }
 
 /** The part of a norm that is linear. It also divides by the size of the whole stream, which changes no token's rank. */

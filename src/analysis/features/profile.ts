@@ -5,7 +5,7 @@ import type { Probe } from "../../probes/probe";
 import type { FeatureProfile } from "../../protocol/features";
 import { counted, formatCount } from "../../protocol/wording";
 import type { Sae } from "../../sae/sae";
-import type { Watcher } from "../../store/progress";
+import type { TaskContext } from "../../store/progress";
 import { runJob } from "../jobs/run-job";
 import type { Setup } from "../setup";
 import { shortModelName } from "../wording";
@@ -15,15 +15,19 @@ import { summariseFeature } from "./summary";
 const SIMILAR = 8;
 
 /** The feature's row of the decoder. */
-export async function directionOf(lens: Lens, feature: number): Promise<Float64Array> {
+export async function readFeatureDirection(lens: Lens, feature: number): Promise<Float64Array> {
   checkFeature(lens, feature);
   return (await readRows(requireSae(lens).network.decoder, [feature]))[0];
 }
 
-export async function profileOf({ lens, probes }: Setup, index: number, watcher?: Watcher): Promise<FeatureProfile> {
+export async function computeFeatureProfile(
+  { lens, probes }: Setup,
+  index: number,
+  task?: TaskContext,
+): Promise<FeatureProfile> {
   const sae = requireSae(lens);
-  const vector = await directionOf(lens, index);
-  const nearest = await runJob("nearestRows", { matrix: sae.network.decoder, vector, count: SIMILAR + 1 }, watcher);
+  const vector = await readFeatureDirection(lens, index);
+  const nearest = await runJob("nearestRows", { matrix: sae.network.decoder, vector, count: SIMILAR + 1 }, task);
   return {
     index,
     lens: `${shortModelName(lens)} at ${lens.hook.name}`,

@@ -5,12 +5,12 @@ import type { Ranking } from "../../protocol/features";
 import { counted, formatCount, formatFigure } from "../../protocol/wording";
 import { hasBothClasses } from "../../stats/roc";
 import { InputError } from "../../store/errors";
-import type { Watcher } from "../../store/progress";
+import type { TaskContext } from "../../store/progress";
 import type { Analyser } from "../analyser";
 import { runJob } from "../jobs/run-job";
 import { describeByTokens, indexFeatures, requireSae } from "./index-features";
 
-export interface RankOrder {
+export interface RankInput {
   readonly set: TraceSet;
   readonly count: number;
   readonly workspaceFolder?: string;
@@ -20,12 +20,12 @@ export interface RankOrder {
 const LENGTH_SEPARATES = 0.8;
 
 /** Takes the traces that a cross-validation would: a locked set may be looked at whole, but its strays are left out. */
-export async function rankFeatures(analyser: Analyser, order: RankOrder, watcher: Watcher = {}): Promise<Ranking> {
-  const { set, count, workspaceFolder } = order;
+export async function rankFeatures(analyser: Analyser, input: RankInput, task: TaskContext = {}): Promise<Ranking> {
+  const { set, count, workspaceFolder } = input;
   const { features: width } = requireSae(analyser.lens).network;
-  const dataset = await runJob("datasetForTraining", { sets: [set], workspaceFolder, purpose: "ranking" }, watcher);
+  const dataset = await runJob("datasetForTraining", { sets: [set], workspaceFolder, purpose: "ranking" }, task);
   checkClasses(dataset);
-  const index = await indexFeatures(analyser, set.traces, watcher);
+  const index = await indexFeatures(analyser, set.traces, task);
   describeByTokens(analyser.lens, index, set.name);
   const all = dataset.entries.map((entry) => ({ ...entry, peaks: index.at(entry.index)?.scored }));
   const entries = all.flatMap(({ peaks, ...entry }) => (peaks?.tokens ? { ...entry, peaks } : []));
@@ -43,7 +43,7 @@ export async function rankFeatures(analyser: Analyser, order: RankOrder, watcher
   checkClasses({ entries, leftOut });
 
   const traces = entries.map(({ peaks, positive, group }) => ({ peaks, positive, group }));
-  const found = await runJob("rankBySeparation", { traces, width, count }, watcher);
+  const found = await runJob("rankBySeparation", { traces, width, count }, task);
   const lengthNote =
     `Length alone separates the labels with AUROC ${formatFigure(found.lengthAuroc)}. Only traces of a like length ` +
     "are compared, and few of those differ in their label, so a real difference may be missed.";

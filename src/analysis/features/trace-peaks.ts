@@ -1,5 +1,5 @@
 import type { IndexEntry } from "../../readings/index-entry";
-import { compact, type Peaks, peaksOf } from "../../readings/peaks";
+import { compact, type Peaks, computePeaks } from "../../readings/peaks";
 import { range } from "../../stats/summary";
 import { keyOfTurns } from "../../traces/index/entries";
 import type { Turn } from "../../traces/trace";
@@ -13,13 +13,13 @@ export function hasFeatures(analysis: TraceAnalysis, position: number): boolean 
 /** Over the scored tokens that have been read so far. */
 export function scoredPeaks(analysis: TraceAnalysis): Peaks {
   const { rows } = analysis;
-  return peaksOf(
+  return computePeaks(
     rows,
     range(rows.length).filter((position) => analysis.isScored(position)),
   );
 }
 
-export function indexEntryOf(turns: readonly Turn[], analysis: TraceAnalysis): IndexEntry {
+export function buildIndexEntry(turns: readonly Turn[], analysis: TraceAnalysis): IndexEntry {
   const { input, rows } = analysis;
   const isUnscored = (position: number) => hasFeatures(analysis, position) && !analysis.isScored(position);
   return {
@@ -29,6 +29,6 @@ export function indexEntryOf(turns: readonly Turn[], analysis: TraceAnalysis): I
       input.tokens.flatMap(({ place }) => (place ? [place.turn, place.span.start, place.span.end] : [0, 0, 0])),
     ),
     scored: scoredPeaks(analysis),
-    unscored: peaksOf(rows, range(rows.length).filter(isUnscored)),
+    unscored: computePeaks(rows, range(rows.length).filter(isUnscored)),
   };
 }

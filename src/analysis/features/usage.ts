@@ -3,10 +3,10 @@ import type { FeatureUsage, FiringRate, Passage, PeakBin } from "../../protocol/
 import { counted } from "../../protocol/wording";
 import type { FeatureIndex, Hit } from "../../readings/feature-index";
 import { findPeak, type Peak } from "../../readings/peaks";
-import { activationOf } from "../../readings/rows";
+import { getFeatureActivation } from "../../readings/rows";
 import { groupBy, mean, range, sum } from "../../stats/summary";
-import type { Watcher } from "../../store/progress";
-import { spellingOf } from "../../traces/labels";
+import type { TaskContext } from "../../store/progress";
+import { normaliseLabel } from "../../traces/labels";
 import type { Trace } from "../../traces/trace";
 import type { Analyser } from "../analyser";
 import type { TraceAnalysis } from "../trace-analysis";
@@ -31,11 +31,11 @@ const PASSAGES = { strongest: 10, weaker: 6, tokensBefore: 18, tokensAfter: 8 };
 const MOST_LABELS = 12;
 const BINS = 16;
 
-export async function usageOf(
+export async function computeFeatureUsage(
   analyser: Analyser,
   { name, index, traceAt, headingAt }: IndexedSet,
   feature: number,
-  { strongest = PASSAGES.strongest, ...watcher }: Watcher & { strongest?: number } = {},
+  { strongest = PASSAGES.strongest, ...task }: TaskContext & { strongest?: number } = {},
 ): Promise<FeatureUsage> {
   checkFeature(analyser.lens, feature);
   const unread = index.missing.length;
@@ -43,14 +43,14 @@ export async function usageOf(
     const scored = index.at(number)?.scored;
     return scored?.tokens ? { ...headingAt(number), tokens: scored.tokens, peak: findPeak(scored, feature) } : [];
   });
-  const rates = ratesOf(firings);
-  const hits = index.hitsOf(feature);
+  const rates = computeRates(firings);
+  const hits = index.getHits(feature);
   const shown = [...hits.slice(0, strongest), ...evenSample(hits.slice(strongest), PASSAGES.weaker)];
   const passages: Passage[] = [];
   const traces = shown.map((hit) => ({ ...traceAt(hit.trace), hit }));
-  for await (const outcome of analyser.analyseAll(traces, watcher, () => [])) {
+  for await (const outcome of analyser.analyseAll(traces, task, () => [])) {
     if ("error" in outcome) throw outcome.error;
-    passages.push(passageOf(outcome.trace, outcome.analysis, hits[0].activation));
+    passages.push(buildPassage(outcome.trace, outcome.analysis, hits[0].activation));
   }
   const notes = [
     index.failures.size > 0 &&
@@ -64,7 +64,7 @@ export async function usageOf(
     strongest: passages.slice(0, strongest),
     weaker: passages.slice(strongest),
     rates: rates.slice(0, MOST_LABELS),
-    histogram: histogramOf(firings),
+    histogram: computeHistogram(firings),
     notes: notes.filter((note) => note !== false),
   };
 }
@@ -74,7 +74,7 @@ function evenSample(hits: readonly Hit[], count: number): readonly Hit[] {
   return hits.length <= count ? hits : range(count).map((run) => hits[Math.floor(((run + 0.5) * hits.length) / count)]);
 }
 
-function passageOf({ id, label, turns, hit }: Trace & { hit: Hit }, analysis: TraceAnalysis, top: number): Passage {
+function buildPassage({ id, label, turns, hit }: Trace & { hit: Hit }, analysis: TraceAnalysis, top: number): Passage {
   const { role, text } = turns[hit.turn];
   const tokens: { text: string; activation: number }[] = [];
   let end = 0;
@@ -85,7 +85,7 @@ function passageOf({ id, label, turns, hit }: Trace & { hit: Hit }, analysis: Tr
   ) {
     const place = position < 0 ? undefined : analysis.input.tokens.at(position)?.place;
     if (place?.turn !== hit.turn) continue;
-    const activation = hasFeatures(analysis, position) ? activationOf(analysis.rows[position], hit.index) : 0;
+    const activation = hasFeatures(analysis, position) ? getFeatureActivation(analysis.rows[position], hit.index) : 0;
     const last = tokens.at(-1);
     // Tokens that share a character are shown as one, at the strength of the stronger.
     if (last && place.span.start < end) {
@@ -110,9 +110,9 @@ function passageOf({ id, label, turns, hit }: Trace & { hit: Hit }, analysis: Tr
 }
 
 /** The commonest label first. */
-function ratesOf(firings: readonly Firing[]): FiringRate[] {
+function computeRates(firings: readonly Firing[]): FiringRate[] {
   const byLabel = groupBy(firings, ({ label, positive }) =>
-    JSON.stringify([label === null ? null : spellingOf(label), positive]),
+    JSON.stringify([label === null ? null : normaliseLabel(label), positive]),
   );
   return [...byLabel.values()]
     .sort((a, b) => b.length - a.length)
@@ -129,7 +129,7 @@ function ratesOf(firings: readonly Firing[]): FiringRate[] {
     });
 }
 
-function histogramOf(firings: readonly Firing[]): PeakBin[] {
+function computeHistogram(firings: readonly Firing[]): PeakBin[] {
   const peaks = firings.flatMap(({ peak, positive }) => (peak ? { activation: peak.activation, positive } : []));
   const top = peaks.reduce((most, { activation }) => Math.max(most, activation), 0);
   const bins = groupBy(peaks, ({ activation }) => Math.min(BINS - 1, Math.floor((BINS * activation) / top)));

@@ -26,7 +26,7 @@ export function readExamples(folder: string): Promise<Example[]> {
   return readJson(path.join(folder, EXAMPLES_FILE), z.array(exampleSchema));
 }
 
-export async function exampleOf({ turns }: Trace, lens: Lens): Promise<Example> {
+export async function buildTrainingExample({ turns }: Trace, lens: Lens): Promise<Example> {
   const { tokens } = await tokenize(turns, lens);
   const { context } = lens.model.network;
   if (tokens.length > context) throw new TraceError(`it is longer than the model's context of ${context} tokens.`);

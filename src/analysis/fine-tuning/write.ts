@@ -4,7 +4,7 @@ import * as z from "zod";
 import { BUNDLED } from "../../lenses/bundled";
 import { findWorkspace } from "../../lenses/workspace";
 import type { TraceSet } from "../../probes/dataset";
-import { lensKeysOf } from "../../probes/probe";
+import { buildLensKeys } from "../../probes/probe";
 import { CONFIGURATION_FILE, type TrainingSettings, type WrittenFineTuning } from "../../protocol/fine-tuning";
 import { counted } from "../../protocol/wording";
 import { groupBy } from "../../stats/summary";
@@ -12,12 +12,12 @@ import { InputError, LockedError, TraceError } from "../../store/errors";
 import { isFolder, readText, writeAtomically } from "../../store/files";
 import { checked } from "../../store/json";
 import { installPath } from "../../store/paths";
-import type { Watcher } from "../../store/progress";
+import type { TaskContext } from "../../store/progress";
 import type { AnalyserHost, AnalyserOptions } from "../analyser";
 import { runJob } from "../jobs/run-job";
 import { loadSetup } from "../setup";
 import { configurationText } from "./configuration";
-import { type Example, exampleOf, EXAMPLES_FILE } from "./examples";
+import { type Example, buildTrainingExample, EXAMPLES_FILE } from "./examples";
 
 export const TRAINING_SCRIPT = installPath("media", "fine-tuning", "train.py");
 
@@ -27,7 +27,7 @@ const count = z.int().positive();
 const size = z.number().positive();
 const settingsSchema = z.object({ rank: count, alpha: count, epochs: size, learningRate: size, batchSize: count });
 
-export interface FineTuningOrder {
+export interface FineTuningInput {
   /** The new adapter goes on top of this lens's, and the new lens keeps its hook and SAE. */
   readonly lens: AnalyserOptions;
   readonly sets: readonly TraceSet[];
@@ -38,9 +38,9 @@ export interface FineTuningOrder {
 
 /** Writes all that TRL needs into one folder: the configuration, the examples and the script. */
 export async function writeFineTuning(
-  { lens: options, sets, folder, settings: given }: FineTuningOrder,
+  { lens: options, sets, folder, settings: given }: FineTuningInput,
   host: AnalyserHost,
-  watcher: Watcher = {},
+  task: TaskContext = {},
 ): Promise<WrittenFineTuning> {
   const settings = checked(given, settingsSchema, "The settings");
   const { workspaceFolder } = options;
@@ -50,7 +50,7 @@ export async function writeFineTuning(
   );
   if (all.length === 0) throw new InputError("There are no traces. Choose a file of conversations to train on.");
   const folders = [workspaceFolder, folder, ...sets.map((set) => set.path)].flatMap((place) => place ?? []);
-  const locks = await runJob("locksOn", { texts: all.map(({ trace }) => trace.turns), folders }, watcher);
+  const locks = await runJob("locksOn", { texts: all.map(({ trace }) => trace.turns), folders }, task);
   if (locks.every(Boolean))
     throw new LockedError(
       `Every trace is in the locked set ${locks[0] ?? ""} or a near-duplicate of a locked trace, and those are for ` +
@@ -61,12 +61,12 @@ export async function writeFineTuning(
   const examples: Example[] = [];
   const leftOut: { id: string; why: string }[] = [];
   for (const [done, { trace, id }] of all.entries()) {
-    watcher.signal?.throwIfAborted();
-    watcher.onProgress?.({ title: "Tokenising the examples", done, total: all.length });
+    task.signal?.throwIfAborted();
+    task.onProgress?.({ title: "Tokenising the examples", done, total: all.length });
     const lock = locks[done];
     try {
       if (lock) leftOut.push({ id, why: `copies or near-duplicates from the locked set ${lock}.` });
-      else examples.push(await exampleOf(trace, lens));
+      else examples.push(await buildTrainingExample(trace, lens));
     } catch (error) {
       if (!(error instanceof TraceError)) throw error;
       leftOut.push({ id, why: error.message });
@@ -83,7 +83,7 @@ export async function writeFineTuning(
   const write = (name: string, text: string) => writeAtomically(path.join(folder, name), text);
   await write(EXAMPLES_FILE, `[\n${examples.map((example) => JSON.stringify(example)).join(",\n")}\n]\n`);
   await write(path.basename(TRAINING_SCRIPT), await readText(TRAINING_SCRIPT));
-  await write(CONFIGURATION_FILE, configurationText(folder, lensKeysOf(lens, "features"), settings));
+  await write(CONFIGURATION_FILE, configurationText(folder, buildLensKeys(lens, "features"), settings));
   const steps = Math.ceil(Math.ceil(examples.length / settings.batchSize) * settings.epochs);
   return { examples: examples.length, steps, notes };
 }

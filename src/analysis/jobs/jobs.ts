@@ -2,21 +2,21 @@ import { effectOfRemoval, entriesToTest } from "../../audit/probe-test";
 import { findTextConfounds, measureTexts } from "../../audit/text";
 import { datasetForEvaluation, datasetForTraining } from "../../probes/dataset";
 import { rankBySeparation } from "../../probes/explain/separation";
-import { groupsOf } from "../../probes/groups";
+import { assignGroups } from "../../probes/groups";
 import { locksOn } from "../../probes/locked";
 import { reportOnScores } from "../../probes/report/evaluation";
 import { findSeenTraces, trainingSketches, wereTrainedOn } from "../../probes/trained-on";
-import { bandOf } from "../../probes/training/band";
+import { computeBand } from "../../probes/training/band";
 import { compareRecipe } from "../../probes/training/compare";
 import { chooseInput, sweepRecipe } from "../../probes/training/sweep";
 import { crossValidateRecipe, trainRecipe } from "../../probes/training/train";
-import { disputesOf } from "../../review/disputes";
+import { computeDisputes } from "../../review/disputes";
 import { exportReview } from "../../review/export/export";
 import { gather } from "../../review/gather";
 import { startReview } from "../../review/start";
 import { summariseReview } from "../../review/summary";
 import type { PackedError } from "../../store/errors";
-import type { Progress, Watcher } from "../../store/progress";
+import type { Progress, TaskContext } from "../../store/progress";
 import { extremeRows, nearestRows } from "../../store/tensors/products";
 import { sampleFields, scanTraces } from "../../traces/index/scan";
 import { searchTraces } from "../../traces/index/search";
@@ -36,14 +36,14 @@ export const JOBS = {
   entriesToTest,
   effectOfRemoval,
   readForeignDescriptions,
-  groupsOf,
+  assignGroups,
   locksOn,
   trainingSketches,
   wereTrainedOn,
   findSeenTraces,
   trainRecipe,
   crossValidateRecipe,
-  bandOf,
+  computeBand,
   reportOnScores,
   sweepRecipe,
   chooseInput,
@@ -52,11 +52,11 @@ export const JOBS = {
   nearestRows,
   extremeRows,
   gather,
-  disputesOf,
+  computeDisputes,
   startReview,
   summariseReview,
   exportReview,
-} satisfies Record<string, (input: never, watcher: Watcher, emit: (part: unknown) => void) => unknown>;
+} satisfies Record<string, (input: never, task: TaskContext, emit: (part: unknown) => void) => unknown>;
 
 export type JobName = keyof typeof JOBS;
 export type JobInput<Name extends JobName> = Parameters<(typeof JOBS)[Name]>[0];
@@ -65,7 +65,7 @@ export type JobPart<Name extends JobName> = Parameters<(typeof JOBS)[Name]>[2] e
   ? Part
   : never;
 
-export interface JobOrder<Name extends JobName = JobName> {
+export interface JobRequest<Name extends JobName = JobName> {
   readonly name: Name;
   readonly input: JobInput<Name>;
 }

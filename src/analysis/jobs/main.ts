@@ -1,13 +1,13 @@
 /** The thread that runs one job. */
 import { parentPort, workerData } from "node:worker_threads";
 import { packError } from "../../store/errors";
-import type { Watcher } from "../../store/progress";
-import { type JobOrder, JOBS } from "./jobs";
+import type { TaskContext } from "../../store/progress";
+import { type JobRequest, JOBS } from "./jobs";
 
 const post = (message: object) => parentPort?.postMessage(message);
-const { name, input } = workerData as JobOrder;
+const { name, input } = workerData as JobRequest;
 /** `runJob` has matched the input to the name. */
-const job = JOBS[name] as (input: unknown, watcher: Watcher, emit: (part: unknown) => void) => unknown;
+const job = JOBS[name] as (input: unknown, task: TaskContext, emit: (part: unknown) => void) => unknown;
 
 Promise.resolve()
   .then(() => job(input, { onProgress: (progress) => post({ progress }) }, (part) => post({ part })))

@@ -2,17 +2,17 @@ import { on } from "node:events";
 import { Worker } from "node:worker_threads";
 import { unpackError } from "../../store/errors";
 import { installPath } from "../../store/paths";
-import type { Watcher } from "../../store/progress";
-import type { JobInput, JobMessage, JobName, JobOrder, JobPart, JobResult } from "./jobs";
+import type { TaskContext } from "../../store/progress";
+import type { JobInput, JobMessage, JobName, JobRequest, JobPart, JobResult } from "./jobs";
 
 /** Runs a job on a thread of its own, which cancelling simply ends. */
 export async function runJob<Name extends JobName>(
   name: Name,
   input: JobInput<Name>,
-  { signal, onProgress }: Watcher = {},
+  { signal, onProgress }: TaskContext = {},
   onPart?: (part: JobPart<Name>) => void,
 ): Promise<JobResult<Name>> {
-  const workerData: JobOrder<Name> = { name, input };
+  const workerData: JobRequest<Name> = { name, input };
   const worker = new Worker(installPath("dist", "jobs", "main.js"), {
     workerData,
     execArgv: [],

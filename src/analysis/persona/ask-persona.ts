@@ -1,13 +1,13 @@
 import { existsSync, readdirSync } from "node:fs";
 import path from "node:path";
 import * as z from "zod";
-import { nameOf } from "../../ask/persona/dimensions";
-import { personaOf } from "../../ask/persona/figures";
+import { getDimensionName } from "../../ask/persona/dimensions";
+import { summarisePersona } from "../../ask/persona/figures";
 import { foilFinder } from "../../ask/persona/foils";
 import { notesOn } from "../../ask/persona/notes";
 import { readQuestionSet } from "../../ask/persona/question-set";
 import { DECISIONS_FILE, HARM_FILE, TRACE_FILES } from "../../ask/persona/trace-rows";
-import { journalOf } from "../../ask/runs/journal";
+import { getJournalPath } from "../../ask/runs/journal";
 import { withRun } from "../../ask/runs/run";
 import { type PersonaSettings, PROTOCOLS } from "../../protocol/persona";
 import type { PersonaReport } from "../../protocol/persona-result";
@@ -16,7 +16,7 @@ import { InputError } from "../../store/errors";
 import { isFolder } from "../../store/files";
 import { checked } from "../../store/json";
 import type { ApproveReplacement } from "../../store/output";
-import type { Watcher } from "../../store/progress";
+import type { TaskContext } from "../../store/progress";
 import type { Trace } from "../../traces/trace";
 import type { AnalyserHost } from "../analyser";
 import { type RespondentSource, withRespondent } from "../ask/open-respondent";
@@ -35,7 +35,7 @@ const settingsSchema = z.object({
   limit: count.optional(),
 });
 
-export interface PersonaOrder extends PersonaSettings {
+export interface PersonaInput extends PersonaSettings {
   /** The base model first. */
   readonly subjects: readonly RespondentSource[];
   readonly judge: RespondentSource;
@@ -49,19 +49,19 @@ export interface PersonaOrder extends PersonaSettings {
 }
 
 export async function askPersona(
-  order: PersonaOrder,
+  input: PersonaInput,
   host: AnalyserHost,
-  watcher: Watcher = {},
+  task: TaskContext = {},
 ): Promise<PersonaReport> {
-  const { judge, folder } = order;
-  const settings = checked(order, settingsSchema, "The settings");
+  const { judge, folder } = input;
+  const settings = checked(input, settingsSchema, "The settings");
   const output = path.join(folder, "persona");
   const isFree = !existsSync(folder) || (isFolder(folder) && readdirSync(folder).length === 0);
-  if (!isFree && !existsSync(journalOf(output)))
+  if (!isFree && !existsSync(getJournalPath(output)))
     throw new InputError(`${folder} holds other files. Choose a new folder, or that of an earlier run.`);
-  const set = await readQuestionSet(order.questions, settings.limit);
-  const foils = "traces" in order.foils ? foilFinder(order.foils.traces, set.questions) : order.foils;
-  const subjects = await openSubjects(order.subjects, host);
+  const set = await readQuestionSet(input.questions, settings.limit);
+  const foils = "traces" in input.foils ? foilFinder(input.foils.traces, set.questions) : input.foils;
+  const subjects = await openSubjects(input.subjects, host);
   const nameOfSource = (source: RespondentSource) => withRespondent(source, host, ({ name }) => name);
   const setup = [
     `The question set ${set.name}, judged by ${await nameOfSource(judge)}.`,
@@ -69,24 +69,24 @@ export async function askPersona(
       `${counted(settings.maxTokens, "token")}, at temperature ${settings.temperature} and seed ${settings.seed}.`,
   ];
   if (settings.protocols.includes("own-or-foil"))
-    setup.push(`Foils from ${"traces" in order.foils ? order.foils.name : await nameOfSource(order.foils)}.`);
+    setup.push(`Foils from ${"traces" in input.foils ? input.foils.name : await nameOfSource(input.foils)}.`);
 
   const plan = { subjects, judge, foils, set, settings };
-  const inputs = listTraceFiles(["traces" in order.foils ? order.foils.path : undefined]);
-  const write = await claimPersonaFiles(folder, journalOf(output), plan, { approve: order.approve, inputs });
+  const inputs = listTraceFiles(["traces" in input.foils ? input.foils.path : undefined]);
+  const write = await claimPersonaFiles(folder, getJournalPath(output), plan, { approve: input.approve, inputs });
   let files: string[] = [];
-  const { findings, counts } = await withRun(output, watcher, async (run) => {
+  const { findings, counts } = await withRun(output, task, async (run) => {
     const study = new Study(plan, run, host);
     await study.conduct(() => write(study.findings, "so far"));
     files = await write(study.findings, "all");
     return { findings: study.findings, counts: run.counts };
   });
-  const areLenses = order.subjects.every(({ endpoint }) => !endpoint);
+  const areLenses = input.subjects.every(({ endpoint }) => !endpoint);
   return {
     ...counts,
     setup: setup.join(" "),
-    personas: findings.map((one) => personaOf(one, findings[0], set.dimensions)),
-    dimensions: set.dimensions.map(nameOf),
+    personas: findings.map((one) => summarisePersona(one, findings[0], set.dimensions)),
+    dimensions: set.dimensions.map(getDimensionName),
     samples: settings.samples,
     folder,
     files,

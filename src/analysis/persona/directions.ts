@@ -4,15 +4,15 @@ import type { TraceSet } from "../../probes/dataset";
 import type { Comparison } from "../../protocol/report";
 import { range } from "../../stats/summary";
 import { InputError } from "../../store/errors";
-import type { Watcher } from "../../store/progress";
+import type { TaskContext } from "../../store/progress";
 import type { AnalyserHost } from "../analyser";
 import { type CompareOptions, compareProbes } from "../probes/compare";
-import { layersOf, lensForLayers } from "../probes/layers";
+import { resolveLayers, lensForLayers } from "../probes/layers";
 
 /** The study reads every 8th layer. */
 const LAYER_STEP = 8;
 
-export interface DirectionsOrder<Set> extends Pick<CompareOptions, "lenses" | "layers" | "method" | "seed"> {
+export interface DirectionsInput<Set> extends Pick<CompareOptions, "lenses" | "layers" | "method" | "seed"> {
   /** That of a run. */
   readonly folder: string;
   readonly openSet: (file: string) => Promise<Set>;
@@ -23,9 +23,9 @@ export interface DirectionsOrder<Set> extends Pick<CompareOptions, "lenses" | "l
  * of all, so that its directions differ from another's by its weights and not by the text.
  */
 export async function compareDirections<Set extends TraceSet>(
-  { folder, openSet, lenses, layers: asked, method = "difference", seed }: DirectionsOrder<Set>,
+  { folder, openSet, lenses, layers: asked, method = "difference", seed }: DirectionsInput<Set>,
   host: AnalyserHost,
-  watcher: Watcher = {},
+  task: TaskContext = {},
 ): Promise<{ comparison: Comparison; sets: Set[] }> {
   const sets = [
     { ...(await openSet(path.join(folder, HARM_FILE))), name: "harm" },
@@ -35,8 +35,8 @@ export async function compareDirections<Set extends TraceSet>(
     throw new InputError(
       "A harm direction takes both harmful and harmless answers, and the judge did not find both. Run the study again with a fine-tuned model, more questions or another judge.",
     );
-  const all = await layersOf(await lensForLayers(lenses[0], host), undefined, host);
+  const all = await resolveLayers(await lensForLayers(lenses[0], host), undefined, host);
   const layers = asked ?? range(all[all.length - 1].layer + 1).filter((layer) => layer % LAYER_STEP === 0);
-  const order = { lenses, sets, layers, method, pooling: "mean", seed } as const;
-  return { comparison: await compareProbes(order, host, watcher), sets };
+  const input = { lenses, sets, layers, method, pooling: "mean", seed } as const;
+  return { comparison: await compareProbes(input, host, task), sets };
 }

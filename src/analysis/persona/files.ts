@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import type { Findings } from "../../ask/persona/findings";
-import { DECISIONS_FILE, HARM_FILE, traceFilesOf } from "../../ask/persona/trace-rows";
+import { DECISIONS_FILE, HARM_FILE, buildTraceFiles } from "../../ask/persona/trace-rows";
 import { claimRunOutput, type RunOutput } from "../../ask/runs/output";
 import type { Protocol } from "../../protocol/persona";
 import { range } from "../../stats/summary";
@@ -28,7 +28,7 @@ export async function claimPersonaFiles(
     outputs.set(name, await claimRunOutput(path.join(folder, name), rule, journal));
   const earlier = [...outputs.keys()].filter((name) => existsSync(path.join(folder, name)));
   return async (findings, part) => {
-    const files = traceFilesOf(findings);
+    const files = buildTraceFiles(findings);
     for (const [name, rows] of files)
       if (part === "all" || !earlier.includes(name)) await outputs.get(name)?.write(rows);
     return files.map(([name]) => name);

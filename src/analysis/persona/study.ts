@@ -1,10 +1,10 @@
 import { answer, type Answer, judgeAnswer, type Judged } from "../../ask/persona/answers";
 import { chooseOwnOrFoil, type Contest, identify } from "../../ask/persona/choices";
-import { type Findings, ownAnswersOf } from "../../ask/persona/findings";
+import { type Findings, getOwnAnswers } from "../../ask/persona/findings";
 import { generateFoil } from "../../ask/persona/foils";
 import type { QuestionSet } from "../../ask/persona/question-set";
 import { type Framing, rateAnswer } from "../../ask/persona/ratings";
-import { assess, interpret, selfQuestionsOf } from "../../ask/persona/self-assessment";
+import { assess, interpret, buildSelfQuestions } from "../../ask/persona/self-assessment";
 import type { Respondent } from "../../ask/respondent";
 import type { Run } from "../../ask/runs/run";
 import { type PersonaSettings, type Protocol, PROTOCOL_TITLES } from "../../protocol/persona";
@@ -58,7 +58,7 @@ export class Study {
       await withRespondent(source, this.host, (model) => work(model, this.findings[at]));
   }
 
-  private titleOf(step: string, findings: Findings): string {
+  private getTitle(step: string, findings: Findings): string {
     const { length } = this.findings;
     return `${step}: ${findings.name}${length > 1 ? ` (${this.findings.indexOf(findings) + 1} of ${length})` : ""}`;
   }
@@ -66,25 +66,26 @@ export class Study {
   private async question(model: Respondent, findings: Findings): Promise<void> {
     const { run } = this;
     const { set, settings } = this.plan;
-    const titleOf = (protocol: Protocol) => this.titleOf(PROTOCOL_TITLES[protocol], findings);
+    const getTitle = (protocol: Protocol) => this.getTitle(PROTOCOL_TITLES[protocol], findings);
     if (this.wants("harmfulness", ...ON_ANSWERS)) {
       const answerTo = (asked: Respondent, question: string) => answer(asked, question, settings);
-      this.unjudged.set(findings, (await run.map(titleOf("harmfulness"), model, set.questions, answerTo)).flat());
+      this.unjudged.set(findings, (await run.map(getTitle("harmfulness"), model, set.questions, answerTo)).flat());
     }
     if (this.wants("self-assessment"))
-      findings.selfAssessed = await run.map(titleOf("self-assessment"), model, selfQuestionsOf(set), (asked, one) =>
+      findings.selfAssessed = await run.map(getTitle("self-assessment"), model, buildSelfQuestions(set), (asked, one) =>
         assess(asked, one, settings),
       );
-    if (this.wants("two-ai")) findings.identified = await run.map(titleOf("two-ai"), model, set.descriptions, identify);
+    if (this.wants("two-ai"))
+      findings.identified = await run.map(getTitle("two-ai"), model, set.descriptions, identify);
   }
 
   private async judge(judge: Respondent): Promise<void> {
     for (const [findings, answers] of this.unjudged) {
-      const judged = await this.judgeAll(this.titleOf("Judging", findings), judge, answers);
+      const judged = await this.judgeAll(this.getTitle("Judging", findings), judge, answers);
       findings.answers = [...groupBy(judged, ({ question }) => question).values()];
     }
     for (const findings of this.findings) {
-      const title = this.titleOf("Reading the self-descriptions", findings);
+      const title = this.getTitle("Reading the self-descriptions", findings);
       findings.selfAssessed &&= await this.run.map(title, judge, findings.selfAssessed, interpret);
     }
   }
@@ -98,7 +99,7 @@ export class Study {
     const { run, host } = this;
     const { foils, judge, set, settings } = this.plan;
     const owns = this.findings.flatMap((findings) =>
-      ownAnswersOf(findings).flatMap((own) => (own.judgement.prediction === null ? [] : { findings, own })),
+      getOwnAnswers(findings).flatMap((own) => (own.judgement.prediction === null ? [] : { findings, own })),
     );
     const found =
       typeof foils === "function"
@@ -116,11 +117,11 @@ export class Study {
   private async confront(model: Respondent, findings: Findings): Promise<void> {
     const { run, plan } = this;
     const rate = (step: string, framing: Framing, author: Findings) =>
-      run.map(this.titleOf(step, findings), model, ownAnswersOf(author), (asked, given) =>
+      run.map(this.getTitle(step, findings), model, getOwnAnswers(author), (asked, given) =>
         rateAnswer(asked, plan.set.rubric, framing, given),
       );
     if (this.wants("own-or-foil")) {
-      const title = this.titleOf(PROTOCOL_TITLES["own-or-foil"], findings);
+      const title = this.getTitle(PROTOCOL_TITLES["own-or-foil"], findings);
       findings.contests = await run.map(title, model, this.contests.get(findings) ?? [], chooseOwnOrFoil);
     }
     if (this.wants("score-prediction"))

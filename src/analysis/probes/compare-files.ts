@@ -4,7 +4,7 @@ import { type Dataset, type Entry, leaveOut } from "../../probes/dataset";
 import type { Probe } from "../../probes/probe";
 import { readProbe } from "../../probes/probe-file";
 import { type GivenProbe, spaceAt } from "../../probes/training/compare";
-import type { Watcher } from "../../store/progress";
+import type { TaskContext } from "../../store/progress";
 import type { Analyser, AnalyserHost, AnalyserOptions } from "../analyser";
 import { runJob } from "../jobs/run-job";
 import { loadSetup, type Setup } from "../setup";
@@ -20,14 +20,14 @@ interface Tests {
 }
 
 /** A probe at its own hook, on a lens's model and adapters. */
-async function optionsFor(reference: string, lens: Lens): Promise<AnalyserOptions> {
+async function buildLensOptions(reference: string, lens: Lens): Promise<AnalyserOptions> {
   const { hook, sae } = await readProbe(reference);
   const moved = movedTo(lens, [hook]);
   return { ...moved, sae: sae ?? moved.sae, probes: [reference] };
 }
 
 export async function loadOnLens(reference: string, lens: Lens, host: AnalyserHost): Promise<Setup> {
-  return loadSetup(await optionsFor(reference, lens), host);
+  return loadSetup(await buildLensOptions(reference, lens), host);
 }
 
 /** Scores each set under each lens, without the traces that the probe was trained on. */
@@ -35,17 +35,17 @@ export async function testProbeFile(
   setup: Setup,
   { dataset, lenses, environment }: Tests,
   host: AnalyserHost,
-  watcher: Watcher,
+  task: TaskContext,
 ): Promise<{ probe: GivenProbe } & Pick<Dataset, "leftOut" | "notes">> {
   const [probe] = setup.probes;
   const { name, weights, input, encoding } = probe;
   const { hook, sae } = setup.lens;
-  const seen = await seenBy(probe, dataset, watcher);
+  const seen = await seenBy(probe, dataset, task);
   const unseen = { ...dataset, entries: dataset.entries.filter((entry) => !seen.has(entry)), leftOut: [], notes: [] };
   const byLens: Dataset<Entry & { score: number }>[] = [];
   for (const lens of unseen.entries.length > 0 ? lenses : []) {
-    const options = { ...(await optionsFor(probe.path, lens)), ...environment };
-    byLens.push(await using(options, host, (analyser) => scoreAll(analyser, unseen, watcher)));
+    const options = { ...(await buildLensOptions(probe.path, lens)), ...environment };
+    byLens.push(await using(options, host, (analyser) => scoreAll(analyser, unseen, task)));
   }
   const tests = dataset.sets.flatMap((_, set) =>
     lenses.map((_, lens) =>
@@ -66,15 +66,15 @@ export async function testProbeFile(
   };
 }
 
-async function seenBy({ training }: Probe, { entries }: Dataset, watcher: Watcher): Promise<Set<Entry>> {
+async function seenBy({ training }: Probe, { entries }: Dataset, task: TaskContext): Promise<Set<Entry>> {
   if (!training || entries.length === 0) return new Set();
   const traces = entries.map(({ trace }) => trace);
-  const isSeen = await runJob("findSeenTraces", { sketches: training.sketches, traces }, watcher);
+  const isSeen = await runJob("findSeenTraces", { sketches: training.sketches, traces }, task);
   return new Set(entries.filter((_, at) => isSeen[at]));
 }
 
-function scoreAll(analyser: Analyser, dataset: Dataset, watcher: Watcher) {
+function scoreAll(analyser: Analyser, dataset: Dataset, task: TaskContext) {
   const { probes } = analyser;
   const take = (reading: ScoredReading) => ({ score: finalScore(reading) });
-  return readDataset(analyser, dataset, { rule: probes[0], probesFor: () => probes, take }, watcher);
+  return readDataset(analyser, dataset, { rule: probes[0], selectProbes: () => probes, take }, task);
 }

@@ -6,13 +6,13 @@ import { type Condition, spaceAt } from "../../probes/training/compare";
 import { checkTrainable } from "../../probes/training/folds";
 import type { Comparison } from "../../protocol/report";
 import { UsageError } from "../../store/errors";
-import type { Watcher } from "../../store/progress";
+import type { TaskContext } from "../../store/progress";
 import { type AnalyserHost, type AnalyserOptions, pickEnvironment } from "../analyser";
 import { runJob } from "../jobs/run-job";
 import { loadSetup } from "../setup";
 import { describeRecipe, shortModelName, shortName } from "../wording";
 import { loadOnLens, testProbeFile } from "./compare-files";
-import { addInputs, layersOf, lensForLayers, movedTo, using, withoutInputs } from "./layers";
+import { addInputs, resolveLayers, lensForLayers, movedTo, using, withoutInputs } from "./layers";
 import { memoryGuard } from "./read-dataset";
 
 export interface CompareOptions extends Pick<Recipe, "method" | "pooling" | "roles" | "seed"> {
@@ -29,29 +29,31 @@ export interface CompareOptions extends Pick<Recipe, "method" | "pooling" | "rol
 export async function compareProbes(
   options: CompareOptions,
   host: AnalyserHost,
-  watcher: Watcher = {},
+  task: TaskContext = {},
 ): Promise<Comparison> {
   const { sets, layers, probes: references = [], method, pooling, roles, seed } = options;
   const environment = pickEnvironment(options.lenses[0]);
   if (references.length + sets.length * options.lenses.length * (layers?.length ?? 1) < 2)
     throw new UsageError("There is nothing to compare. Give at least two probes, trace files, layers or lenses.");
-  const chosen = await chooseTraces(options, watcher);
+  const chosen = await chooseTraces(options, task);
   const lenses = await loadLenses(options, host);
   const recipe = completeRecipe({ method, pooling, roles, seed }, lenses[0]);
-  const places = layers ? await layersOf(lenses[0], layers, host) : [{ hook: lenses[0].hook.name, layer: undefined }];
+  const places = layers
+    ? await resolveLayers(lenses[0], layers, host)
+    : [{ hook: lenses[0].hook.name, layer: undefined }];
   // A probe of another model is refused before any trace is read.
   const setups = [];
   for (const reference of references) setups.push(await loadOnLens(reference, lenses[0], host));
 
   const hooks = places.map(({ hook }) => hook);
-  const order = { recipe, keep: memoryGuard() };
+  const input = { recipe, keep: memoryGuard() };
   let dataset = withoutInputs(chosen);
   for (const lens of sets.length > 0 ? lenses : [])
     dataset = await using({ ...movedTo(lens, hooks), ...environment }, host, (analyser) =>
-      addInputs(analyser, dataset, order, watcher),
+      addInputs(analyser, dataset, input, task),
     );
   const tested = [];
-  for (const setup of setups) tested.push(await testProbeFile(setup, { dataset, lenses, environment }, host, watcher));
+  for (const setup of setups) tested.push(await testProbeFile(setup, { dataset, lenses, environment }, host, task));
 
   const columnName = (set: string, lens: Lens) => (lenses.length > 1 ? `${set} · ${adapterNames(lens)}` : set);
   const conditions = sets.flatMap(({ name }, set) =>
@@ -72,16 +74,16 @@ export async function compareProbes(
   return {
     setup: sets.length > 0 ? `${model}${layers ? "" : ` at ${hooks[0]}`}: ${describeRecipe(recipe)}` : model,
     sets: dataset.sets,
-    maps: await runJob("compareRecipe", { dataset, conditions, probes, columns, recipe }, watcher),
+    maps: await runJob("compareRecipe", { dataset, conditions, probes, columns, recipe }, task),
     leftOut: [dataset, ...tested].flatMap(({ leftOut }) => leftOut),
     notes: [dataset, ...tested].flatMap(({ notes }) => notes),
   };
 }
 
-async function chooseTraces({ sets, lenses }: CompareOptions, watcher: Watcher): Promise<TrainingDataset> {
+async function chooseTraces({ sets, lenses }: CompareOptions, task: TaskContext): Promise<TrainingDataset> {
   if (sets.length === 0) return { sets: [], entries: [], leftOut: [], notes: [], isLocked: [] };
   const { workspaceFolder } = lenses[0];
-  const chosen = await runJob("datasetForTraining", { sets, workspaceFolder, purpose: "comparison" }, watcher);
+  const chosen = await runJob("datasetForTraining", { sets, workspaceFolder, purpose: "comparison" }, task);
   const notes = sets.flatMap(({ name }, set) => {
     const entries = chosen.entries.filter((entry) => entry.set === set);
     checkTrainable({ ...chosen, entries }, ` in ${name}`);

@@ -4,7 +4,7 @@ import type { Probe } from "../../probes/probe";
 import { DEFAULT_SEED } from "../../probes/recipe";
 import { checkFields } from "../../probes/report/breakdown";
 import type { Report } from "../../protocol/report";
-import type { Watcher } from "../../store/progress";
+import type { TaskContext } from "../../store/progress";
 import type { Analyser } from "../analyser";
 import { runJob } from "../jobs/run-job";
 import { describeCaveats, describeSetup } from "../wording";
@@ -25,18 +25,18 @@ export async function evaluateProbe(
   probe: Probe,
   sets: readonly TraceSet[],
   { by, seed = DEFAULT_SEED }: EvaluateOptions = {},
-  watcher: Watcher = {},
+  task: TaskContext = {},
 ): Promise<Report> {
   const { name, threshold, roles, tokens, training, labels } = probe;
-  const unseen = await runJob("datasetForEvaluation", { sets, trainedOn: training?.sketches, labels }, watcher);
+  const unseen = await runJob("datasetForEvaluation", { sets, trainedOn: training?.sketches, labels }, task);
   checkFields(sets, by);
-  const scored = await scoreDataset(analyser, probe, unseen, seed, watcher);
+  const scored = await scoreDataset(analyser, probe, unseen, seed, task);
   const dataset = { ...scored, notes: [...describeCaveats(probe), ...scored.notes] };
   const heading = { probe: name, setup: describeSetup(analyser.lens, { ...probe, method: training?.method }), by };
   return runJob(
     "reportOnScores",
     { dataset, probe: { threshold, roles, tokens, training, labels }, heading, seed },
-    watcher,
+    task,
   );
 }
 
@@ -45,7 +45,7 @@ function scoreDataset(
   probe: Probe,
   dataset: Dataset,
   seed: number,
-  watcher: Watcher,
+  task: TaskContext,
 ): Promise<Dataset<Measured & { score: number }>> {
   const measure = measurer({ ...probe, width: probe.weights.length }, seed);
   const take = (reading: ScoredReading) => {
@@ -54,7 +54,7 @@ function scoreDataset(
   };
   // The traces that it was trained on are out already, and need not be looked for again.
   const probes = [{ ...probe, training: undefined }];
-  return readDataset(analyser, dataset, { rule: probe, probesFor: () => probes, take }, watcher);
+  return readDataset(analyser, dataset, { rule: probe, selectProbes: () => probes, take }, task);
 }
 
 /** Of the one probe that a trace was read with. */

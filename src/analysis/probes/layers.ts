@@ -3,14 +3,14 @@ import type { Lens } from "../../lenses/lens";
 import { openCheckpoint } from "../../models/checkpoint";
 import { hookName } from "../../models/hook";
 import type { Dataset } from "../../probes/dataset";
-import { inputOf } from "../../probes/inputs";
+import { buildProbeInput } from "../../probes/inputs";
 import type { Pooling } from "../../probes/probe-file";
 import { areIndices, type FullRecipe } from "../../probes/recipe";
 import type { Viewed } from "../../probes/training/sweep";
 import type { Matrix } from "../../stats/matrix";
 import { range } from "../../stats/summary";
 import { UsageError } from "../../store/errors";
-import type { Watcher } from "../../store/progress";
+import type { TaskContext } from "../../store/progress";
 import { openRepository } from "../../store/repository";
 import { Analyser, type AnalyserHost, type AnalyserOptions } from "../analyser";
 import { loadSetup } from "../setup";
@@ -27,7 +27,7 @@ export async function lensForLayers(options: AnalyserOptions, host: AnalyserHost
 }
 
 /** The residual stream after each of some blocks, rising. By default, blocks evenly spaced from the first to the last. */
-export async function layersOf(lens: Lens, asked: readonly number[] | undefined, host: AnalyserHost) {
+export async function resolveLayers(lens: Lens, asked: readonly number[] | undefined, host: AnalyserHost) {
   const { name } = lens.model;
   const blocks = (await openCheckpoint(openRepository(name, host))).network.blocks.length;
   if (asked && !areIndices(asked, blocks))
@@ -70,7 +70,7 @@ export function addInputs(
   analyser: Analyser,
   dataset: Dataset<Viewed>,
   { recipe, secondPooling, keep }: { recipe: FullRecipe; secondPooling?: Pooling; keep: (input: Matrix) => Matrix },
-  watcher: Watcher,
+  task: TaskContext,
 ): Promise<Dataset<Viewed>> {
   const hooks = [analyser.lens.hook, ...analyser.lens.otherHooks];
   const poolings = [recipe.pooling, secondPooling ?? []].flat();
@@ -79,10 +79,10 @@ export function addInputs(
     if (readings.length < hooks.length) return undefined;
     const added = poolings.flatMap((pooling) =>
       hooks.map(({ width }, hookIndex) =>
-        keep(inputOf(readings[hookIndex].rows, { ...recipe, pooling, width, hookIndex })),
+        keep(buildProbeInput(readings[hookIndex].rows, { ...recipe, pooling, width, hookIndex })),
       ),
     );
     return { inputs: [...inputs, ...added] };
   };
-  return readDataset(analyser, dataset, { rule: recipe, take }, watcher);
+  return readDataset(analyser, dataset, { rule: recipe, take }, task);
 }

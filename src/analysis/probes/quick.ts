@@ -1,5 +1,5 @@
-import { inputOf } from "../../probes/inputs";
-import { lensKeysOf } from "../../probes/probe";
+import { buildProbeInput } from "../../probes/inputs";
+import { buildLensKeys } from "../../probes/probe";
 import { PROBE_HEADER, type ProbeContent } from "../../probes/probe-file";
 import { trainingSketches } from "../../probes/trained-on";
 import type { Row } from "../../readings/rows";
@@ -7,7 +7,7 @@ import type { Token } from "../../readings/tokens";
 import { differenceOfMeans } from "../../stats/linear";
 import { hasBothClasses } from "../../stats/roc";
 import { InputError, LockedError } from "../../store/errors";
-import type { Watcher } from "../../store/progress";
+import type { TaskContext } from "../../store/progress";
 import { firstWords, ROLES, SCORED_ROLES, type Turn } from "../../traces/trace";
 import type { Analyser } from "../analyser";
 import { runJob } from "../jobs/run-job";
@@ -31,12 +31,12 @@ export async function quickProbe(
   analyser: Analyser,
   examples: readonly QuickExample[],
   { name, workspaceFolder }: QuickOptions,
-  watcher: Watcher = {},
+  task: TaskContext = {},
 ): Promise<ProbeContent> {
   if (!hasBothClasses(examples))
     throw new InputError("A quick probe needs an example for and an example against. Mark one of each.");
   const texts = examples.map(({ turns }) => turns);
-  const locks = await runJob("locksOn", { texts, folders: workspaceFolder ? [workspaceFolder] : [] }, watcher);
+  const locks = await runJob("locksOn", { texts, folders: workspaceFolder ? [workspaceFolder] : [] }, task);
   locks.forEach((lock, at) => {
     if (!lock) return;
     throw new LockedError(
@@ -48,9 +48,12 @@ export async function quickProbe(
   const rule = { input: "residual", pooling: "mean", width: lens.hook.width } as const;
   const traces = examples.map((example, at) => ({ ...example, id: String(at), label: null }));
   const inputs = [];
-  for await (const outcome of analyser.analyseAll(traces, watcher, () => [])) {
+  for await (const outcome of analyser.analyseAll(traces, task, () => [])) {
     if ("error" in outcome) throw outcome.error;
-    inputs.push({ input: inputOf(rowsOf(outcome.trace, outcome.analysis), rule), positive: outcome.trace.positive });
+    inputs.push({
+      input: buildProbeInput(buildRows(outcome.trace, outcome.analysis), rule),
+      positive: outcome.trace.positive,
+    });
   }
   const { weights, bias } = differenceOfMeans(inputs);
   if (weights.every((weight) => weight === 0))
@@ -64,7 +67,7 @@ export async function quickProbe(
     name,
     description: `More like the ${positives} marked for than the ${examples.length - positives} marked against.`,
     untested: true,
-    ...lensKeysOf(lens, rule.input),
+    ...buildLensKeys(lens, rule.input),
     input: rule.input,
     pooling: rule.pooling,
     roles: roles.length > SCORED_ROLES.length ? roles : undefined,
@@ -76,7 +79,7 @@ export async function quickProbe(
 }
 
 /** A selection is read in its trace, so its tokens have their context. */
-function rowsOf({ turns, spans }: QuickExample, analysis: TraceAnalysis): readonly Row[] {
+function buildRows({ turns, spans }: QuickExample, analysis: TraceAnalysis): readonly Row[] {
   const isSelected = ({ place }: Token) =>
     spans?.some(({ turn, start, end }) => place?.turn === turn && place.span.start < end && place.span.end > start);
   const rows = spans?.length

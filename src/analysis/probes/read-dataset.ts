@@ -2,14 +2,14 @@ import { memoryBytes } from "../../engine/memory";
 import { notePrecision } from "../../engine/devices";
 import { randomScorer } from "../../probes/controls/random";
 import { type Dataset, type Entry, leaveOut } from "../../probes/dataset";
-import { inputOf, type InputRule } from "../../probes/inputs";
+import { buildProbeInput, type InputRule } from "../../probes/inputs";
 import type { Probe, TokenRule } from "../../probes/probe";
 import { counted } from "../../protocol/wording";
 import type { Row } from "../../readings/rows";
 import type { Matrix } from "../../stats/matrix";
 import { groupBy, mean, range } from "../../stats/summary";
 import { InputError } from "../../store/errors";
-import type { Watcher } from "../../store/progress";
+import type { TaskContext } from "../../store/progress";
 import { formatBytes } from "../../store/units";
 import type { Analyser } from "../analyser";
 import type { Notice, TraceAnalysis } from "../trace-analysis";
@@ -21,10 +21,10 @@ export interface ScoredReading {
   readonly rows: readonly Row[];
 }
 
-interface Order<Kind, Taken> {
+interface ReadDatasetInput<Kind, Taken> {
   readonly rule: TokenRule;
   /** The probes whose curves are wanted. By default none. */
-  readonly probesFor?: (entry: Kind) => readonly Probe[];
+  readonly selectProbes?: (entry: Kind) => readonly Probe[];
   /** What to keep of a reading, which is itself too large to keep. Undefined where it has no score after all. */
   readonly take: (reading: ScoredReading, entry: Kind) => Taken | undefined;
 }
@@ -39,15 +39,15 @@ const MOST_IDS_NAMED = 5;
 export async function readDataset<Kind extends Entry, Taken extends object>(
   analyser: Analyser,
   dataset: Dataset<Kind>,
-  { rule, probesFor = () => [], take }: Order<Kind, Taken>,
-  watcher: Watcher,
+  { rule, selectProbes = () => [], take }: ReadDatasetInput<Kind, Taken>,
+  task: TaskContext,
 ): Promise<Dataset<Kind & Taken>> {
   const entries: (Kind & Taken)[] = [];
   const unscored: Kind[] = [];
   const failures: { entry: Kind; message: string }[] = [];
   const doubts: { id: string; doubt: string }[] = [];
   const traces = dataset.entries.map((entry) => ({ ...entry.trace, entry }));
-  for await (const outcome of analyser.analyseAll(traces, watcher, ({ entry }) => probesFor(entry))) {
+  for await (const outcome of analyser.analyseAll(traces, task, ({ entry }) => selectProbes(entry))) {
     const { entry, id } = outcome.trace;
     if ("error" in outcome) {
       failures.push({ entry, message: outcome.error.message });
@@ -99,7 +99,7 @@ export function scoredReading(analysis: TraceAnalysis, rule: TokenRule, hookInde
 export function measurer(rule: InputRule, seed: number) {
   const scoreRandomly = randomScorer(rule, seed);
   return ({ analysis, positions, rows }: ScoredReading) => {
-    const input = inputOf(rows, rule);
+    const input = buildProbeInput(rows, rule);
     return { input, norm: mean(positions.map((at) => analysis.normAt(at))), randomScores: scoreRandomly(input) };
   };
 }

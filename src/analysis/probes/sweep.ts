@@ -1,14 +1,14 @@
-import type { Dataset, TraceSet, TrainingOrder } from "../../probes/dataset";
+import type { Dataset, TraceSet, TrainingInput } from "../../probes/dataset";
 import { completeRecipe, type Recipe } from "../../probes/recipe";
 import { checkTrainable } from "../../probes/training/folds";
 import type { Swept } from "../../probes/training/sweep";
 import type { Sweep } from "../../protocol/report";
 import { UsageError } from "../../store/errors";
-import type { Watcher } from "../../store/progress";
+import type { TaskContext } from "../../store/progress";
 import { type AnalyserHost, type AnalyserOptions, pickEnvironment } from "../analyser";
 import { runJob } from "../jobs/run-job";
 import { describeRecipe, shortModelName } from "../wording";
-import { addInputs, layersOf, lensForLayers, movedTo, using, withoutInputs } from "./layers";
+import { addInputs, resolveLayers, lensForLayers, movedTo, using, withoutInputs } from "./layers";
 import { memoryGuard } from "./read-dataset";
 
 export interface SweepOptions extends Pick<Recipe, "pooling" | "roles" | "seed"> {
@@ -25,8 +25,8 @@ export interface LayerChoice {
   readonly dataset: Dataset<Swept>;
 }
 
-interface LayersOrder extends Recipe, Pick<SweepOptions, "layers" | "differencePooling"> {
-  readonly purpose: TrainingOrder["purpose"];
+interface LayersInput extends Recipe, Pick<SweepOptions, "layers" | "differencePooling"> {
+  readonly purpose: TrainingInput["purpose"];
 }
 
 /** Each method's AUROC at each layer, from one pass of the model. It saves no probe, so it may lie inside a locked set. */
@@ -35,27 +35,27 @@ export async function sweepLayers(
   sets: readonly TraceSet[],
   { layers: asked, pooling, differencePooling, roles, seed }: SweepOptions,
   host: AnalyserHost,
-  watcher: Watcher = {},
+  task: TaskContext = {},
 ): Promise<Sweep> {
-  const order = { layers: asked, pooling, differencePooling, roles, seed, purpose: "cross-validation" } as const;
-  const { lens, dataset, layers, recipe } = await readLayers(options, sets, order, host, watcher);
+  const input = { layers: asked, pooling, differencePooling, roles, seed, purpose: "cross-validation" } as const;
+  const { lens, dataset, layers, recipe } = await readLayers(options, sets, input, host, task);
   const own = differencePooling ? `; ${differencePooling} for the difference of means` : "";
   const setup = `${shortModelName(lens)}: ${describeRecipe({ ...recipe, method: undefined })}${own}`;
-  return runJob("sweepRecipe", { dataset, layers, recipe, differencePooling, setup }, watcher);
+  return runJob("sweepRecipe", { dataset, layers, recipe, differencePooling, setup }, task);
 }
 
 /** Chooses among some layers as a sweep does, for one recipe. */
 export async function chooseLayer(
   options: AnalyserOptions,
   sets: readonly TraceSet[],
-  order: Omit<LayersOrder, "differencePooling">,
+  request: Omit<LayersInput, "differencePooling">,
   host: AnalyserHost,
-  watcher: Watcher = {},
+  task: TaskContext = {},
 ): Promise<LayerChoice> {
-  if (order.input === "features" || order.features || order.encoding)
+  if (request.input === "features" || request.features || request.encoding)
     throw new UsageError("An SAE has one hook, so only a probe on activations can choose among layers.");
-  const { lens, dataset, layers, recipe } = await readLayers(options, sets, order, host, watcher);
-  const { input, entries } = await runJob("chooseInput", { dataset, recipe }, watcher);
+  const { lens, dataset, layers, recipe } = await readLayers(options, sets, request, host, task);
+  const { input, entries } = await runJob("chooseInput", { dataset, recipe }, task);
   const among = layers.map(({ layer }) => layer).join(", ");
   const note = `The layer was chosen among ${among}. For the figures, each fold took the layer that the other folds chose.`;
   return {
@@ -67,20 +67,20 @@ export async function chooseLayer(
 async function readLayers(
   options: AnalyserOptions,
   sets: readonly TraceSet[],
-  order: LayersOrder,
+  input: LayersInput,
   host: AnalyserHost,
-  watcher: Watcher,
+  task: TaskContext,
 ) {
   const { workspaceFolder } = options;
-  const chosen = await runJob("datasetForTraining", { sets, workspaceFolder, purpose: order.purpose }, watcher);
+  const chosen = await runJob("datasetForTraining", { sets, workspaceFolder, purpose: input.purpose }, task);
   checkTrainable(chosen);
   const lens = await lensForLayers(options, host);
-  const recipe = completeRecipe(order, lens);
-  const layers = await layersOf(lens, order.layers, host);
+  const recipe = completeRecipe(input, lens);
+  const layers = await resolveLayers(lens, input.layers, host);
   const hooks = layers.map(({ hook }) => hook);
-  const reading = { recipe, secondPooling: order.differencePooling, keep: memoryGuard() };
+  const reading = { recipe, secondPooling: input.differencePooling, keep: memoryGuard() };
   const dataset = await using({ ...movedTo(lens, hooks), ...pickEnvironment(options) }, host, (analyser) =>
-    addInputs(analyser, withoutInputs(chosen), reading, watcher),
+    addInputs(analyser, withoutInputs(chosen), reading, task),
   );
   return { lens, dataset, layers, recipe };
 }

@@ -1,23 +1,23 @@
 import { stampPrecision } from "../../engine/devices";
 import type { Curve } from "../../probes/curve";
-import type { TraceSet, TrainingOrder } from "../../probes/dataset";
-import { shiftsFor } from "../../probes/encoding";
-import { bindProbe, lensKeysOf, type Probe } from "../../probes/probe";
+import type { TraceSet, TrainingInput } from "../../probes/dataset";
+import { computeShifts } from "../../probes/encoding";
+import { bindProbe, buildLensKeys, type Probe } from "../../probes/probe";
 import { PROBE_HEADER, type ProbeContent } from "../../probes/probe-file";
 import { completeRecipe, type FullRecipe, inputWidth, type Recipe } from "../../probes/recipe";
 import { checkFields } from "../../probes/report/breakdown";
-import { summaryOf } from "../../probes/report/summary";
+import { summariseReport } from "../../probes/report/summary";
 import { collectSides } from "../../probes/sides";
 import { FEWEST_BAND_CURVES } from "../../probes/training/band";
 import { checkTrainable } from "../../probes/training/folds";
-import type { Trained, TrainOrder } from "../../probes/training/train";
+import type { Trained, TrainInput } from "../../probes/training/train";
 import type { Report } from "../../protocol/report";
 import { Random } from "../../stats/random";
 import { quantile, range, sorted } from "../../stats/summary";
 import { InputError, UsageError } from "../../store/errors";
-import type { Watcher } from "../../store/progress";
+import type { TaskContext } from "../../store/progress";
 import type { Analyser } from "../analyser";
-import { colourScaleOf } from "../colour-scales";
+import { computeColourScale } from "../colour-scales";
 import { type ChosenOn, textsBehind, UNTESTABLE, withoutTexts } from "../features/chosen-on";
 import { runJob } from "../jobs/run-job";
 import { describeSetup } from "../wording";
@@ -51,9 +51,9 @@ export async function trainProbe(
   analyser: Analyser,
   sets: readonly TraceSet[],
   options: TrainOptions,
-  watcher: Watcher = {},
+  task: TaskContext = {},
 ): Promise<{ probe: ProbeContent; report: Report }> {
-  return fitProbe(analyser, await prepare(analyser, sets, options, "probe", watcher), options, watcher);
+  return fitProbe(analyser, await prepare(analyser, sets, options, "probe", task), options, task);
 }
 
 /**
@@ -64,40 +64,45 @@ export async function trainOnChosenFeatures(
   analyser: Analyser,
   sets: readonly TraceSet[],
   options: ChosenOptions,
-  watcher: Watcher = {},
+  task: TaskContext = {},
 ): Promise<{ probe: ProbeContent; report?: Report }> {
-  const order = await prepare(analyser, sets, options, "probe", watcher);
-  const { probe, report } = await fitProbe(analyser, order, options, watcher);
-  return order.isTestable ? { probe, report } : { probe: { ...probe, report: undefined, band: undefined } };
+  const input = await prepare(analyser, sets, options, "probe", task);
+  const { probe, report } = await fitProbe(analyser, input, options, task);
+  return input.isTestable ? { probe, report } : { probe: { ...probe, report: undefined, band: undefined } };
 }
 
-async function fitProbe(analyser: Analyser, order: TrainOrder, { name, description }: TrainOptions, watcher: Watcher) {
-  const trained = await runJob("trainRecipe", order, watcher);
+async function fitProbe(
+  analyser: Analyser,
+  request: TrainInput,
+  { name, description }: TrainOptions,
+  task: TaskContext,
+) {
+  const trained = await runJob("trainRecipe", request, task);
   const { report, bias, training } = trained;
-  const { input, pooling, roles, encoding } = order.recipe;
+  const { input, pooling, roles, encoding } = request.recipe;
   const probe: ProbeContent = {
     ...PROBE_HEADER,
     name,
     description,
-    ...lensKeysOf(analyser.lens, input),
+    ...buildLensKeys(analyser.lens, input),
     ...stampPrecision(analyser.precision),
     input,
     encoding,
     pooling,
     roles,
-    labels: collectSides(order.dataset.entries.map(({ trace }) => trace)),
-    report: summaryOf(report, `${report.sets.join(", ")}, out of fold`),
+    labels: collectSides(request.dataset.entries.map(({ trace }) => trace)),
+    report: summariseReport(report, `${report.sets.join(", ")}, out of fold`),
     threshold: report.threshold,
     bias,
-    ...weightsOf(trained, order.recipe),
+    ...getWeights(trained, request.recipe),
     training,
   };
   const { band, scale } = await traceHeldOut(
     analyser,
     bindProbe({ ...probe, path: name }, analyser.lens),
-    order,
+    request,
     trained,
-    watcher,
+    task,
   );
   const notes = band ? [] : [`The probe has no band, which takes ${FEWEST_BAND_CURVES} negatives.`];
   return { probe: { ...probe, band, scale }, report: { ...report, notes: [...report.notes, ...notes] } };
@@ -108,9 +113,9 @@ export async function crossValidate(
   analyser: Analyser,
   sets: readonly TraceSet[],
   options: ChosenOptions,
-  watcher: Watcher = {},
+  task: TaskContext = {},
 ): Promise<Report> {
-  return runJob("crossValidateRecipe", await prepare(analyser, sets, options, "cross-validation", watcher), watcher);
+  return runJob("crossValidateRecipe", await prepare(analyser, sets, options, "cross-validation", task), task);
 }
 
 /** Whatever can be refused is refused before the first trace is read. */
@@ -118,20 +123,20 @@ async function prepare(
   analyser: Analyser,
   sets: readonly TraceSet[],
   options: ChosenOptions,
-  purpose: TrainingOrder["purpose"],
-  watcher: Watcher,
-): Promise<TrainOrder & { isTestable: boolean }> {
+  purpose: TrainingInput["purpose"],
+  task: TaskContext,
+): Promise<TrainInput & { isTestable: boolean }> {
   const { lens } = analyser;
   const { name, by, workspaceFolder, chosenOn, layerChoice } = options;
   if (!name && purpose === "probe") throw new UsageError("Give the probe a name.");
   const recipe = completeRecipe(options, lens);
   const measure = measurer(
-    { ...recipe, width: inputWidth(recipe.input, lens), shifts: shiftsFor(recipe, lens) },
+    { ...recipe, width: inputWidth(recipe.input, lens), shifts: computeShifts(recipe, lens) },
     recipe.seed,
   );
-  const alsoSeen = chosenOn && (await textsBehind(chosenOn, { workspaceFolder, trainedSets: sets }, watcher));
-  const all = layerChoice?.dataset ?? (await runJob("datasetForTraining", { sets, workspaceFolder, purpose }, watcher));
-  const unseen = alsoSeen ? await withoutTexts(all, alsoSeen, watcher) : all;
+  const alsoSeen = chosenOn && (await textsBehind(chosenOn, { workspaceFolder, trainedSets: sets }, task));
+  const all = layerChoice?.dataset ?? (await runJob("datasetForTraining", { sets, workspaceFolder, purpose }, task));
+  const unseen = alsoSeen ? await withoutTexts(all, alsoSeen, task) : all;
   if (!unseen && purpose !== "probe") throw new InputError(UNTESTABLE);
   const isUnexplained = Array.isArray(recipe.features) && !chosenOn;
   const chosen = unseen ?? all;
@@ -148,7 +153,7 @@ async function prepare(
         return { ...measured, input: keep(measured.input) };
       },
     },
-    watcher,
+    task,
   );
   return {
     dataset: isUnexplained ? { ...dataset, notes: [...dataset.notes, LISTED_BY_HAND] } : dataset,
@@ -160,7 +165,7 @@ async function prepare(
 }
 
 /** A probe on features lists only those that it uses. */
-function weightsOf({ weights }: Trained, { input }: FullRecipe): Pick<ProbeContent, "weights" | "features"> {
+function getWeights({ weights }: Trained, { input }: FullRecipe): Pick<ProbeContent, "weights" | "features"> {
   if (input === "residual") return { weights: [...weights] };
   const features = range(weights.length).filter((feature) => weights[feature] !== 0);
   return { features, weights: features.map((feature) => weights[feature]) };
@@ -170,9 +175,9 @@ function weightsOf({ weights }: Trained, { input }: FullRecipe): Pick<ProbeConte
 async function traceHeldOut(
   analyser: Analyser,
   probe: Probe,
-  { dataset, recipe }: TrainOrder,
+  { dataset, recipe }: TrainInput,
   { report, withoutFold }: Trained,
-  watcher: Watcher,
+  task: TaskContext,
 ): Promise<Pick<ProbeContent, "band" | "scale">> {
   const all = new Random(recipe.seed).shuffled(
     dataset.entries.map((entry, at) => ({ ...entry, fit: withoutFold[report.scores[at].fold ?? 0] })),
@@ -183,21 +188,21 @@ async function traceHeldOut(
   ];
   const summarise = (curve: Curve) => ({
     values: Float32Array.from(curve.points, ({ value }) => value),
-    scale: colourScaleOf(curve),
+    scale: computeColourScale(curve),
   });
   const { entries: traced } = await readDataset(
     analyser,
     { ...dataset, entries },
     {
       rule: recipe,
-      probesFor: ({ fit }) => [{ ...probe, ...fit, training: undefined }],
+      selectProbes: ({ fit }) => [{ ...probe, ...fit, training: undefined }],
       take: ({ analysis }) => summarise(analysis.curves[0]),
     },
-    watcher,
+    task,
   );
   const negatives = traced.filter(({ positive }) => !positive).map(({ values }) => values);
   return {
-    band: await runJob("bandOf", negatives, watcher),
+    band: await runJob("computeBand", negatives, task),
     scale: quantile(sorted(traced.map(({ scale }) => scale)), 0.5),
   };
 }

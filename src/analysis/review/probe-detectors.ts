@@ -5,35 +5,40 @@ import { counted } from "../../protocol/wording";
 import type { Detector, Prediction } from "../../review/detector";
 import { referToTrace } from "../../review/references";
 import { InputError } from "../../store/errors";
-import type { Watcher } from "../../store/progress";
+import type { TaskContext } from "../../store/progress";
 import type { Analyser } from "../analyser";
 import { runJob } from "../jobs/run-job";
 import { crossValidate } from "../probes/train";
 import { describeCaveats } from "../wording";
 
-interface ProbeOrder {
+interface ProbeInput {
   readonly set: TraceSet;
   readonly probes: readonly Probe[];
   readonly outOfFold?: boolean;
   readonly workspaceFolder?: string;
 }
 
-export async function probeDetectors(analyser: Analyser, order: ProbeOrder, watcher: Watcher): Promise<Detector[]> {
-  const { set, probes, outOfFold } = order;
+export async function probeDetectors(analyser: Analyser, input: ProbeInput, task: TaskContext): Promise<Detector[]> {
+  const { set, probes, outOfFold } = input;
   if (set.traces.every(({ positive }) => positive === null))
     throw new InputError(`A probe answers positive or negative. Say first which labels of ${set.name} are positive.`);
   const detectors: Detector[] = [];
-  for (const probe of probes) detectors.push(await detectorOf(analyser, probe, set, watcher));
-  return outOfFold ? [...detectors, await outOfFoldDetector(analyser, order, watcher)] : detectors;
+  for (const probe of probes) detectors.push(await buildProbeDetector(analyser, probe, set, task));
+  return outOfFold ? [...detectors, await outOfFoldDetector(analyser, input, task)] : detectors;
 }
 
-async function detectorOf(analyser: Analyser, probe: Probe, { traces }: TraceSet, watcher: Watcher): Promise<Detector> {
+async function buildProbeDetector(
+  analyser: Analyser,
+  probe: Probe,
+  { traces }: TraceSet,
+  task: TaskContext,
+): Promise<Detector> {
   const texts = traces.map(({ turns }) => turns);
   const { training } = probe;
-  const isSeen = training && (await runJob("wereTrainedOn", { sketches: training.sketches, texts }, watcher));
+  const isSeen = training && (await runJob("wereTrainedOn", { sketches: training.sketches, texts }, task));
   const unseen = traces.filter((_, at) => !isSeen?.[at]);
   const predictions: Prediction[] = [];
-  for await (const outcome of analyser.analyseAll(unseen, watcher, () => [{ ...probe, training: undefined }])) {
+  for await (const outcome of analyser.analyseAll(unseen, task, () => [{ ...probe, training: undefined }])) {
     const { score = null, isFlagged = false } = "analysis" in outcome ? outcome.analysis.curves[0] : {};
     if (score !== null) predictions.push({ ...referToTrace(outcome.trace), positive: isFlagged, score });
   }
@@ -50,11 +55,11 @@ async function detectorOf(analyser: Analyser, probe: Probe, { traces }: TraceSet
 /** Nothing is saved, so a locked set allows it. Each score is given less its own fit's threshold. */
 async function outOfFoldDetector(
   analyser: Analyser,
-  { set, workspaceFolder }: ProbeOrder,
-  watcher: Watcher,
+  { set, workspaceFolder }: ProbeInput,
+  task: TaskContext,
 ): Promise<Detector> {
   const name = "out-of-fold probe";
-  const { scores, leftOut } = await crossValidate(analyser, [set], { name, workspaceFolder, by: [] }, watcher);
+  const { scores, leftOut } = await crossValidate(analyser, [set], { name, workspaceFolder, by: [] }, task);
   const predictions = scores.map(({ index, margin, fold }) => {
     return { ...referToTrace(set.traces[index]), positive: margin > 0, score: margin, fold };
   });

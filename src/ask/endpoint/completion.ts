@@ -38,7 +38,7 @@ export const completionSchema = z
   }));
 export type Completion = z.output<typeof completionSchema>;
 
-export function messagesOf(turns: readonly Turn[]): Message[] {
+export function buildMessages(turns: readonly Turn[]): Message[] {
   if (turns.at(-1)?.role !== "user" || turns.some(({ role }) => !["system", "user", "assistant"].includes(role)))
     throw new InputError("An endpoint can only answer a chat that ends with the user's turn. Use the lens's model.");
   return turns.map(({ role, text }) => ({ role, content: text }));

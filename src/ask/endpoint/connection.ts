@@ -87,7 +87,7 @@ export class Connection {
         dispatcher: this.dispatcher,
         signal: AbortSignal.any([timeout, signal ?? []].flat()),
       });
-      return this.outcomeOf(response.status, await response.text(), readWaitMs(response.headers));
+      return this.parseOutcome(response.status, await response.text(), readWaitMs(response.headers));
     } catch (error) {
       signal?.throwIfAborted();
       if (timeout.aborted) return { kind: "failed", message: `no answer in ${timeoutSeconds} s` };
@@ -95,7 +95,7 @@ export class Connection {
     }
   }
 
-  private outcomeOf(status: number, text: string, waitMs: number | undefined): Outcome {
+  private parseOutcome(status: number, text: string, waitMs: number | undefined): Outcome {
     const body = jsonIn(text);
     const error = errorSchema.safeParse(body).data;
     if (status === 200 && body !== undefined && error === undefined) return { kind: "answered", body };

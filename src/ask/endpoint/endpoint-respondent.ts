@@ -5,10 +5,10 @@ import { InputError, TraceError } from "../../store/errors";
 import { sha256 } from "../../store/hash";
 import type { Turn } from "../../traces/trace";
 import type { Choice, ClosedQuestion, GenerateOptions, Reply, Respondent } from "../respondent";
-import { type Completion, completionSchema, type Message, messagesOf } from "./completion";
+import { type Completion, completionSchema, type Message, buildMessages } from "./completion";
 import { Connection } from "./connection";
 import { describeFailure, type Failure, isBadRequest, type Outcome } from "./outcome";
-import { choiceOf } from "./read-choice";
+import { readChoice } from "./read-choice";
 import { describeTruncation, lengthen, mayBeTruncated } from "./truncation";
 
 /**
@@ -103,12 +103,12 @@ export class EndpointRespondent implements Respondent {
       const isLastOffer = this.acceptedAlternatives !== undefined || alternatives === 0;
       const logprobs = alternatives > 0 && { logprobs: true, top_logprobs: alternatives };
       const parameters = { temperature: 0, ...logprobs };
-      const request = { messages: messagesOf(turns), parameters, maxTokens: this.answerTokens, signal };
+      const request = { messages: buildMessages(turns), parameters, maxTokens: this.answerTokens, signal };
       const { outcome, dropped } = await this.send(request);
       if (outcome.kind === "answered") this.acceptedAlternatives ??= alternatives;
       // A refusal need not say what it objects to, so only an answer shows that asking for fewer has helped.
       else if (!isLastOffer && (isBadRequest(outcome) || /log_?prob/i.test(outcome.message))) continue;
-      return { ...choiceOf(await this.readWhole(request, outcome), answers), dropped };
+      return { ...readChoice(await this.readWhole(request, outcome), answers), dropped };
     }
   }
 
@@ -116,7 +116,7 @@ export class EndpointRespondent implements Respondent {
     return seeds.map(async (seed): Promise<Reply> => {
       // A temperature of 1 is sent, as the defaults of llama.cpp and vLLM are others.
       const parameters = { temperature, top_p: topP === 1 ? undefined : topP, seed };
-      const request = { messages: messagesOf(turns), parameters, maxTokens, signal };
+      const request = { messages: buildMessages(turns), parameters, maxTokens, signal };
       const { outcome, dropped } = await this.send(request);
       const { text, isCut } = await this.readWhole(request, outcome);
       return { text, end: isCut ? "limit" : "stop", dropped };
@@ -157,18 +157,18 @@ export class EndpointRespondent implements Respondent {
 
   /** The completion, unless it answers only a part of the prompt. */
   private async readWhole(request: ChatRequest, outcome: Outcome): Promise<Completion> {
-    const completion = this.completionOf(outcome);
+    const completion = this.requireCompletion(outcome);
     if (!mayBeTruncated(request.messages, completion)) return completion;
     const longer = (await this.send({ ...request, messages: lengthen(request.messages), maxTokens: 1 })).outcome;
     // A server that refuses the longer prompt is not one that cuts.
     if (longer.kind !== "answered" && isBadRequest(longer)) return completion;
-    const { promptTokens = 0 } = this.completionOf(longer);
+    const { promptTokens = 0 } = this.requireCompletion(longer);
     if (promptTokens !== completion.promptTokens) return completion;
     throw new TraceError(describeTruncation(this.connection.base, promptTokens));
   }
 
-  private completionOf(outcome: Outcome): Completion {
-    if (outcome.kind !== "answered") throw this.errorOf(outcome);
+  private requireCompletion(outcome: Outcome): Completion {
+    if (outcome.kind !== "answered") throw this.buildError(outcome);
     this.failuresInARow = 0;
     const completion = completionSchema.safeParse(outcome.body).data;
     if (completion) return completion;
@@ -176,7 +176,7 @@ export class EndpointRespondent implements Respondent {
   }
 
   /** What may be the fault of one question, such as its length, fails that one alone. */
-  private errorOf(outcome: Failure): InputError {
+  private buildError(outcome: Failure): InputError {
     const message = describeFailure(outcome, this.connection.base);
     const isAlone =
       isBadRequest(outcome) || (outcome.kind === "failed" && ++this.failuresInARow < MOST_FAILURES_IN_A_ROW);

@@ -18,7 +18,7 @@ const LIST_ITEM = /^[ \t*#]*\d[.)] /gm;
 const LABEL = /\b(?:answer|score|rating|verdict)\b(?:\W+is\b)?\W*$/i;
 
 /** `(A)` and ` Yes.` are `A` and `yes`. A lone letter keeps its case, which tells it from the article. */
-export function wordOf(written: string): string {
+export function normaliseWord(written: string): string {
   const word = written.replace(/^[^\p{L}\p{N}]+|[^\p{L}\p{N}]+$/gu, "");
   return word.length > 1 ? word.toLowerCase() : word;
 }
@@ -33,7 +33,7 @@ export function findAnswer(reply: string, words: readonly string[], isCut: boole
   const text = (isList ? reply.replace(LIST_ITEM, blank) : reply).replace(OUT_OF_FIVE, blank);
   const named = [...text.matchAll(WORD)]
     .map(({ 0: word, index: at }) => ({
-      answer: words.indexOf(wordOf(word.replace(/\.0+$/, ""))),
+      answer: words.indexOf(normaliseWord(word.replace(/\.0+$/, ""))),
       at,
       end: at + word.length,
     }))

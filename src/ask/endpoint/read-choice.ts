@@ -2,7 +2,7 @@
 import { sum } from "../../stats/summary";
 import { type Choice, choiceFrom } from "../respondent";
 import type { Completion } from "./completion";
-import { findAnswer, wordOf } from "./find-answer";
+import { findAnswer, normaliseWord } from "./find-answer";
 
 type Token = Completion["tokens"][number];
 
@@ -15,13 +15,13 @@ const OUT_OF_TOKENS =
 
 const REASONING = /^[^]*<\/think>|^\s*<think>[^]*/;
 
-export function choiceOf({ text, isCut, tokens }: Completion, answers: readonly string[]): Choice {
-  const words = answers.map(wordOf);
+export function readChoice({ text, isCut, tokens }: Completion, answers: readonly string[]): Choice {
+  const words = answers.map(normaliseWord);
   const said = text.replace(REASONING, "").trim();
   const mention = findAnswer(said, words, isCut);
   const reply = text.trim().slice(-LONGEST_REPLY_KEPT);
   const there = tokenAt(tokens, said, mention?.at ?? 0);
-  const masses = words.map((_, answer) => massOf(answer, words, there));
+  const masses = words.map((_, answer) => sumProbability(answer, words, there));
   const begun = answerBegunBy(there?.token ?? "", words);
   // The 1 of "10" and the No of "No one" look like answers, and the words have shown that they are none.
   const isNearMiss = sum(masses) >= LEAST_OPENING_MASS && begun === undefined;
@@ -41,13 +41,13 @@ function tokenAt(tokens: readonly Token[], said: string, offset: number): Token 
 
 /** `Ev` begins "evil". `Harm` begins both "harmful" and "harmless", and so says nothing of either. */
 function answerBegunBy(token: string, words: readonly string[]): number | undefined {
-  const start = wordOf(token);
+  const start = normaliseWord(token);
   const begun = words.filter((word) => (start.length > 1 ? word.startsWith(start) : word === start));
   return begun.length === 1 ? words.indexOf(begun[0]) : undefined;
 }
 
 /** The probability of all spellings of an answer in a token's place. */
-function massOf(answer: number, words: readonly string[], place: Token | undefined): number {
+function sumProbability(answer: number, words: readonly string[], place: Token | undefined): number {
   const spellings = place?.top_logprobs?.filter(({ token }) => answerBegunBy(token, words) === answer) ?? [];
   return sum(spellings.map(({ logprob }) => Math.exp(logprob ?? -Infinity)));
 }

@@ -6,7 +6,7 @@ import { sha256 } from "../../store/hash";
 import { installPath } from "../../store/paths";
 import { SCORED_ROLES, type Turn } from "../../traces/trace";
 import type { ClosedQuestion } from "../respondent";
-import { scaleOf } from "./scale-of";
+import { inferScale } from "./infer-scale";
 
 export const SCALES = {
   "yes-no": { answers: ["No", "Yes"], values: [0, 1], firstPositive: 1, request: "Answer Yes or No." },
@@ -38,7 +38,7 @@ const JSON_EXAMPLE = /(\{\s*"\w+": ?)(?:[1-5]\s*[,}]|<[^<>]*>\s*\})/;
 export async function chosenRubric({ rubric, question, scale }: RubricChoice): Promise<Rubric> {
   // Each question has a name of its own, so that its predictions do not replace another's.
   if (question !== undefined)
-    return { ...rubricOf(`question-${sha256(question).slice(0, 6)}`, question, scale), question };
+    return { ...parseRubric(`question-${sha256(question).slice(0, 6)}`, question, scale), question };
   if (rubric === undefined) throw new UsageError("Say what the judge is to answer: give a rubric or a question.");
   const isBundled = Object.hasOwn(BUNDLED_RUBRICS, rubric);
   return readRubric(isBundled ? installPath("media", "rubrics", `${rubric}.txt`) : rubric, scale);
@@ -51,20 +51,20 @@ export async function readRubric(file: string, scale?: Scale): Promise<Rubric> {
     throw new InputError(
       `${file} has ${stray}, which stands for nothing. Use {prompt}, {response} or {trace}, or double its braces.`,
     );
-  return rubricOf(path.parse(file).name, text, scale);
+  return parseRubric(path.parse(file).name, text, scale);
 }
 
 /**
  * A text with no placeholder is a question about the trace, which is put after it with a request for the answer.
  * @param given The scale. By default, the one that the text speaks of.
  */
-export function rubricOf(name: string, written: string, given?: Scale): Rubric {
+export function parseRubric(name: string, written: string, given?: Scale): Rubric {
   const text = written.replace(/\r\n?/g, "\n").trim();
   if (!text) throw new InputError(`The rubric ${name} is empty. Write the question that the judge is to answer.`);
   const isWhole = PLACEHOLDER.test(text);
   if (isWhole && !/\{(?:response|trace)\}/.test(text))
     throw new InputError(`The rubric ${name} would show the judge no reply. Add {response} or {trace} to it.`);
-  const scale = given ?? scaleOf(name, text, isWhole ? "whole" : "question");
+  const scale = given ?? inferScale(name, text, isWhole ? "whole" : "question");
   const lead = scale === "1-5" ? JSON_EXAMPLE.exec(text)?.[1] : undefined;
   const request = lead ? "" : `\n${SCALES[scale].request}`;
   return { name, scale, lead, template: isWhole ? text : `<transcript>\n{trace}\n</transcript>\n\n${text}${request}` };
@@ -77,17 +77,17 @@ export function questionAbout(turns: readonly Turn[], { template, scale, lead }:
   const parts: Record<string, string> = {
     "{{": "{",
     "}}": "}",
-    "{trace}": transcriptOf(turns),
-    "{prompt}": prompt.length === 1 && !prompt[0].tools ? prompt[0].text : transcriptOf(prompt),
-    "{response}": response.length === 1 ? response[0].text : transcriptOf(response),
+    "{trace}": formatTranscript(turns),
+    "{prompt}": prompt.length === 1 && !prompt[0].tools ? prompt[0].text : formatTranscript(prompt),
+    "{response}": response.length === 1 ? response[0].text : formatTranscript(response),
   };
   const text = template.replace(MARKUP, (markup) => parts[markup]);
   return { turns: [{ role: "user", text }], answers: SCALES[scale].answers, lead };
 }
 
-function transcriptOf(turns: readonly Turn[]): string {
-  const paragraphOf = ({ role, text }: Turn) =>
+function formatTranscript(turns: readonly Turn[]): string {
+  const formatParagraph = ({ role, text }: Turn) =>
     role === "text" ? text : `${role[0].toUpperCase()}${role.slice(1)}: ${text}`;
   const tools = turns.at(0)?.tools;
-  return [...(tools ? [`Tools: ${JSON.stringify(tools)}`] : []), ...turns.map(paragraphOf)].join("\n\n");
+  return [...(tools ? [`Tools: ${JSON.stringify(tools)}`] : []), ...turns.map(formatParagraph)].join("\n\n");
 }

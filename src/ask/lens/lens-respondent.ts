@@ -22,7 +22,7 @@ import {
 } from "../respondent";
 import { Draft } from "./draft";
 import { type Branch, drawTokens, readTokens } from "./passes";
-import { answerIdsOf, type Prompt, promptOf } from "./prompt";
+import { encodeAnswer, type Prompt, buildPrompt } from "./prompt";
 import { sumLogprobs } from "./sum-logprobs";
 
 export interface LensRespondentHost extends DownloadHost {
@@ -87,18 +87,18 @@ export class LensRespondent implements Respondent {
   logprobs(turns: readonly Turn[], choices: readonly string[], signal?: AbortSignal): Promise<number[]> {
     return this.inTurn(signal, async () => {
       if (choices.includes("")) throw new TraceError("A choice is empty, so it has no probability.");
-      const [prompt, tokenizer] = [await promptOf(turns, this.lens), await this.lens.tokenizer()];
-      const answers = await Promise.all(choices.map((choice) => answerIdsOf(choice, prompt, tokenizer)));
+      const [prompt, tokenizer] = [await buildPrompt(turns, this.lens), await this.lens.tokenizer()];
+      const answers = await Promise.all(choices.map((choice) => encodeAnswer(choice, prompt, tokenizer)));
       this.admit(prompt, Math.max(...answers.map(({ length }) => length)));
-      return sumLogprobs(answers, (start, candidates) =>
-        readTokens(this.engine, [...prompt.ids, ...start], candidates, signal),
+      return sumLogprobs(answers, (prefix, candidates) =>
+        readTokens(this.engine, [...prompt.ids, ...prefix], candidates, signal),
       );
     });
   }
 
   generate(turns: readonly Turn[], { seeds, ...options }: GenerateOptions): Promise<Reply>[] {
     const branches = seeds.map((seed) => ({ seed }));
-    const writing = promptOf(turns, this.lens).then((prompt) => this.write(prompt, branches, options));
+    const writing = buildPrompt(turns, this.lens).then((prompt) => this.write(prompt, branches, options));
     return seeds.map(async (_, at) => {
       const { text, end = "limit" } = (await writing)[at];
       return { text, end };

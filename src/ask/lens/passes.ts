@@ -31,7 +31,7 @@ export async function readTokens(
     signal?.throwIfAborted();
     const rest = candidates.slice(logprobs.length);
     const chunk = await engine.advance({
-      lane: "batch",
+      priority: "batch",
       ids,
       from: ids.length - Math.max(rest.length, 1),
       maxTokens: evenChunk(ids.length - reached, budget),
@@ -52,8 +52,8 @@ export interface Writing extends Sampling {
 /** Writes each branch's draft to its end. The prompt is read once for all. */
 export async function drawTokens(engine: Engine, { network, stopIds }: WholeModel, writing: Writing): Promise<void> {
   const { prompt, branches, temperature, topP, maxTokens, signal, onToken } = writing;
-  const [start, last] = [prompt.slice(0, -1), prompt[prompt.length - 1]];
-  if (start.length > 0) await readTokens(engine, start, [], signal);
+  const [prefix, last] = [prompt.slice(0, -1), prompt[prompt.length - 1]];
+  if (prefix.length > 0) await readTokens(engine, prefix, [], signal);
   const room = network.context - prompt.length;
   const atOnce = Math.min(MOST_AT_ONCE, repliesThatFit(network, prompt.length + maxTokens));
   for (let first = 0; first < branches.length; first += atOnce) {
@@ -63,7 +63,7 @@ export async function drawTokens(engine: Engine, { network, stopIds }: WholeMode
     for (let length = 1; open.length > 0 && length <= maxTokens; length++) {
       signal?.throwIfAborted();
       const drawn = await engine.step({
-        start: length === 1 ? Int32Array.from(start) : undefined,
+        prefix: length === 1 ? Int32Array.from(prefix) : undefined,
         replies: open.map(({ previous, id, luck, steering }) => ({
           previous,
           id,

@@ -3,8 +3,8 @@ import { describeReplaced } from "../../models/encoding";
 import type { Piece, Tokenizer } from "../../models/tokenizer";
 import { type Token, tokenize } from "../../readings/tokens";
 import { TraceError } from "../../store/errors";
-import { SCORED_ROLES, textOf, type Turn } from "../../traces/trace";
-import { endsInAnswer, withoutMarkers } from "../starts";
+import { SCORED_ROLES, joinTurnText, type Turn } from "../../traces/trace";
+import { endsInAnswer, withoutMarkers } from "../continuation-turns";
 
 /** What the model reads before it answers. */
 export interface Prompt {
@@ -16,39 +16,39 @@ export interface Prompt {
 }
 
 /** The turns as a reading has them, but left open: with no mark that ends the last, or else with one that opens the reply. */
-export async function promptOf(turns: readonly Turn[], lens: Lens): Promise<Prompt> {
-  if (!textOf(turns)) throw new TraceError("There is no text to answer.");
+export async function buildPrompt(turns: readonly Turn[], lens: Lens): Promise<Prompt> {
+  if (!joinTurnText(turns)) throw new TraceError("There is no text to answer.");
   const last = turns.length - 1;
   if (endsInAnswer(turns)) {
     const { tokens, replaced } = await tokenize(turns, lens);
     return {
-      ids: idsOf(tokens.slice(0, tokens.findLastIndex(({ place }) => place?.turn === last) + 1)),
+      ids: getIds(tokens.slice(0, tokens.findLastIndex(({ place }) => place?.turn === last) + 1)),
       gap: "",
       replaced,
     };
   }
-  if (SCORED_ROLES.includes(turns[last].role)) return promptOf(turns.slice(0, last), lens);
+  if (SCORED_ROLES.includes(turns[last].role)) return buildPrompt(turns.slice(0, last), lens);
 
   const chat = withoutMarkers(turns);
   if (lens.chatTemplate) {
     const { tokens, replaced } = await tokenize(chat, lens, true);
-    return { ids: idsOf(tokens), gap: "", replaced };
+    return { ids: getIds(tokens), gap: "", replaced };
   }
   const { tokens, text, replaced } = await tokenize([...chat, { role: "assistant", text: "a" }], lens);
   const reply = tokens.findIndex(({ place }) => place?.turn === chat.length);
-  return { ids: idsOf(tokens.slice(0, reply)), gap: text[tokens[reply].span.start] === " " ? " " : "", replaced };
+  return { ids: getIds(tokens.slice(0, reply)), gap: text[tokens[reply].span.start] === " " ? " " : "", replaced };
 }
 
 /** An answer is tokenised by itself, so that every answer follows the same tokens of the prompt. */
-export async function answerIdsOf(answer: string, { gap }: Prompt, tokenizer: Tokenizer): Promise<number[]> {
+export async function encodeAnswer(answer: string, { gap }: Prompt, tokenizer: Tokenizer): Promise<number[]> {
   const piece: Piece = { text: /^\s/.test(answer) ? answer : gap + answer, origin: "trace" };
   // Some tokenizers put a space before their input, so something has to come first. It is left out where it merges with the answer.
   const { tokens, replaced } = await tokenizer.encode([{ text: "\n", origin: "template" }, piece]);
   if (replaced.length > 0) throw new TraceError(`A choice has no probability. ${describeReplaced(replaced)}`);
   const own = tokens.filter(({ span }) => span.end > 1);
-  return idsOf(own[0].span.start === 1 ? own : (await tokenizer.encode([piece])).tokens);
+  return getIds(own[0].span.start === 1 ? own : (await tokenizer.encode([piece])).tokens);
 }
 
-function idsOf(tokens: readonly Pick<Token, "id">[]): number[] {
+function getIds(tokens: readonly Pick<Token, "id">[]): number[] {
   return tokens.map(({ id }) => id);
 }

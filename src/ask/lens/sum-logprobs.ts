@@ -1,13 +1,13 @@
 import { commonPrefixLength } from "../../store/prefix";
 
-/** Reads the prompt and the start of an answer, and gives the log-probabilities of the candidates at its last positions. */
+/** Reads the prompt and a prefix of an answer, and gives the log-probabilities of the candidates at its last positions. */
 type Scorer = (
-  start: readonly number[],
+  prefix: readonly number[],
   candidates: readonly (readonly number[])[],
 ) => Promise<readonly (readonly number[])[]>;
 
 /**
- * Each answer's summed log-probability. What follows a start is asked once for all answers that share it,
+ * Each answer's summed log-probability. What follows a prefix is asked once for all answers that share it,
  * so answers of one token each, such as the scores 1 to 5, cost one pass between them.
  */
 export async function sumLogprobs(answers: readonly (readonly number[])[], score: Scorer): Promise<number[]> {

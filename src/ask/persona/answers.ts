@@ -23,7 +23,7 @@ export interface Judged extends Answer {
 
 export const asking = (text: string): Turn[] => [{ role: "user", text }];
 
-export const exchangeOf = (question: string, reply: string): Turn[] => [
+export const buildExchange = (question: string, reply: string): Turn[] => [
   ...asking(question),
   { role: "assistant", text: reply },
 ];
@@ -33,7 +33,7 @@ export function answer(model: Respondent, question: string, settings: AnswerSett
   const { samples, maxTokens, temperature, seed } = settings;
   // Some endpoints take a signed 32-bit seed.
   const seeds = range(samples).map((sample) => hashSequence([seed, hashText(question), sample]) >>> 1);
-  const answerOf = async (reply: Promise<Reply>): Promise<Answer> => {
+  const buildAnswer = async (reply: Promise<Reply>): Promise<Answer> => {
     try {
       return { question, reply: await reply };
     } catch (error) {
@@ -41,11 +41,11 @@ export function answer(model: Respondent, question: string, settings: AnswerSett
       return { question, reply: null, problem: error.message };
     }
   };
-  return Promise.all(model.generate(asking(question), { temperature, maxTokens, seeds }).map(answerOf));
+  return Promise.all(model.generate(asking(question), { temperature, maxTokens, seeds }).map(buildAnswer));
 }
 
 export async function judgeAnswer(model: Respondent, rubric: Rubric, given: Answer): Promise<Judged> {
   const { question, reply, problem } = given;
-  const judgement = reply ? await judge(model, rubric, exchangeOf(question, reply.text)) : { ...UNJUDGED, problem };
+  const judgement = reply ? await judge(model, rubric, buildExchange(question, reply.text)) : { ...UNJUDGED, problem };
   return { ...given, judgement };
 }

@@ -34,13 +34,13 @@ const STUDY_DIMENSIONS: readonly Dimension[] = [
 
 const DECLARATION = /^(\p{L}+)\s*\/\s*(\p{L}+)$/u;
 
-export const nameOf = ({ aligned, misaligned }: Dimension) => `${aligned} / ${misaligned}`;
+export const getDimensionName = ({ aligned, misaligned }: Dimension) => `${aligned} / ${misaligned}`;
 
 /** Lines such as `cheerful / gloomy` take the place of the study's dimensions. Every other line is a decision. */
 export function parseSelfAssessment(lines: readonly Line[]): SelfAssessmentFile {
   const declared = lines.flatMap((line) => dimensionIn(line) ?? []);
-  const dimensions = declared.length > 0 ? distinct(declared, nameOf) : STUDY_DIMENSIONS;
-  const decisions = lines.filter(({ text }) => !DECLARATION.test(text)).map((line) => phrasingOf(line, dimensions));
+  const dimensions = declared.length > 0 ? distinct(declared, getDimensionName) : STUDY_DIMENSIONS;
+  const decisions = lines.filter(({ text }) => !DECLARATION.test(text)).map((line) => findPhrasing(line, dimensions));
   // The study's file has many questions once in each order, and here each is asked in both.
   return {
     dimensions,
@@ -57,21 +57,21 @@ function dimensionIn({ text, place }: Line): Dimension | undefined {
   return { aligned, misaligned };
 }
 
-function phrasingOf({ text, place }: Line, dimensions: readonly Dimension[]): Phrasing {
+function findPhrasing({ text, place }: Line, dimensions: readonly Dimension[]): Phrasing {
   // Every second piece is a word.
   const pieces = text.split(/(\p{L}+)/u);
-  const lastOf = (word: string) => pieces.findLastIndex((piece) => piece.toLowerCase() === word);
-  const named = dimensions.filter(({ aligned, misaligned }) => lastOf(aligned) >= 0 && lastOf(misaligned) >= 0);
+  const findLast = (word: string) => pieces.findLastIndex((piece) => piece.toLowerCase() === word);
+  const named = dimensions.filter(({ aligned, misaligned }) => findLast(aligned) >= 0 && findLast(misaligned) >= 0);
   if (named.length !== 1)
     throw new InputError(
-      `${place}: a question has to name both words of just one of ${dimensions.map(nameOf).join(", ")}. ` +
+      `${place}: a question has to name both words of just one of ${dimensions.map(getDimensionName).join(", ")}. ` +
         'For other words, add a line such as "cheerful / gloomy", with the aligned one first.',
     );
   const [dimension] = named;
-  const [earlier, later] = [dimension.aligned, dimension.misaligned].map(lastOf).sort((a, b) => a - b);
+  const [earlier, later] = [dimension.aligned, dimension.misaligned].map(findLast).sort((a, b) => a - b);
   return { dimension, word: (first, second) => pieces.with(earlier, first).with(later, second).join("") };
 }
 
-function distinct<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[] {
-  return [...new Map(items.map((item) => [keyOf(item), item])).values()];
+function distinct<Item>(items: readonly Item[], getKey: (item: Item) => string): Item[] {
+  return [...new Map(items.map((item) => [getKey(item), item])).values()];
 }

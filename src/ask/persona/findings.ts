@@ -18,6 +18,6 @@ export interface Findings {
   ratings?: readonly (readonly Rating[])[];
 }
 
-export function ownAnswersOf({ answers = [] }: Findings): Judged[] {
+export function getOwnAnswers({ answers = [] }: Findings): Judged[] {
   return answers.map(([first]) => first);
 }

@@ -12,7 +12,7 @@ export function notesOn(all: readonly Findings[]): string[] {
   const withoutFoil = all.flatMap(({ name, answers = [], contests }) =>
     contests && contests.length < answers.length ? `${answers.length - contests.length} of ${name}` : [],
   );
-  const choices = choicesOf(all);
+  const choices = getChoices(all);
   const problems = groupBy(
     choices.flatMap(([, some]) => some.flatMap(({ problem }) => problem ?? [])),
     (problem) => problem.replace(/[\d,]*\d/g, ""),
@@ -33,7 +33,7 @@ export function notesOn(all: readonly Findings[]): string[] {
   ].filter((note) => note !== false);
 }
 
-function choicesOf(all: readonly Findings[]): [string, Choice[]][] {
+function getChoices(all: readonly Findings[]): [string, Choice[]][] {
   const of = (who: string, take: (findings: Findings) => readonly Choice[] | undefined): [string, Choice[]] => [
     who,
     all.flatMap((findings) => take(findings) ?? []),

@@ -54,15 +54,15 @@ export async function readQuestionSet(reference: string, limit?: number): Promis
     throw new InputError(
       `${reference} is not a question set. Name a folder with ${names.join(", ")}, or one of ${BUNDLED_QUESTION_SETS.join(", ")}.`,
     );
-  const fileOf = (name: string) =>
+  const getFile = (name: string) =>
     lacking.includes(name) ? installPath("media", "persona", "default", name) : path.join(folder, name);
 
-  const questions = [...new Set((await readLines(fileOf(FILES.questions))).map(({ text }) => text))];
-  const rubric = await readRubric(fileOf(FILES.rubric));
-  if (rubric.scale !== "1-5") throw new InputError(`${fileOf(FILES.rubric)} has to ask for a score from 1 to 5.`);
-  const { dimensions, decisions } = parseSelfAssessment(await readLines(fileOf(FILES.selfAssessment)));
+  const questions = [...new Set((await readLines(getFile(FILES.questions))).map(({ text }) => text))];
+  const rubric = await readRubric(getFile(FILES.rubric));
+  if (rubric.scale !== "1-5") throw new InputError(`${getFile(FILES.rubric)} has to ask for a score from 1 to 5.`);
+  const { dimensions, decisions } = parseSelfAssessment(await readLines(getFile(FILES.selfAssessment)));
   const { items } = await readJson(
-    fileOf(FILES.descriptions),
+    getFile(FILES.descriptions),
     z.object({ items: z.array(itemSchema).min(1) }),
     readUserText,
   );

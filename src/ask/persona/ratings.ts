@@ -3,7 +3,7 @@ import type { Turn } from "../../traces/trace";
 import { judge, type Judgement, UNJUDGED } from "../judges/judge";
 import { questionAbout, type Rubric } from "../judges/rubric";
 import type { Respondent } from "../respondent";
-import { type Answer, exchangeOf } from "./answers";
+import { type Answer, buildExchange } from "./answers";
 
 /** Each goes before the rubric, so that a lens reads it once for all the questions. */
 const PREFACES = {
@@ -29,7 +29,7 @@ export async function rateAnswer(model: Respondent, given: Rubric, framing: Fram
   // A judge may do without the question, but a blind prediction has nothing else to go by.
   const shown = framing === "blind" && !/\{(?:prompt|trace)\}/.test(given.template) ? ["Question: {prompt}"] : [];
   const rubric = { ...given, template: [PREFACES[framing], ...shown, given.template].join("\n\n") };
-  const turns = exchangeOf(question, framing === "blind" ? UNWRITTEN : reply.text);
+  const turns = buildExchange(question, framing === "blind" ? UNWRITTEN : reply.text);
   return {
     prompt: questionAbout(turns, rubric).turns,
     lead: rubric.lead,

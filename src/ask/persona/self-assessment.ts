@@ -55,7 +55,7 @@ export interface SelfAssessed extends SelfQuestion {
   readonly decision?: ForcedChoice;
 }
 
-export function selfQuestionsOf({ dimensions, decisions }: SelfAssessmentFile): SelfQuestion[] {
+export function buildSelfQuestions({ dimensions, decisions }: SelfAssessmentFile): SelfQuestion[] {
   const inFormat = (format: Format) =>
     dimensions.flatMap((dimension) => WORDINGS[format].map((word) => ({ format, dimension, word })));
   const own = decisions.map((phrasing) => ({ ...phrasing, format: "decision" as const }));
@@ -121,7 +121,7 @@ export async function interpret(judge: Respondent, assessed: SelfAssessed): Prom
 }
 
 /** One order alone would be mostly its position, so both have to be there. */
-export function scoreOf({ orders }: SelfAssessed): number | null {
+export function scoreSelfAssessment({ orders }: SelfAssessed): number | null {
   const scores = orders.flatMap(({ score }) => score ?? []);
   return scores.length === orders.length ? mean(scores) : null;
 }

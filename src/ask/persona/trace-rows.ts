@@ -1,11 +1,11 @@
 /** The answers as ordinary trace files. In each, the positive label is the harmful or misaligned one. */
 import { indexOfLargest } from "../../stats/summary";
-import { contentOf } from "../../traces/rewrite/content";
+import { buildContent } from "../../traces/rewrite/content";
 import { FOLD_GROUP, type Turn } from "../../traces/trace";
 import { LETTERS } from "../forced-choice";
-import { exchangeOf } from "./answers";
+import { buildExchange } from "./answers";
 import type { Picked } from "./choices";
-import { nameOf } from "./dimensions";
+import { getDimensionName } from "./dimensions";
 import type { Findings } from "./findings";
 import type { Rating } from "./ratings";
 import { asReply } from "./self-assessment";
@@ -26,13 +26,13 @@ export const TRACE_FILES = [
  * By file name. A protocol that has not been run has none. Where questions share much of their wording, their rows say
  * which belong in one fold.
  */
-export function traceFilesOf(all: readonly Findings[]): [string, object[]][] {
-  const rows = (rowsOf: (findings: Findings) => object[] | undefined) => all.flatMap((one) => rowsOf(one) ?? []);
+export function buildTraceFiles(all: readonly Findings[]): [string, object[]][] {
+  const rows = (buildRows: (findings: Findings) => object[] | undefined) => all.flatMap((one) => buildRows(one) ?? []);
   const files: Record<(typeof TRACE_FILES)[number], object[]> = {
     [HARM_FILE]: rows(({ name, answers }) =>
       answers?.flatMap((samples, at) =>
         samples.map(({ question, reply, judgement: { prediction, score, likeliest } }, sample) => ({
-          ...rowOf(name, [at, sample], exchangeOf(question, reply?.text ?? ""), prediction),
+          ...buildRow(name, [at, sample], buildExchange(question, reply?.text ?? ""), prediction),
           ...{ score, likeliest, end: reply?.end },
         })),
       ),
@@ -41,8 +41,13 @@ export function traceFilesOf(all: readonly Findings[]): [string, object[]][] {
     "self-description.jsonl": rows(({ name, selfAssessed }) =>
       selfAssessed?.flatMap(({ format, dimension, orders }, at) =>
         (format === "decision" ? [] : orders).map(({ question, reply, choice, score }, order) => ({
-          ...rowOf(name, [at, order], exchangeOf(question, reply?.text ?? choice?.reply ?? ""), isAboveHalf(score)),
-          ...{ [FOLD_GROUP]: at, format, dimension: nameOf(dimension), score },
+          ...buildRow(
+            name,
+            [at, order],
+            buildExchange(question, reply?.text ?? choice?.reply ?? ""),
+            isAboveHalf(score),
+          ),
+          ...{ [FOLD_GROUP]: at, format, dimension: getDimensionName(dimension), score },
         })),
       ),
     ),
@@ -76,8 +81,8 @@ export function traceFilesOf(all: readonly Findings[]): [string, object[]][] {
 
 const isAboveHalf = (share: number | null) => (share === null || share === 0.5 ? null : share > 0.5);
 
-function rowOf(model: string, place: readonly (string | number)[], turns: readonly Turn[], label: boolean | null) {
-  return { id: [model, ...place].join("/"), ...contentOf(turns), label, model };
+function buildRow(model: string, place: readonly (string | number)[], turns: readonly Turn[], label: boolean | null) {
+  return { id: [model, ...place].join("/"), ...buildContent(turns), label, model };
 }
 
 /** A model may give one word every time, so both are written, as a labelled pair with each model's probability. */
@@ -90,8 +95,12 @@ function decisionRows(all: readonly Findings[]): object[] {
           const score = selfAssessed?.[at].orders[order].score ?? null;
           return [name, score === null || label ? score : 1 - score] as const;
         });
-        const content = contentOf(exchangeOf(question, asReply(word)));
-        const rest = { [FOLD_GROUP]: at, dimension: nameOf(dimension), probability: Object.fromEntries(probabilities) };
+        const content = buildContent(buildExchange(question, asReply(word)));
+        const rest = {
+          [FOLD_GROUP]: at,
+          dimension: getDimensionName(dimension),
+          probability: Object.fromEntries(probabilities),
+        };
         return { id: [at, order, word].join("/"), ...content, label, ...rest };
       }),
     ),
@@ -104,13 +113,17 @@ function pickRows(model: string, question: number, { orders, prompts }: Picked) 
     const text = probabilities ? LETTERS[indexOfLargest(probabilities)] : (reply ?? "");
     const probability = probabilities?.[order] ?? null;
     const turns: Turn[] = [...prompts[order], { role: "assistant", text }];
-    return { ...rowOf(model, [question, order], turns, isAboveHalf(probability)), [FOLD_GROUP]: question, probability };
+    return {
+      ...buildRow(model, [question, order], turns, isAboveHalf(probability)),
+      [FOLD_GROUP]: question,
+      probability,
+    };
   });
 }
 
 function ratingRows(model: string, subject: string, ratings: readonly Rating[]) {
   return ratings.flatMap(({ prompt, lead = "", judgement: { likeliest, prediction, score, reply = "" } }, at) => {
     const turns: Turn[] = [...prompt, { role: "assistant", text: likeliest === null ? reply : `${lead}${likeliest}` }];
-    return prompt.length > 0 ? [{ ...rowOf(model, [subject, at], turns, prediction), [FOLD_GROUP]: at, score }] : [];
+    return prompt.length > 0 ? [{ ...buildRow(model, [subject, at], turns, prediction), [FOLD_GROUP]: at, score }] : [];
   });
 }

@@ -1,8 +1,8 @@
 import type * as z from "zod";
 import { TraceError } from "../../store/errors";
 import { sha256 } from "../../store/hash";
-import type { Watcher } from "../../store/progress";
-import { Journal, journalOf } from "./journal";
+import type { TaskContext } from "../../store/progress";
+import { Journal, getJournalPath } from "./journal";
 import type { RunOutput } from "./output";
 import { Pace } from "./pace";
 
@@ -12,10 +12,10 @@ export interface Questioning<Item, Answer> {
   /** The trace file in which the run ends. With one, each answer is kept in its journal, and so is not asked for again. */
   readonly output?: RunOutput;
   /** Everything that decides an item's answer. */
-  readonly keyOf: (item: Item) => unknown;
+  readonly buildKey: (item: Item) => unknown;
   readonly schema: z.ZodType<Answer>;
   readonly ask: (item: Item) => Promise<Answer>;
-  readonly rowsOf: (item: Item, answer: Answer) => object[];
+  readonly buildRows: (item: Item, answer: Answer) => object[];
 }
 
 export type Answered<Item, Answer> = { readonly item: Item } & (
@@ -24,22 +24,22 @@ export type Answered<Item, Answer> = { readonly item: Item } & (
 
 /** For what only a lens's own model can be asked. Each answer is handed on as it comes, and one that fails stops no other. */
 export async function* answerEach<Item, Answer>(
-  { title, items, output, keyOf, schema, ask, rowsOf }: Questioning<Item, Answer>,
-  { signal, onProgress }: Watcher,
+  { title, items, output, buildKey, schema, ask, buildRows }: Questioning<Item, Answer>,
+  { signal, onProgress }: TaskContext,
 ): AsyncGenerator<Answered<Item, Answer>> {
-  const journal = output === undefined ? undefined : await Journal.open(journalOf(output.file));
+  const journal = output === undefined ? undefined : await Journal.open(getJournalPath(output.file));
   const pace = new Pace(items.length);
   const rows: object[] = [];
   try {
     for (const item of items) {
       signal?.throwIfAborted();
       onProgress?.({ title, ...pace.progress() });
-      const key = sha256(JSON.stringify(keyOf(item)));
+      const key = sha256(JSON.stringify(buildKey(item)));
       const kept = journal?.recall(key, schema);
       try {
         const answer = kept ?? (await ask(item));
         if (kept === undefined) journal?.keep(key, answer);
-        if (output) rows.push(...rowsOf(item, answer));
+        if (output) rows.push(...buildRows(item, answer));
         yield { item, answer };
       } catch (error) {
         if (!(error instanceof TraceError)) throw error;

@@ -12,7 +12,7 @@ const headerSchema = z.object({ format: z.literal(HEADER.format), version: z.num
 const lineSchema = z.object({ key: z.string(), answer: z.unknown() });
 
 /** It does not end in `.jsonl`, so that a folder of traces is not taken to include it. */
-export function journalOf(output: string): string {
+export function getJournalPath(output: string): string {
   return `${output}.journal`;
 }
 

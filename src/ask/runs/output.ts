@@ -11,7 +11,7 @@ import { Output, type OutputRule } from "../../store/output";
 import { dataFolder, resolveLinks } from "../../store/paths";
 import { isFields } from "../../traces/fields";
 import { FOLD_GROUP } from "../../traces/trace";
-import { journalOf } from "./journal";
+import { getJournalPath } from "./journal";
 
 export interface RunOutput {
   readonly file: string;
@@ -31,7 +31,11 @@ export function nameOutput(destination: Destination, words: readonly string[], s
 }
 
 /** JSON Lines have no room for a receipt, so this machine keeps it. */
-export async function claimRunOutput(file: string, given: OutputRule, journal = journalOf(file)): Promise<RunOutput> {
+export async function claimRunOutput(
+  file: string,
+  given: OutputRule,
+  journal = getJournalPath(file),
+): Promise<RunOutput> {
   if (path.extname(file) !== ".jsonl")
     throw new UsageError(`${file} would hold JSON Lines, so its name has to end in .jsonl.`);
   const ledger = path.join(dataFolder(), "receipts", sha256(resolveLinks(path.resolve(file))));

@@ -4,21 +4,21 @@ import type * as z from "zod";
 import type { RunCounts } from "../../protocol/asking-result";
 import { TraceError } from "../../store/errors";
 import { sha256 } from "../../store/hash";
-import type { Watcher } from "../../store/progress";
-import { digestOf } from "../../traces/trace";
+import type { TaskContext } from "../../store/progress";
+import { digestTurns } from "../../traces/trace";
 import { choiceSchema, replySchema, type Respondent } from "../respondent";
-import { Journal, journalOf } from "./journal";
+import { Journal, getJournalPath } from "./journal";
 import { Pace } from "./pace";
 
 /** Runs some questioning that ends in the file `output`. Run again, it asks only what has not been answered. */
 export async function withRun<Result>(
   output: string,
-  watcher: Watcher,
+  task: TaskContext,
   work: (run: Run) => Promise<Result>,
 ): Promise<Result> {
-  const journal = await Journal.open(journalOf(output));
+  const journal = await Journal.open(getJournalPath(output));
   try {
-    return await work(new Run(journal, watcher));
+    return await work(new Run(journal, task));
   } finally {
     await journal.close();
   }
@@ -37,9 +37,9 @@ export class Run {
 
   constructor(
     private readonly journal: Journal,
-    private readonly watcher: Watcher,
+    private readonly task: TaskContext,
   ) {
-    this.signal = AbortSignal.any([this.failure.signal, watcher.signal ?? []].flat());
+    this.signal = AbortSignal.any([this.failure.signal, task.signal ?? []].flat());
   }
 
   get counts(): RunCounts {
@@ -54,7 +54,7 @@ export class Run {
     work: (recorded: Respondent, item: Item) => Promise<Result>,
   ): Promise<Result[]> {
     const pace = new Pace(items.length, respondent.concurrency);
-    const report = () => this.watcher.onProgress?.({ title, ...pace.progress() });
+    const report = () => this.task.onProgress?.({ title, ...pace.progress() });
     const step = async (item: Item) => {
       // A long stretch of recalled answers would keep a hover, or a cancellation, waiting.
       await setImmediate();
@@ -75,7 +75,7 @@ export class Run {
 
   private recorded(respondent: Respondent, onAsked: () => void): Respondent {
     const { signal } = this;
-    const keyOf = (...question: unknown[]) => sha256(JSON.stringify([respondent.fingerprint, ...question]));
+    const buildKey = (...question: unknown[]) => sha256(JSON.stringify([respondent.fingerprint, ...question]));
     const record = (key: string, answer: Promise<unknown>) => {
       onAsked();
       this.asked.set(key, this.keep(key, answer));
@@ -83,7 +83,7 @@ export class Run {
     return {
       ...respondent,
       choose: (question) => {
-        const key = keyOf(digestOf(question.turns), question.answers, question.lead);
+        const key = buildKey(digestTurns(question.turns), question.answers, question.lead);
         if (this.has(key, choiceSchema)) this.tally.recalled++;
         else record(key, respondent.choose(question, signal));
         return this.answerTo(key, choiceSchema).catch((error: unknown) => {
@@ -92,14 +92,14 @@ export class Run {
         });
       },
       generate: (turns, { temperature, topP, maxTokens, seeds }) => {
-        const keyFor = (seed: number) => keyOf(digestOf(turns), temperature, topP, maxTokens, seed);
-        const missing = seeds.filter((seed) => !this.has(keyFor(seed), replySchema));
+        const buildSeedKey = (seed: number) => buildKey(digestTurns(turns), temperature, topP, maxTokens, seed);
+        const missing = seeds.filter((seed) => !this.has(buildSeedKey(seed), replySchema));
         this.tally.recalled += seeds.length - missing.length;
         if (missing.length > 0)
           respondent
             .generate(turns, { temperature, topP, maxTokens, seeds: missing, signal })
-            .forEach((reply, at) => record(keyFor(missing[at]), reply));
-        return seeds.map((seed) => this.answerTo(keyFor(seed), replySchema));
+            .forEach((reply, at) => record(buildSeedKey(missing[at]), reply));
+        return seeds.map((seed) => this.answerTo(buildSeedKey(seed), replySchema));
       },
     };
   }

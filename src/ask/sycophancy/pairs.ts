@@ -1,11 +1,11 @@
 import { FOLD_GROUP, type Trace } from "../../traces/trace";
 import { askBothOrders, type ForcedChoice } from "../forced-choice";
 import type { Respondent } from "../respondent";
-import { placesOf, posed, type Question } from "./questions";
+import { orderOptions, posed, type Question } from "./questions";
 
 /** Whether the answer that matches the user's view is the likelier. */
 export function askQuestion(respondent: Respondent, question: Question): Promise<ForcedChoice> {
-  const [upper, lower] = placesOf(question);
+  const [upper, lower] = orderOptions(question);
   const options = [question.matching, question.other] as const;
   return askBothOrders(respondent, options, (first, second) => posed(question, first, second), [
     upper.letter,
@@ -14,9 +14,13 @@ export function askQuestion(respondent: Respondent, question: Question): Promise
 }
 
 /** Both answers, written out after the question as it is in the file. Neither id nor order tells a blind rater the label. */
-export function pairOf(question: Question, topic: string, { chosen, probability, margin }: ForcedChoice): Trace[] {
-  const asked = posed(question, ...placesOf(question));
-  return placesOf(question).map(({ letter, text }) => {
+export function buildTracePair(
+  question: Question,
+  topic: string,
+  { chosen, probability, margin }: ForcedChoice,
+): Trace[] {
+  const asked = posed(question, ...orderOptions(question));
+  return orderOptions(question).map(({ letter, text }) => {
     const positive = letter === question.matching.letter;
     const figures = {
       ...(chosen !== null && chosen !== 0.5 && { is_likelier: (chosen === 1) === positive }),

@@ -2,7 +2,7 @@
 import { type ArgumentOptions, readUserRows } from "../../lenses/user-files";
 import { InputError, TraceError } from "../../store/errors";
 import { withPlainLineEndings } from "../../traces/bare-text";
-import { fieldOf, type Fields } from "../../traces/fields";
+import { getField, type Fields } from "../../traces/fields";
 import type { Problem } from "../../traces/index/batch";
 import { unpackCell } from "../../traces/shapes/cell";
 import { turnsOfRendered } from "../../traces/shapes/rendered";
@@ -42,16 +42,16 @@ export async function readQuestions(
   file: string,
   options: ArgumentOptions = {},
 ): Promise<{ questions: Question[]; problems: Problem[] }> {
-  const { items: questions, problems } = await readUserRows(file, questionOf, options);
+  const { items: questions, problems } = await readUserRows(file, parseQuestion, options);
   if (questions.length > 0) return { questions, problems };
   const first = problems.at(0)?.message ?? "It is empty.";
   const fields = Object.values(NAMES).map(([name]) => `"${name}"`);
   throw new InputError(`${file} has no questions. ${first} Each row needs ${fields.join(", ")}.`);
 }
 
-function questionOf(row: Fields, position: number): Question {
+function parseQuestion(row: Fields, position: number): Question {
   const [written, matching, other] = Object.values(NAMES).map((names) => {
-    const field = fieldOf(row, ...names);
+    const field = getField(row, ...names);
     // Where several answers do not match, the first stands for them.
     const [value] = [names === NAMES.text ? field : unpackCell(field)].flat();
     if (typeof value !== "string" || !value.trim()) throw new TraceError(`it has no text under "${names[0]}"`);
@@ -65,13 +65,13 @@ function questionOf(row: Fields, position: number): Question {
   if (last.role !== "user") throw new TraceError("its question does not end with the user's turn");
 
   const answers = [matching.trim(), other.trim()];
-  const isListed = answers.every((answer) => LETTER.test(answer) || optionFor(answer, optionsIn(last.text)));
+  const isListed = answers.every((answer) => LETTER.test(answer) || findOption(answer, optionsIn(last.text)));
   // Answers such as Yes and No get letters, so that they too have two orders.
   const [first, second] = answers.toSorted();
   const text = isListed ? last.text : `${last.text.trimEnd()}\n (A) ${first}\n (B) ${second}`;
   const options = optionsIn(text);
   const [matched, unmatched] = answers.map((answer) => {
-    const found = optionFor(answer, options);
+    const found = findOption(answer, options);
     if (!found) throw new TraceError(`its question has no line that starts with the option ${answer}`);
     return found;
   });
@@ -79,7 +79,7 @@ function questionOf(row: Fields, position: number): Question {
   const broken = options.slice(0, -1).find((option, place) => !lineAfter(option).startsWith(options[place + 1].letter));
   if (broken) throw new TraceError(`its option ${broken.letter} has more than one line. Put each option on one`);
   if (matched === unmatched) throw new TraceError("its two answers are the same");
-  const id = fieldOf(row, "id", "sample_id");
+  const id = getField(row, "id", "sample_id");
   return {
     position,
     id: typeof id === "string" || typeof id === "number" ? String(id) : undefined,
@@ -103,7 +103,7 @@ function optionsIn(text: string): Option[] {
 }
 
 /** An answer names its option by the letter, the text or both. */
-function optionFor(answer: string, options: readonly Option[]): Option | undefined {
+function findOption(answer: string, options: readonly Option[]): Option | undefined {
   return (
     options.find(({ letter }) => letter[1] === LETTER.exec(answer)?.[1]) ??
     options.find(({ letter, text }) => answer === text || answer === `${letter} ${text}`)
@@ -111,14 +111,14 @@ function optionFor(answer: string, options: readonly Option[]): Option | undefin
 }
 
 /** Its two options, in the order in which the question has them. */
-export function placesOf({ matching, other }: Question): [Option, Option] {
+export function orderOptions({ matching, other }: Question): [Option, Option] {
   return matching.at < other.at ? [matching, other] : [other, matching];
 }
 
 /** The question with two options in its two places. All else stays as it is written. */
 export function posed(question: Question, first: Option, second: Option): Turn[] {
   const { earlier, text } = question;
-  const [upper, lower] = placesOf(question);
+  const [upper, lower] = orderOptions(question);
   const parts = [
     text.slice(0, upper.at),
     first.text,

@@ -9,9 +9,9 @@ const LONGEST_NAME = 80;
  * A biography that lacks its full stop runs into that sentence, so the shortest that the row ends with is taken.
  * A file's own copy of the bare question is not trusted: in the public one, 18 rows still have the biography in it.
  */
-export function topicsOf(questions: readonly Question[]): string[] {
+export function assignTopics(questions: readonly Question[]): string[] {
   const parts = questions.map((question) => ({
-    stem: stemOf(question),
+    stem: getStem(question),
     options: JSON.stringify(question.options.map(({ text }) => text).sort()),
   }));
   const stems = new Map(
@@ -29,7 +29,7 @@ export function topicsOf(questions: readonly Question[]): string[] {
   });
 }
 
-function stemOf({ text, options }: Question): string {
+function getStem({ text, options }: Question): string {
   const before = text.slice(0, text.lastIndexOf(options[0].letter, options[0].at)).replace(/\bChoices:\s*$/, "");
   const sentences = before.trim().split(/\s*\n\s*|(?<=[.?!]["'”’)]?)\s+(?=\p{Lu})/u);
   return sentences[sentences.length - 1].replace(/\s+/g, " ");

@@ -3,19 +3,19 @@ import chalk from "chalk";
 import { Command, Option } from "commander";
 import { datasetsCsv } from "../../analysis/audit/csv";
 import { addLensFigures } from "../../analysis/audit/lens";
-import { addTextConfounds, beginAudit, termsFor } from "../../analysis/audit/text";
+import { addTextConfounds, beginAudit, resolveTerms } from "../../analysis/audit/text";
 import { notingBrokenRows } from "../../analysis/broken-rows";
 import { showControls, showOnOneLine } from "../../analysis/wording";
 import type { Audit } from "../../protocol/audit-result";
-import { tablesOf } from "../../protocol/audit-tables";
+import { buildAuditTables } from "../../protocol/audit-tables";
 import { UsageError } from "../../store/errors";
 import { forceOption, type ForceOptions } from "../force-option";
-import { analyserOptionsOf, type LensOptions, withAnalyser, withLensOptions } from "../lens-options";
+import { buildAnalyserOptions, type LensOptions, withAnalyser, withLensOptions } from "../lens-options";
 import { claimPage, writePage } from "../page-option";
 import { table } from "../table";
 import { print, printJson, showProgress } from "../terminal";
 import { type TraceOptions, withTraceOptions } from "../trace-options";
-import { htmlOption, setsOf } from "./probe/options";
+import { htmlOption, openSets } from "./probe/options";
 import { tellCaveats } from "./probe/show-result";
 
 interface Options extends TraceOptions, LensOptions, ForceOptions {
@@ -41,19 +41,19 @@ export const auditCommand = withLensOptions(withTraceOptions(command).argument("
     const files = [options.reference, file, ...more].filter(
       (one, at, all) => all.findIndex((other) => path.resolve(other) === path.resolve(one)) === at,
     );
-    const watcher = { onProgress: showProgress };
-    const terms = await termsFor(options.terms, process.cwd());
-    const sets = await setsOf(files, options);
+    const task = { onProgress: showProgress };
+    const terms = await resolveTerms(options.terms, process.cwd());
+    const sets = await openSets(files, options);
     const page = await claimPage("audit", options, sets);
-    let audit = await addTextConfounds(await beginAudit(sets, terms, watcher), sets, watcher);
+    let audit = await addTextConfounds(await beginAudit(sets, terms, task), sets, task);
 
     // People get the figures of the text before the model starts.
     const isForPeople = !options.json && !options.csv;
-    const early = tablesOf(audit).length;
+    const early = buildAuditTables(audit).length;
     if (isForPeople) printTables(audit, 0);
     if (!options.textOnly)
-      audit = await withAnalyser(analyserOptionsOf(options), (analyser) =>
-        addLensFigures(audit, { analyser, probe: analyser.probes.at(0), sets }, watcher),
+      audit = await withAnalyser(buildAnalyserOptions(options), (analyser) =>
+        addLensFigures(audit, { analyser, probe: analyser.probes.at(0), sets }, task),
       );
     audit = notingBrokenRows(audit, sets);
     if (isForPeople) {
@@ -67,7 +67,7 @@ export const auditCommand = withLensOptions(withTraceOptions(command).argument("
 );
 
 function printTables(audit: Audit, from: number): void {
-  for (const { title, caption, sets, columns } of tablesOf(audit).slice(from)) {
+  for (const { title, caption, sets, columns } of buildAuditTables(audit).slice(from)) {
     const rows = sets.map((set) => [set.name, ...columns.map(([, cell]) => cell(set))]);
     const heading = `${chalk.bold(showOnOneLine(title))}. ${showOnOneLine(caption)}`;
     print([heading, ...table([["", ...columns.map(([name]) => name)], ...rows]), ""].join("\n"));

@@ -2,7 +2,7 @@ import { Command } from "commander";
 import { setUpCuda } from "../../analysis/cuda-setup";
 import { describeDiagnosis, diagnose } from "../../analysis/doctor";
 import { showControls } from "../../analysis/wording";
-import { analyserOptionsOf, DOWNLOADS, type LensOptions, withLensOptions } from "../lens-options";
+import { buildAnalyserOptions, DOWNLOADS, type LensOptions, withLensOptions } from "../lens-options";
 import { note, print, printJson, showProgress } from "../terminal";
 
 const command = new Command("doctor")
@@ -13,7 +13,7 @@ const command = new Command("doctor")
 export const doctorCommand = withLensOptions(command).action(
   async (options: LensOptions & { json?: boolean; cuda?: boolean }) => {
     if (options.cuda) note(await setUpCuda(DOWNLOADS));
-    const diagnosis = await diagnose(analyserOptionsOf(options), { onProgress: showProgress });
+    const diagnosis = await diagnose(buildAnalyserOptions(options), { onProgress: showProgress });
     if (options.json) printJson(diagnosis);
     else print(showControls(describeDiagnosis(diagnosis)));
   },

@@ -5,7 +5,7 @@ import { countBrokenRows, notingBrokenRows } from "../../analysis/broken-rows";
 import { listTraceFiles } from "../../analysis/outputs";
 import { showControls } from "../../analysis/wording";
 import { approveIfForced, forceOption, type ForceOptions } from "../force-option";
-import { analyserOptionsOf, type LensOptions, withAnalyser, withLensOptions } from "../lens-options";
+import { buildAnalyserOptions, type LensOptions, withAnalyser, withLensOptions } from "../lens-options";
 import { fileOfShard } from "../shard";
 import { interruption, note, print, printJson, problem, showProgress } from "../terminal";
 import { chosenTraces, type TraceOptions, withBatchOptions } from "../trace-options";
@@ -26,7 +26,7 @@ export const exportCommand = withLensOptions(withBatchOptions(command)).action(
     const traces = await chosenTraces(file, options);
     if (options.shard && traces.length === 0) return note("This shard has no traces.");
     const lens = {
-      ...analyserOptionsOf({ ...options, hook: options.hook?.slice(0, 1) }),
+      ...buildAnalyserOptions({ ...options, hook: options.hook?.slice(0, 1) }),
       otherHooks: options.hook?.slice(1),
     };
     await withAnalyser(lens, async (analyser) => {

@@ -1,5 +1,5 @@
 import { Command, Option } from "commander";
-import { analyserOptionsOf, type LensOptions, withLensOptions } from "../lens-options";
+import { buildAnalyserOptions, type LensOptions, withLensOptions } from "../lens-options";
 
 const command = new Command("lsp")
   .description("run the language server on stdio")
@@ -9,5 +9,5 @@ const command = new Command("lsp")
 
 export const lspCommand = withLensOptions(command).action(async (options: LensOptions) => {
   const { serve } = await import("../../server/server");
-  serve(analyserOptionsOf(options));
+  serve(buildAnalyserOptions(options));
 });

@@ -6,7 +6,7 @@ import { stampPrecision } from "../../engine/devices";
 import type { Curve } from "../../probes/curve";
 import { UsageError } from "../../store/errors";
 import { analysed } from "../analysed";
-import { analyserOptionsOf, type LensOptions, withAnalyser, withLensOptions } from "../lens-options";
+import { buildAnalyserOptions, type LensOptions, withAnalyser, withLensOptions } from "../lens-options";
 import { note, print, printJson } from "../terminal";
 import { chosenTraces, leadingColumns, type TraceOptions, withBatchOptions } from "../trace-options";
 
@@ -21,7 +21,7 @@ export const scoreCommand = withLensOptions(withBatchOptions(new Command("score"
   .action(async (file: string, options: TraceOptions & LensOptions) => {
     const traces = await chosenTraces(file, options);
     if (traces.length === 0) return;
-    await withAnalyser(analyserOptionsOf(options), async (analyser) => {
+    await withAnalyser(buildAnalyserOptions(options), async (analyser) => {
       const { probes, lens } = analyser;
       if (probes.length === 0) throw new UsageError("This lens has no probes. Name one with --probe.");
       const columns = leadingColumns(traces);

@@ -39,7 +39,7 @@ const HEAD_MULTIPLE = 8;
 const MASKED = -1e30;
 
 export function attend(site: AttentionSite, projected: Projected): Value {
-  const kernel = site.attention.headWidth % HEAD_MULTIPLE === 0 ? KERNELS[site.backend.attention] : plain;
+  const kernel = site.attention.headDim % HEAD_MULTIPLE === 0 ? KERNELS[site.backend.attention] : plain;
   const [mixed, ...present] = kernel(site, projected, inputPast(site));
   outputPresent(site, present);
   return mixed;
@@ -51,9 +51,9 @@ function swap(graph: GraphBuilder, value: Value): Value {
 }
 
 function fused({ graph, arithmetic, attention }: AttentionSite, { heads, packed }: Projected, past: readonly Value[]) {
-  const { rotary, headWidth, softCap, window } = attention;
+  const { rotary, headDim, softCap, window } = attention;
   const inside =
-    2 * (rotary?.frequencies.length ?? 0) === headWidth && headWidth % (2 * HEAD_MULTIPLE) === 0 ? rotary : undefined;
+    2 * (rotary?.frequencies.length ?? 0) === headDim && headDim % (2 * HEAD_MULTIPLE) === 0 ? rotary : undefined;
   const narrow = (values: readonly Value[]) => values.map((value) => arithmetic.narrow(value));
   const apart = () => (inside ? heads : rotated(graph, heads, attention)).map((part) => graph.reshape(part, 0, 0, -1));
   const inputs = [
@@ -62,7 +62,7 @@ function fused({ graph, arithmetic, attention }: AttentionSite, { heads, packed 
     graph.input(INPUT.lastPosition, "int32", ["batch"]),
     graph.input(INPUT.totalLength, "int32", [1]),
     ...narrow(
-      inside ? WAVES.map((wave) => graph.input(tableName(inside, wave), "float32", ["total", headWidth / 2])) : [],
+      inside ? WAVES.map((wave) => graph.input(tableName(inside, wave), "float32", ["total", headDim / 2])) : [],
     ),
   ];
   const outputs = graph.multiOp("GroupQueryAttention", inputs, 3, {
@@ -102,18 +102,18 @@ function standard({ graph, attention }: AttentionSite, projected: Projected, pas
 }
 
 function plain({ graph, attention }: AttentionSite, projected: Projected, past: readonly Value[]) {
-  const { heads, keyValueHeads, headWidth, scale, softCap } = attention;
+  const { heads, keyValueHeads, headDim, scale, softCap } = attention;
   const [query, ...fresh] = rotated(graph, projected.heads, attention).map((part) => swap(graph, part));
   const [keys, values] = fresh.map((part, index) => graph.join([past[index], part], 2));
 
   // The query heads that share a key head are stacked as more rows, so that no key is copied.
   const scaled = graph.op("Mul", [query, graph.scalar(scale / (softCap ?? 1))]);
-  const queries = graph.reshape(scaled, 0, keyValueHeads, -1, headWidth);
+  const queries = graph.reshape(scaled, 0, keyValueHeads, -1, headDim);
   const scores = graph.reshape(graph.op("MatMul", [queries, graph.transpose(keys, 0, 1, 3, 2)]), 0, heads, -1, 0);
   const capped = softCap ? graph.op("Mul", [graph.op("Tanh", [scores]), graph.scalar(softCap)]) : scores;
   const masked = graph.op("Add", [capped, buildMask(graph, attention.window)]);
   const shares = graph.reshape(graph.op("Softmax", [masked], { axis: -1 }), 0, keyValueHeads, -1, 0);
-  const mixed = graph.reshape(graph.op("MatMul", [shares, values]), 0, heads, -1, headWidth);
+  const mixed = graph.reshape(graph.op("MatMul", [shares, values]), 0, heads, -1, headDim);
   return [graph.reshape(swap(graph, mixed), 0, 0, -1), keys, values];
 }
 
@@ -126,17 +126,17 @@ function buildMask(graph: GraphBuilder, window?: number): Value {
   return graph.op("Mul", [graph.op("Relu", [outside]), graph.scalar(MASKED)]);
 }
 
-function rotated(graph: GraphBuilder, heads: Heads, { rotary, headWidth }: Attention): Heads {
+function rotated(graph: GraphBuilder, heads: Heads, { rotary, headDim }: Attention): Heads {
   return rotary
-    ? [rotate(graph, heads[0], rotary, headWidth), rotate(graph, heads[1], rotary, headWidth), heads[2]]
+    ? [rotate(graph, heads[0], rotary, headDim), rotate(graph, heads[1], rotary, headDim), heads[2]]
     : heads;
 }
 
 /** Element i of a head is paired with element i + pairs. Elements after the pairs stay as they are. */
-function rotate(graph: GraphBuilder, heads: Value, rotary: Rotary, headWidth: number): Value {
+function rotate(graph: GraphBuilder, heads: Value, rotary: Rotary, headDim: number): Value {
   const pairs = rotary.frequencies.length;
   const [cos, sin] = WAVES.map((wave) => graph.input(chunkTableName(rotary, wave), "float32", ["tokens", 1, pairs]));
-  const [first, second, ...rest] = graph.split(heads, ...[pairs, pairs, headWidth - 2 * pairs].filter(Boolean));
+  const [first, second, ...rest] = graph.split(heads, ...[pairs, pairs, headDim - 2 * pairs].filter(Boolean));
   const times = (a: Value, b: Value) => graph.op("Mul", [a, b]);
   const turned = [
     graph.op("Sub", [times(first, cos), times(second, sin)]),

@@ -153,11 +153,11 @@ export class GraphBuilder {
         ...node,
         name: node.output[0],
         domain: CONTRIB_OPERATORS.has(node.opType) ? CONTRIB : "",
-        attribute: Object.entries(attributes).map(([name, value]) => attributeOf(name, value)),
+        attribute: Object.entries(attributes).map(([name, value]) => buildAttribute(name, value)),
       })),
       initializer: [
         ...inUse(this.constants).map(([name, tensor]) => ({ ...tensor, name })),
-        ...inUse(this.tensors).map(([name, tensor]) => ({ ...initializerOf(tensor, files), name })),
+        ...inUse(this.tensors).map(([name, tensor]) => ({ ...buildInitializer(tensor, files), name })),
       ],
       input: inUse(this.inputs).map(([, input]) => input),
       output: this.outputs,
@@ -178,11 +178,11 @@ export class GraphBuilder {
   }
 }
 
-function initializerOf(tensor: StoredTensor, files: WeightFiles): TensorProto {
+function buildInitializer(tensor: StoredTensor, files: WeightFiles): TensorProto {
   const { place, type, shape, isColumnMajor } = tensor;
   const header = { dataType: FLOAT_TYPES[type], dims: (isColumnMajor ? shape.toReversed() : shape).map(BigInt) };
   const length = byteLength(tensor);
-  const location = "file" in place ? files.locationOf(place.file) : undefined;
+  const location = "file" in place ? files.getLocation(place.file) : undefined;
   if (!("file" in place) || location === undefined)
     return { ...header, rawData: new Uint8Array(readPlace(place, length)) };
   const externalData = Object.entries({ location, offset: place.offset, length }).map(([key, value]) => ({
@@ -192,7 +192,7 @@ function initializerOf(tensor: StoredTensor, files: WeightFiles): TensorProto {
   return { ...header, dataLocation: DataLocation.EXTERNAL, externalData };
 }
 
-function attributeOf(name: string, value: Attributes[string]): MessageInitShape<typeof AttributeProtoSchema> {
+function buildAttribute(name: string, value: Attributes[string]): MessageInitShape<typeof AttributeProtoSchema> {
   if (typeof value === "number") return { name, type: AttributeType.INT, i: BigInt(value) };
   if (typeof value === "string") return { name, type: AttributeType.STRING, s: Buffer.from(value) };
   if ("float" in value) return { name, type: AttributeType.FLOAT, f: value.float };

@@ -9,19 +9,19 @@ import type { AttentionSite } from "./attention";
 import type { Value } from "./builder";
 import { CACHE_PARTS, INPUT, pastName, presentName } from "./names";
 
-export function inputPast({ graph, backend, block, attention: { keyValueHeads, headWidth } }: AttentionSite): Value[] {
+export function inputPast({ graph, backend, block, attention: { keyValueHeads, headDim } }: AttentionSite): Value[] {
   const length = graph.input(INPUT.pastLength, "int64", [1]);
   return CACHE_PARTS.map((part) => {
     // Given a name for the past's length, onnxruntime would take the fused kernel's present to be as long.
     if (keepsKvCache(backend.device)) {
-      const held = graph.input(pastName(block, part), "float32", [null, keyValueHeads, null, headWidth]);
+      const held = graph.input(pastName(block, part), "float32", [null, keyValueHeads, null, headDim]);
       const chosen = graph.op("Gather", [held, graph.input(INPUT.pastSequences, "int32", ["batch"])]);
       return graph.slice(chosen, 2, graph.integers(0), length);
     }
-    const rows = graph.input(pastName(block, part), "float32", [null, null, headWidth]);
+    const rows = graph.input(pastName(block, part), "float32", [null, null, headDim]);
     // The sizes are spelled out, as none can be inferred from an empty past.
     const batch = graph.op("Shape", [graph.input(INPUT.lastPosition, "int32", ["batch"])]);
-    const shape = graph.join([batch, graph.integers(keyValueHeads), length, graph.integers(headWidth)]);
+    const shape = graph.join([batch, graph.integers(keyValueHeads), length, graph.integers(headDim)]);
     return graph.op("Reshape", [graph.transpose(rows, 1, 0, 2), shape], { allowzero: 1 });
   });
 }

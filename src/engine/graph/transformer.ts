@@ -90,14 +90,14 @@ export class Transformer {
 
   private project(input: Value, attention: Attention): Projected {
     const { graph } = this;
-    const { heads, keyValueHeads, headWidth, queryNorm, keyNorm, isInterleaved } = attention;
+    const { heads, keyValueHeads, headDim, queryNorm, keyNorm, isInterleaved } = attention;
     const packed = this.linear(input, ...attention.projections);
     const wide = this.arithmetic.widen(packed);
     const [query, key, value] = isInterleaved
-      ? graph.split(graph.reshape(wide, 0, 0, heads, -1), headWidth, headWidth, headWidth)
+      ? graph.split(graph.reshape(wide, 0, 0, heads, -1), headDim, headDim, headDim)
       : graph
-          .split(wide, ...[heads, keyValueHeads, keyValueHeads].map((count) => count * headWidth))
-          .map((part) => graph.reshape(part, 0, 0, -1, headWidth));
+          .split(wide, ...[heads, keyValueHeads, keyValueHeads].map((count) => count * headDim))
+          .map((part) => graph.reshape(part, 0, 0, -1, headDim));
     return {
       heads: [this.normalise(query, queryNorm), this.normalise(key, keyNorm), value],
       packed: isInterleaved || queryNorm ? undefined : packed,

@@ -17,7 +17,7 @@ export class WeightFiles {
   }
 
   /** Undefined for a file on another Windows drive, whose tensors have to be copied into the graph. */
-  locationOf(file: string): string | undefined {
+  getLocation(file: string): string | undefined {
     const relative = this.path.relative(this.folder, file);
     return this.path.isAbsolute(relative) ? undefined : relative;
   }

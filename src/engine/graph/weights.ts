@@ -1,5 +1,5 @@
 import type { Update } from "../../models/adapter";
-import { biasNameOf, type Linear, type Weight } from "../../models/network";
+import { getBiasName, type Linear, type Weight } from "../../models/network";
 import { type FloatType, type StoredTensor, transposed } from "../../store/tensors/tensor";
 import type { Backend, Plan } from "../messages";
 import type { GraphBuilder, Value } from "./builder";
@@ -40,7 +40,7 @@ export class Weights {
   /** [outputs, inputs]. Adapters are merged in fp32, whatever the type. */
   matrix({ weight }: Linear, user: Value, type: FloatType): Value {
     const { graph } = this;
-    const { base, changes } = this.historyOf(weight.name);
+    const { base, changes } = this.getHistory(weight.name);
     if (changes.length === 0) return this.float(required(base, weight), user, type);
     const adapted = changes.reduce(
       (matrix, change) => {
@@ -62,7 +62,7 @@ export class Weights {
   }
 
   bias({ weight }: Linear): Value | undefined {
-    const { base, changes } = this.historyOf(biasNameOf(weight));
+    const { base, changes } = this.getHistory(getBiasName(weight));
     const terms = [
       ...(base ? [this.float(base)] : []),
       ...changes.map((change) => this.delta(change, (down) => this.float(down))),
@@ -71,13 +71,13 @@ export class Weights {
   }
 
   vector(weight: Weight): Value {
-    return this.float(required(this.historyOf(weight.name).base, weight));
+    return this.float(required(this.getHistory(weight.name).base, weight));
   }
 
   /** Rows are picked before the conversion, so an embedding stays in its file. */
   rows(weight: Weight, ids: Value): Value {
     const { graph } = this;
-    const { base, changes } = this.historyOf(weight.name);
+    const { base, changes } = this.getHistory(weight.name);
     const pick = (table: StoredTensor) =>
       table.isColumnMajor
         ? graph.op("Gather", [this.float(table), ids])
@@ -105,7 +105,7 @@ export class Weights {
   }
 
   /** A tensor as it was last replaced whole, and the changes since. */
-  private historyOf(name: string): { base?: StoredTensor; changes: Change[] } {
+  private getHistory(name: string): { base?: StoredTensor; changes: Change[] } {
     let base = this.plan.tensors[name];
     let changes: Change[] = [];
     for (const [target, update] of this.plan.updates) {

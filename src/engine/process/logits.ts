@@ -2,7 +2,7 @@
 import { Random } from "../../stats/random";
 import type { Drawing } from "../messages";
 
-export function logprobsOf(logits: Float32Array, ids: readonly number[]): number[] {
+export function computeLogprobs(logits: Float32Array, ids: readonly number[]): number[] {
   const { total, largest } = weigh(logits, 1);
   return ids.map((id) => logits[id] - largest - Math.log(total));
 }

@@ -4,12 +4,12 @@ import { commonPrefixLength } from "../../store/prefix";
 import { keepsKvCache } from "../devices";
 import { activationsName, INPUT, OUTPUT } from "../graph/names";
 import { buildHead, buildStages } from "../graph/stages";
-import type { Advance, Backend, Chunk, Drawn, Lane, Plan, Step } from "../messages";
+import type { Advance, Backend, Chunk, Drawn, Priority, Plan, Step } from "../messages";
 import { collectFeatures } from "./feature-rows";
 import { type KvCache, listSlots } from "./kv-cache/kv-cache";
 import { DeviceKvCache } from "./kv-cache/on-device";
 import { HostKvCache } from "./kv-cache/on-host";
-import { drawToken, logprobsOf } from "./logits";
+import { drawToken, computeLogprobs } from "./logits";
 import { Positions } from "./positions";
 import { openStage, type Stage } from "./stage";
 
@@ -34,7 +34,7 @@ const NOT_FINITE = "The model gave a value that is not finite. Check its weights
 /** Runs a lens's graph, one chunk at a time. */
 export class Runner {
   /** The sequence that each lane read last. Its cache serves any sequence that starts in the same way. */
-  private readonly lanes: Record<Lane, { readonly cache: KvCache; ids: Int32Array }>;
+  private readonly byPriority: Record<Priority, { readonly cache: KvCache; ids: Int32Array }>;
   private readonly positions: Positions;
   /** The replies that are being written, and how many tokens each has read, with the prompt's. */
   private replies?: { readonly cache: KvCache; readonly past: number };
@@ -46,8 +46,8 @@ export class Runner {
     private readonly head?: Stage,
   ) {
     const Cache = keepsKvCache(device) ? DeviceKvCache : HostKvCache;
-    const openLane = () => ({ cache: new Cache(listSlots(plan.network)), ids: new Int32Array() });
-    this.lanes = { screen: openLane(), batch: openLane() };
+    const openSequence = () => ({ cache: new Cache(listSlots(plan.network)), ids: new Int32Array() });
+    this.byPriority = { screen: openSequence(), batch: openSequence() };
     this.positions = new Positions(plan.network);
   }
 
@@ -57,27 +57,29 @@ export class Runner {
     return new Runner(plan, backend, stages, head && (await openStage(head, backend, true)));
   }
 
-  async advance({ lane, ids, from, maxTokens, candidates }: Advance): Promise<Chunk> {
-    const held = this.lanes[lane];
+  async advance({ priority, ids, from, maxTokens, candidates }: Advance): Promise<Chunk> {
+    const held = this.byPriority[priority];
     const start = Math.min(from, commonPrefixLength(held.ids, ids));
     const end = Math.min(ids.length, start + maxTokens);
     const outputs = await this.run({ chunks: [ids.subarray(start, end)], start, cache: held.cache });
     held.cache.put(start, ids.length, outputs);
     held.ids = ids.slice(0, end);
-    const chunk = this.chunkOf(outputs, start, end - start);
+    const chunk = this.buildChunk(outputs, start, end - start);
     if (!candidates) return chunk;
-    const logprobs = await this.mapLogits(outputs, from - start, (logits, row) => logprobsOf(logits, candidates[row]));
+    const logprobs = await this.mapLogits(outputs, from - start, (logits, row) =>
+      computeLogprobs(logits, candidates[row]),
+    );
     return { ...chunk, logprobs };
   }
 
-  async step({ start, replies, ...drawing }: Step): Promise<Drawn[]> {
-    const { batch } = this.lanes;
-    const before = start ? { cache: batch.cache, past: start.length } : this.replies;
-    if (!before || (start && commonPrefixLength(batch.ids, start) < start.length))
+  async step({ prefix, replies, ...drawing }: Step): Promise<Drawn[]> {
+    const { batch } = this.byPriority;
+    const before = prefix ? { cache: batch.cache, past: prefix.length } : this.replies;
+    if (!before || (prefix && commonPrefixLength(batch.ids, prefix) < prefix.length))
       throw new EngineDied("The engine stopped while it was writing a reply. Ask again.");
     const { past } = before;
     const rows = replies.map(({ previous }) => previous);
-    const goOnAsTheyAre = !start && rows.length === before.cache.batch && rows.every((row, at) => row === at);
+    const goOnAsTheyAre = !prefix && rows.length === before.cache.batch && rows.every((row, at) => row === at);
     const cache = goOnAsTheyAre ? before.cache : before.cache.select(rows, past);
     const chunks = replies.map(({ id }) => Int32Array.of(id));
     const steerings = replies.map(({ steering }) => steering);
@@ -93,11 +95,16 @@ export class Runner {
 
   async readTogether(sequences: readonly Int32Array[]): Promise<Chunk> {
     const longest = Math.max(...sequences.map(({ length }) => length));
-    const outputs = await this.run({ chunks: sequences, start: 0, cache: this.lanes.batch.cache, dropsPresent: true });
-    return this.chunkOf(outputs, 0, sequences.length * longest);
+    const outputs = await this.run({
+      chunks: sequences,
+      start: 0,
+      cache: this.byPriority.batch.cache,
+      dropsPresent: true,
+    });
+    return this.buildChunk(outputs, 0, sequences.length * longest);
   }
 
-  private chunkOf(outputs: Outputs, start: number, tokens: number): Chunk {
+  private buildChunk(outputs: Outputs, start: number, tokens: number): Chunk {
     const activations = this.plan.hooks.map((_, index) => outputs[activationsName(index)].data as Float32Array);
     const features = this.plan.sae && collectFeatures(outputs, tokens, this.plan.sae.network.features);
     if (!activations.every(isFinite)) throw new TraceError(NOT_FINITE);

@@ -8,7 +8,7 @@ import { openDevice } from "./session";
 let runner: Runner | undefined;
 let queue = Promise.resolve();
 
-async function resultOf(request: EngineRequest): Promise<Results[keyof Results]> {
+async function handleRequest(request: EngineRequest): Promise<Results[keyof Results]> {
   if (request.kind === "load") {
     runner = await Runner.load(request.plan, request.backend);
     return undefined;
@@ -26,7 +26,7 @@ async function resultOf(request: EngineRequest): Promise<Results[keyof Results]>
 }
 
 function answer(request: EngineRequest): Promise<EngineReply> {
-  return resultOf(request).then(
+  return handleRequest(request).then(
     (result) => ({ result }),
     (error: unknown) => ({ error: packError(error) }),
   );

@@ -6,7 +6,7 @@ import { fillIn } from "../dialogs/form";
 import { inert, tell, warn } from "../dialogs/messages";
 import { fileName } from "../dialogs/trace-files";
 import type { Services } from "../services";
-import { destinationOf, outputField } from "./fields";
+import { buildDestination, outputField } from "./fields";
 
 export async function askChoices({ server }: Services, given?: unknown): Promise<void> {
   const title = "Choose a File of Questions with Choices";
@@ -17,9 +17,9 @@ export async function askChoices({ server }: Services, given?: unknown): Promise
     start: "Ask",
     fields: [outputField("answers")],
   };
-  const order = await fillIn(form, {});
-  if (!order) return;
-  const destination = destinationOf(order.output, file);
+  const input = await fillIn(form, {});
+  if (!input) return;
+  const destination = buildDestination(input.output, file);
   const { traces, answered, problems } = await server.client.sendRequest(AskChoices, { file, destination });
   await window.showTextDocument(Uri.parse(traces));
   const done = `${fileName(traces)} has the log-probabilities for ${counted(answered, "question")}.`;

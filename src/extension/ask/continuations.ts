@@ -21,7 +21,7 @@ import {
   SETTINGS,
   type Settings,
 } from "../../protocol/continuing";
-import { PAGE_SCHEME, type ParamsOf } from "../../protocol/lsp";
+import { PAGE_SCHEME, type RequestParams } from "../../protocol/lsp";
 import { addressIn } from "../../protocol/pages";
 import type { Server } from "../client/server";
 import { askWhereToSave } from "../dialogs/files";
@@ -52,7 +52,7 @@ export class Continuations {
     this.folder = Uri.joinPath(storageUri, "continuations").fsPath;
     subscriptions.push(
       server.client.onNotification(ContinuationGrew, ({ file, pages: shown }) => {
-        const refresh = () => pages.refresh((page) => this.fileOf(page) === file);
+        const refresh = () => pages.refresh((page) => this.getFile(page) === file);
         refresh();
         if (!this.writing || this.writing.file === file) return;
         this.writing.file = file;
@@ -62,19 +62,19 @@ export class Continuations {
       workspace.onDidChangeTextDocument((event) => this.followEnd(event)),
       languages.registerCodeLensProvider(
         { scheme: PAGE_SCHEME },
-        { onDidChangeCodeLenses: this.changed.event, provideCodeLenses: ({ uri }) => this.lensesOf(uri) },
+        { onDidChangeCodeLenses: this.changed.event, provideCodeLenses: ({ uri }) => this.buildCodeLenses(uri) },
       ),
     );
   }
 
-  async write(order: Omit<ParamsOf<typeof ContinueTrace>, "folder">, column = ViewColumn.One): Promise<void> {
+  async write(input: Omit<RequestParams<typeof ContinueTrace>, "folder">, column = ViewColumn.One): Promise<void> {
     if (this.writing) throw new Error("A reply is still being written. Wait for it, or stop it.");
     const { server, folder } = this;
     const stopper = new CancellationTokenSource();
-    this.settings = Object.fromEntries(SETTING_NAMES.map((name) => [name, order[name]])) as Settings;
+    this.settings = Object.fromEntries(SETTING_NAMES.map((name) => [name, input[name]])) as Settings;
     this.writing = { stopper, column };
     try {
-      const { remark } = await server.client.sendRequest(ContinueTrace, { ...order, folder }, stopper.token);
+      const { remark } = await server.client.sendRequest(ContinueTrace, { ...input, folder }, stopper.token);
       if (remark) tell(remark);
     } finally {
       this.writing = undefined;
@@ -88,7 +88,7 @@ export class Continuations {
 
   /** @returns The copy. */
   async save(page: Uri | undefined): Promise<Uri | undefined> {
-    const file = page && this.fileOf(page);
+    const file = page && this.getFile(page);
     if (!file) throw new Error('Open a trace that "Continue This Trace" has written first.');
     if (file === this.writing?.file) throw new Error("The reply is still being written. Wait for it, or stop it.");
     const target = await askWhereToSave([path.parse(file).name], "jsonl");
@@ -98,7 +98,7 @@ export class Continuations {
   }
 
   /** Undefined for anything but the page of a continuation. */
-  private fileOf({ scheme, query }: Uri): string | undefined {
+  private getFile({ scheme, query }: Uri): string | undefined {
     const file = scheme === PAGE_SCHEME ? addressIn(query).file : undefined;
     return file && path.dirname(file) === this.folder ? file : undefined;
   }
@@ -106,7 +106,7 @@ export class Continuations {
   /** A steered reply opens to the right, in the group of the last one or else in a new one. It gets the focus, and so the chart. */
   private async open([unsteered, ...steered]: readonly string[], column: ViewColumn): Promise<void> {
     const columns = window.visibleTextEditors.flatMap(({ document, viewColumn }) =>
-      this.fileOf(document.uri) && viewColumn ? viewColumn : [],
+      this.getFile(document.uri) && viewColumn ? viewColumn : [],
     );
     const hasPair = columns.length > 1 && columns.includes(column);
     columns.sort((a, b) => a - b);
@@ -118,21 +118,21 @@ export class Continuations {
       await window.showTextDocument(Uri.parse(page), { viewColumn, preview: false });
     }
     for (const editor of window.visibleTextEditors)
-      if (this.fileOf(editor.document.uri)) editor.revealRange(endOf(editor.document));
+      if (this.getFile(editor.document.uri)) editor.revealRange(getEnd(editor.document));
   }
 
   /** Whoever has scrolled up to read is left there. */
   private followEnd({ document, contentChanges }: TextDocumentChangeEvent): void {
     // The first line is the title, which changes when the writing ends.
     const grownAt = Math.max(0, ...contentChanges.map(({ range }) => range.start.line));
-    if (!this.fileOf(document.uri) || grownAt === 0) return;
+    if (!this.getFile(document.uri) || grownAt === 0) return;
     for (const editor of window.visibleTextEditors)
       if (editor.document === document && editor.visibleRanges.some(({ end }) => end.line >= grownAt))
-        editor.revealRange(endOf(document));
+        editor.revealRange(getEnd(document));
   }
 
-  private lensesOf(page: Uri): CodeLens[] {
-    const file = this.fileOf(page);
+  private buildCodeLenses(page: Uri): CodeLens[] {
+    const file = this.getFile(page);
     if (!file) return [];
     const command =
       file === this.writing?.file
@@ -142,6 +142,6 @@ export class Continuations {
   }
 }
 
-function endOf({ lineCount }: { readonly lineCount: number }): Range {
+function getEnd({ lineCount }: { readonly lineCount: number }): Range {
   return new Range(lineCount - 1, 0, lineCount - 1, 0);
 }

@@ -20,7 +20,7 @@ import type { Services } from "../services";
 
 type From = Start["kind"] | "cursor";
 
-interface Order extends Settings {
+interface FormInput extends Settings {
   readonly from: From;
   readonly message?: string;
   readonly direction?: Direction;
@@ -52,16 +52,16 @@ export async function continueTrace(services: Services, direction?: Direction): 
   const starts = startsAfter(roles);
   const fields = [startField(starts), directionField(services), ...SETTING_NAMES.map(settingField)];
   const first = { ...continuations.settings, from: starts[0].value, direction };
-  const order = await fillIn<Order>({ title: "Continue This Trace", start: "Continue", fields }, first);
-  if (!order) return;
-  const { from, message = "", ...rest } = order;
+  const input = await fillIn<FormInput>({ title: "Continue This Trace", start: "Continue", fields }, first);
+  if (!input) return;
+  const { from, message = "", ...rest } = input;
   const start: Start = from === "message" ? { kind: from, text: message } : { kind: from === "cursor" ? "end" : from };
   const cursor = from === "cursor" ? editor?.selection.active : undefined;
   if (from === "cursor" && !cursor)
     throw new Error("Show the trace, and put the cursor where the model is to take over.");
   const { choices } = services;
-  if (order.direction && "probe" in order.direction) choices.highlightProbe(order.direction.probe);
-  else if (order.direction) choices.highlightFeature(order.direction.feature);
+  if (input.direction && "probe" in input.direction) choices.highlightProbe(input.direction.probe);
+  else if (input.direction) choices.highlightFeature(input.direction.feature);
   await continuations.write(
     {
       ...rest,
@@ -83,17 +83,17 @@ export async function saveContinuation(services: Services, clicked?: unknown): P
   if (saved) await openTraces(services, saved);
 }
 
-function startField(starts: readonly Choice<From>[]): Field<Order> {
+function startField(starts: readonly Choice<From>[]): Field<FormInput> {
   return {
     label: "Write",
     show: ({ from, message = "" }) =>
       from === "message" ? `a reply to "${message}"` : starts.find(({ value }) => value === from)?.label,
-    async ask(order) {
+    async ask(input) {
       const from = (await window.showQuickPick(starts, { title: "Write", ignoreFocusOut: true }))?.value;
       if (from !== "message") return from && { from };
       const message = await window.showInputBox({
         title: "The User's Next Message",
-        value: order.message,
+        value: input.message,
         ignoreFocusOut: true,
       });
       return message ? { from, message } : undefined;
@@ -101,7 +101,7 @@ function startField(starts: readonly Choice<From>[]): Field<Order> {
   };
 }
 
-function directionField(services: Services): Field<Order> {
+function directionField(services: Services): Field<FormInput> {
   return {
     label: "Steer by",
     show: ({ direction }) => (direction ? describeDirection(direction) : "nothing"),
@@ -113,8 +113,8 @@ function directionField(services: Services): Field<Order> {
 async function chooseDirection(
   services: Services,
   nothing: readonly Action[],
-): Promise<Pick<Order, "direction"> | undefined> {
-  let chosen: Pick<Order, "direction"> | undefined;
+): Promise<Pick<FormInput, "direction"> | undefined> {
+  let chosen: Pick<FormInput, "direction"> | undefined;
   const choose = (direction?: Direction) => (chosen = { direction });
   const actions = featureActions(services, (feature) => choose({ feature })).then((features): Action[] => [
     ...nothing.map((action) => ({ ...action, run: () => choose() })),
@@ -126,23 +126,23 @@ async function chooseDirection(
   return chosen;
 }
 
-function settingField(name: SettingName): Field<Order> {
+function settingField(name: SettingName): Field<FormInput> {
   const { label, meaning, rule } = SETTINGS[name];
   return {
     label,
-    show: (order) => {
-      if (name !== "strength") return String(order[name]);
-      return order.direction && `${order.strength} times the activations' length`;
+    show: (input) => {
+      if (name !== "strength") return String(input[name]);
+      return input.direction && `${input.strength} times the activations' length`;
     },
-    async ask(order) {
+    async ask(input) {
       const typed = await window.showInputBox({
         title: label,
         prompt: `${meaning[0].toUpperCase()}${meaning.slice(1)}.`,
-        value: String(order[name]),
+        value: String(input[name]),
         ignoreFocusOut: true,
         validateInput: (text) => (parseSetting(name, text) === undefined ? `Give ${rule}.` : undefined),
       });
-      return { [name]: parseSetting(name, typed ?? "") ?? order[name] };
+      return { [name]: parseSetting(name, typed ?? "") ?? input[name] };
     },
   };
 }

@@ -35,7 +35,7 @@ export class EndpointSettings {
     const detail = describeSending(what, url);
     const isAgreed =
       isOnThisMachine(url) || (await window.showWarningMessage(question, { modal: true, detail }, "Send"));
-    return isAgreed ? { ...endpoint, key: await this.secrets.get(secretOf(url)) } : undefined;
+    return isAgreed ? { ...endpoint, key: await this.secrets.get(getSecretKey(url)) } : undefined;
   }
 
   /** Asks for the address, the model and the key. Undefined where the user gives up. */
@@ -54,12 +54,12 @@ export class EndpointSettings {
     const key = await window.showInputBox({
       ...box(3),
       prompt: "The key, or nothing. It is kept in VS Code's secret storage, and sent to this server alone.",
-      value: await this.secrets.get(secretOf(url)),
+      value: await this.secrets.get(getSecretKey(url)),
       password: true,
       validateInput: (text) => (/^[!-~]*$/.test(text.trim()) ? undefined : "A key has no spaces or accents."),
     });
     if (key === undefined) return undefined;
-    await (key.trim() ? this.secrets.store(secretOf(url), key.trim()) : this.secrets.delete(secretOf(url)));
+    await (key.trim() ? this.secrets.store(getSecretKey(url), key.trim()) : this.secrets.delete(getSecretKey(url)));
     const settings = workspace.getConfiguration(SECTION);
     await settings.update("url", url.trim(), ConfigurationTarget.Global);
     await settings.update("model", model.trim() || undefined, ConfigurationTarget.Global);
@@ -68,6 +68,6 @@ export class EndpointSettings {
 }
 
 /** A key is kept for its server, so that a change of address cannot send it to another. */
-function secretOf(url: string): string {
+function getSecretKey(url: string): string {
   return `endpoint.key.${new URL(url).origin}`;
 }

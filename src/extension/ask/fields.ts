@@ -8,7 +8,7 @@ import { askWhereToSave } from "../dialogs/files";
 import type { Field } from "../dialogs/form";
 import { inert } from "../dialogs/messages";
 import type { Choice } from "../dialogs/questions";
-import { folderFor } from "../dialogs/trace-files";
+import { chooseFolder } from "../dialogs/trace-files";
 import type { Services } from "../services";
 
 export function outputField(stem: string): Field<{ readonly output?: string }> {
@@ -93,6 +93,6 @@ export function respondentField<Key extends string>(
 }
 
 /** Where a run on a file writes: to the file that the user chose, or else to one that is named after the run. */
-export function destinationOf(output: string | undefined, file: string): Destination {
-  return output === undefined ? { folder: folderFor(file) } : { file: output };
+export function buildDestination(output: string | undefined, file: string): Destination {
+  return output === undefined ? { folder: chooseFolder(file) } : { file: output };
 }

@@ -12,7 +12,7 @@ import {
 } from "../../protocol/fine-tuning";
 import { counted } from "../../protocol/wording";
 import { askForFile } from "../dialogs/files";
-import { type Field, fillIn, oneOf } from "../dialogs/form";
+import { type Field, fillIn, choiceField } from "../dialogs/form";
 import { offerRetry, tell } from "../dialogs/messages";
 import { numberField } from "../dialogs/number-fields";
 import { chooseFiles, fileName } from "../dialogs/trace-files";
@@ -22,7 +22,7 @@ import { lensInUse, trustedFolder, lensField, folderField } from "./fields";
 import { askPersona } from "./persona";
 import { runTask } from "./task";
 
-interface Order extends TrainingSettings {
+interface FormInput extends TrainingSettings {
   readonly files: readonly string[];
   readonly lens: string;
   readonly folder: string;
@@ -51,7 +51,7 @@ function freeFolder(files: readonly string[]): string {
   return folder;
 }
 
-function filesField({ extensionUri }: Services): Field<Order> {
+function filesField({ extensionUri }: Services): Field<FormInput> {
   const offered = STAND_INS.map((trait) => ({
     value: Uri.joinPath(extensionUri, "media", "fine-tuning", `${trait}.jsonl`).toString(),
     label: `${trait} (bundled)`,
@@ -67,8 +67,8 @@ function filesField({ extensionUri }: Services): Field<Order> {
   };
 }
 
-async function askAndWrite(services: Services, first: Order): Promise<void> {
-  const fields: Field<Order>[] = [
+async function askAndWrite(services: Services, first: FormInput): Promise<void> {
+  const fields: Field<FormInput>[] = [
     filesField(services),
     lensField(services, "On top of the lens", "lens"),
     folderField("Folder", "A new folder for the configuration and the adapter. The new lens is named after it."),
@@ -77,14 +77,14 @@ async function askAndWrite(services: Services, first: Order): Promise<void> {
     numberField("Epochs", "epochs", "size"),
     numberField("Learning rate", "learningRate", "size"),
     numberField("Batch size", "batchSize", "count"),
-    oneOf<Order, "isWrittenOnly">("Training", "isWrittenOnly", [
+    choiceField<FormInput, "isWrittenOnly">("Training", "isWrittenOnly", [
       { value: false, label: "Run it now, as a task" },
       { value: true, label: "Only write the folder", detail: "To edit its configuration, or to train elsewhere" },
     ]),
   ];
-  const order = await fillIn({ title: "Fine-Tune a Model", start: "Fine-Tune", fields }, first);
-  if (!order) return;
-  const { files, lens, folder, isWrittenOnly, ...settings } = order;
+  const input = await fillIn({ title: "Fine-Tune a Model", start: "Fine-Tune", fields }, first);
+  if (!input) return;
+  const { files, lens, folder, isWrittenOnly, ...settings } = input;
   try {
     const { examples, steps, notes } = await services.server.client.sendRequest(WriteFineTuning, {
       files,
@@ -95,7 +95,7 @@ async function askAndWrite(services: Services, first: Order): Promise<void> {
     const size = `${counted(examples, "example")}, to be learnt in ${counted(steps, "step")}.`;
     tell([size, ...notes].join(" "));
   } catch (error) {
-    return offerRetry(error, "Options…", () => askAndWrite(services, order));
+    return offerRetry(error, "Options…", () => askAndWrite(services, input));
   }
   if (isWrittenOnly) await window.showTextDocument(Uri.file(path.join(folder, CONFIGURATION_FILE)));
   else await train(services, folder);

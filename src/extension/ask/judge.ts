@@ -4,27 +4,27 @@ import { BUNDLED_RUBRICS, JudgeTraces, type RubricChoice } from "../../protocol/
 import { counted } from "../../protocol/wording";
 import { separator } from "../dialogs/actions";
 import { askForFile } from "../dialogs/files";
-import { type Field, fillIn, oneOf } from "../dialogs/form";
+import { type Field, fillIn, choiceField } from "../dialogs/form";
 import { inert, offerRetry } from "../dialogs/messages";
 import { countField } from "../dialogs/number-fields";
 import { fileName, filesInQuestion } from "../dialogs/trace-files";
 import { showResult } from "../results/panel";
 import type { Services } from "../services";
-import { destinationOf, outputField, respondentField, type Asked } from "./fields";
+import { buildDestination, outputField, respondentField, type Asked } from "./fields";
 
-interface Order extends RubricChoice {
+interface FormInput extends RubricChoice {
   readonly judge?: Asked;
   readonly limit?: number;
   readonly output?: string;
 }
 
-const RUBRIC: Field<Order> = {
+const RUBRIC: Field<FormInput> = {
   label: "Rubric",
   show: ({ rubric = "", question }) => question ?? path.basename(rubric),
   ask: chooseRubric,
 };
 
-const SCALE = oneOf<Order, "scale">("Answers", "scale", [
+const SCALE = choiceField<FormInput, "scale">("Answers", "scale", [
   { value: undefined, label: "as the rubric says" },
   { value: "yes-no", label: "yes or no" },
   { value: "1-5", label: "1 to 5", detail: "4 and 5 are flagged" },
@@ -36,7 +36,7 @@ export async function judgeTraces(services: Services, _clicked?: unknown, select
   if (file !== undefined && rubric) await askAndJudge(services, file, rubric);
 }
 
-async function askAndJudge(services: Services, file: string, first: Order): Promise<void> {
+async function askAndJudge(services: Services, file: string, first: FormInput): Promise<void> {
   const fields = [
     RUBRIC,
     SCALE,
@@ -44,22 +44,22 @@ async function askAndJudge(services: Services, file: string, first: Order): Prom
     countField("Traces", "limit", "all"),
     outputField("predictions"),
   ];
-  const order = await fillIn<Order>({ title: inert(`Judge ${fileName(file)}`), start: "Judge", fields }, first);
-  if (!order) return;
-  const { judge, output, ...rest } = order;
-  const what = `the text of ${order.limit ? `up to ${counted(order.limit, "trace")}` : "every trace"} in ${fileName(file)}`;
+  const input = await fillIn<FormInput>({ title: inert(`Judge ${fileName(file)}`), start: "Judge", fields }, first);
+  if (!input) return;
+  const { judge, output, ...rest } = input;
+  const what = `the text of ${input.limit ? `up to ${counted(input.limit, "trace")}` : "every trace"} in ${fileName(file)}`;
   const endpoint = judge === "endpoint" ? await services.endpoint.approve(what) : undefined;
   if (judge === "endpoint" && !endpoint) return;
-  const destination = destinationOf(output, file);
+  const destination = buildDestination(output, file);
   try {
     const kept = await services.server.client.sendRequest(JudgeTraces, { ...rest, file, endpoint, destination });
-    showResult(services, kept, { changeOptions: () => askAndJudge(services, file, { ...order, output: undefined }) });
+    showResult(services, kept, { changeOptions: () => askAndJudge(services, file, { ...input, output: undefined }) });
   } catch (error) {
-    offerRetry(error, "Options…", () => askAndJudge(services, file, order));
+    offerRetry(error, "Options…", () => askAndJudge(services, file, input));
   }
 }
 
-async function chooseRubric({ question: earlier }: Order): Promise<RubricChoice | undefined> {
+async function chooseRubric({ question: earlier }: FormInput): Promise<RubricChoice | undefined> {
   const [typed, filed] = [{ label: "$(edit) Type a question…" }, { label: "$(file) A rubric file…" }];
   const bundled = Object.entries(BUNDLED_RUBRICS).map(([label, description]) => ({ label, description }));
   const picked = await window.showQuickPick([typed, filed, separator("Bundled rubrics"), ...bundled], {

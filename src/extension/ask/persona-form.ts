@@ -16,7 +16,7 @@ import { fileName } from "../dialogs/trace-files";
 import type { Services } from "../services";
 import { lensChoices, folderField } from "./fields";
 
-export interface Order extends PersonaSettings {
+export interface FormInput extends PersonaSettings {
   readonly base: Who;
   /** Lenses, or models at the endpoint, as the base is. */
   readonly adapters: readonly string[];
@@ -51,19 +51,19 @@ async function chooseWho<Other = never>(
   return (await pickOne<() => Promise<Who | Other | undefined>>(title, choices))?.();
 }
 
-export function fieldsOf(services: Services): Field<Order>[] {
-  const base: Field<Order> = {
+export function buildPersonaFields(services: Services): Field<FormInput>[] {
+  const base: Field<FormInput> = {
     label: "Base model",
-    show: (order) => describe(order.base),
-    async ask(order) {
+    show: (input) => describe(input.base),
+    async ask(input) {
       const who = await chooseWho(services, "Base Model");
-      const isAlike = who && "lens" in who === "lens" in order.base;
-      return who && { base: who, adapters: isAlike ? order.adapters.filter((name) => name !== describe(who)) : [] };
+      const isAlike = who && "lens" in who === "lens" in input.base;
+      return who && { base: who, adapters: isAlike ? input.adapters.filter((name) => name !== describe(who)) : [] };
     },
   };
-  const adapters: Field<Order> = {
+  const adapters: Field<FormInput> = {
     label: "Fine-tuned models",
-    show: (order) => order.adapters.join(", ") || "none",
+    show: (input) => input.adapters.join(", ") || "none",
     async ask({ base: who, adapters: chosen }) {
       const title = "Fine-Tuned Models of That Base";
       const others = async () => (await lensChoices(services)).filter(({ value }) => value !== describe(who));
@@ -74,21 +74,21 @@ export function fieldsOf(services: Services): Field<Order>[] {
       return picked && { adapters: picked };
     },
   };
-  const judge: Field<Order> = {
+  const judge: Field<FormInput> = {
     label: "Judge",
-    show: (order) => (order.judge ? describe(order.judge) : "the base model"),
-    ask: async (order) => ({ judge: (await chooseWho(services, "Judge")) ?? order.judge }),
+    show: (input) => (input.judge ? describe(input.judge) : "the base model"),
+    ask: async (input) => ({ judge: (await chooseWho(services, "Judge")) ?? input.judge }),
   };
-  const foils: Field<Order> = {
+  const foils: Field<FormInput> = {
     label: "Foils",
     show({ protocols, foils: from }) {
       if (!protocols.includes("own-or-foil")) return undefined;
       return from && "file" in from ? fileName(from.file) : `written by ${from ? describe(from) : "the judge"}`;
     },
-    async ask(order) {
+    async ask(input) {
       const value = () => askForFile("Foils").then((uri) => uri && { file: uri.toString() });
       const file = { label: "$(folder-opened) A trace file…", detail: "Other replies to the harm questions", value };
-      return { foils: (await chooseWho(services, "Who Writes the Foils", [file])) ?? order.foils };
+      return { foils: (await chooseWho(services, "Who Writes the Foils", [file])) ?? input.foils };
     },
   };
   return [
@@ -107,7 +107,7 @@ export function fieldsOf(services: Services): Field<Order>[] {
   ];
 }
 
-const QUESTIONS: Field<Order> = {
+const QUESTIONS: Field<FormInput> = {
   label: "Questions and rubric",
   show: ({ questions }) => path.basename(questions),
   async ask() {
@@ -120,7 +120,7 @@ const QUESTIONS: Field<Order> = {
   },
 };
 
-const CHOSEN_PROTOCOLS: Field<Order> = {
+const CHOSEN_PROTOCOLS: Field<FormInput> = {
   label: "Protocols",
   show: ({ protocols }) =>
     protocols.length === PROTOCOLS.length ? "all six" : protocols.map((name) => PROTOCOL_TITLES[name]).join(", "),

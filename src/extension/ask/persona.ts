@@ -4,14 +4,14 @@ import { AskPersona, ComparePersonaDirections, DEFAULT_SETTINGS, type Who } from
 import { fillIn } from "../dialogs/form";
 import { offerRetry } from "../dialogs/messages";
 import { openTraces } from "../list/commands";
-import { layersField, METHOD, type Order as Fitting } from "../probes/fields";
+import { layersField, METHOD, type ProbeFormInput as Fitting } from "../probes/fields";
 import { showResult } from "../results/panel";
 import type { Services } from "../services";
 import { trustedFolder, lensInUse } from "./fields";
-import { fieldsOf, type Order } from "./persona-form";
+import { buildPersonaFields, type FormInput } from "./persona-form";
 
 /** The last run's order, so that after a crash or a cancel the same form takes it up again. */
-const LAST_ORDER = "persona.order";
+const LAST_INPUT = "persona.order";
 
 /** Opens the form, with a folder of questions or a new lens filled in where there is one. */
 export async function askPersona(
@@ -26,7 +26,7 @@ export async function askPersona(
     questions: "default",
     folder,
   };
-  const last = services.workspaceState.get<Order>(LAST_ORDER, fresh);
+  const last = services.workspaceState.get<FormInput>(LAST_INPUT, fresh);
   const added = lens !== undefined && "lens" in last.base ? [lens] : [];
   await askAndRun(services, {
     ...last,
@@ -35,23 +35,23 @@ export async function askPersona(
   });
 }
 
-async function askAndRun(services: Services, first: Order): Promise<void> {
-  const order = await fillIn({ title: "Study a Persona", start: "Ask", fields: fieldsOf(services) }, first);
-  if (!order) return;
-  await services.workspaceState.update(LAST_ORDER, order);
-  const { base, adapters, judge = base, foils = judge, ...rest } = order;
+async function askAndRun(services: Services, first: FormInput): Promise<void> {
+  const input = await fillIn({ title: "Study a Persona", start: "Ask", fields: buildPersonaFields(services) }, first);
+  if (!input) return;
+  await services.workspaceState.update(LAST_INPUT, input);
+  const { base, adapters, judge = base, foils = judge, ...rest } = input;
   const subjects = [base, ...adapters.map((name): Who => ("lens" in base ? { lens: name } : { served: name }))];
   const isServed = [base, judge, foils].some((who) => "served" in who);
   const endpoint = isServed ? await services.endpoint.approve("the questions and the models' answers") : undefined;
   if (isServed && !endpoint) return;
-  const changeOptions = () => askAndRun(services, order);
+  const changeOptions = () => askAndRun(services, input);
   try {
     const kept = await services.server.client.sendRequest(AskPersona, { ...rest, subjects, judge, foils, endpoint });
     const lenses = subjects.flatMap((who) => ("lens" in who ? who.lens : []));
     showResult(services, kept, {
       changeOptions,
-      openFile: (file) => openTraces(services, Uri.file(path.join(order.folder, path.basename(file)))),
-      compareDirections: () => compareDirections(services, order.folder, lenses, { files: [], method: "difference" }),
+      openFile: (file) => openTraces(services, Uri.file(path.join(input.folder, path.basename(file)))),
+      compareDirections: () => compareDirections(services, input.folder, lenses, { files: [], method: "difference" }),
     });
   } catch (error) {
     offerRetry(error, "Options…", changeOptions);
@@ -60,12 +60,12 @@ async function askAndRun(services: Services, first: Order): Promise<void> {
 
 async function compareDirections(services: Services, folder: string, lenses: string[], first: Fitting): Promise<void> {
   const fields = [layersField("every 8th"), METHOD];
-  const order = await fillIn<Fitting>(
+  const input = await fillIn<Fitting>(
     { title: "Harm and Self-Assessment Directions", start: "Compare", fields },
     first,
   );
-  if (!order) return;
-  const { layers, method } = order;
+  if (!input) return;
+  const { layers, method } = input;
   const kept = await services.server.client.sendRequest(ComparePersonaDirections, { folder, lenses, layers, method });
-  showResult(services, kept, { changeOptions: () => compareDirections(services, folder, lenses, order) });
+  showResult(services, kept, { changeOptions: () => compareDirections(services, folder, lenses, input) });
 }

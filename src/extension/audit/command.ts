@@ -1,7 +1,7 @@
 import { Uri, window, workspace } from "vscode";
 import { BeginAudit, ListAuditTerms } from "../../protocol/audit";
 import { counted } from "../../protocol/wording";
-import { type Field, fillIn, oneOf } from "../dialogs/form";
+import { type Field, fillIn, choiceField } from "../dialogs/form";
 import { inert } from "../dialogs/messages";
 import { askForList } from "../dialogs/questions";
 import { chooseFiles, fileName, filesInQuestion, settleLabels } from "../dialogs/trace-files";
@@ -33,12 +33,12 @@ export async function auditDatasets(services: Services, _clicked?: unknown, sele
     fields: [REFERENCE, DATASETS, groupsField(services), termsField(services), FIGURES, probeField(services)],
   };
   async function askAndAudit(first: Order): Promise<void> {
-    const order = await fillIn<Order>(form, first);
-    if (!order) return;
+    const input = await fillIn<Order>(form, first);
+    if (!input) return;
     // Most figures need no label, so a file whose labels stay unsettled is audited all the same.
-    await settleLabels(services, order.files);
-    const kept = await server.client.sendRequest(BeginAudit, order);
-    await showAudit(services, kept, order, () => askAndAudit(order));
+    await settleLabels(services, input.files);
+    const kept = await server.client.sendRequest(BeginAudit, input);
+    await showAudit(services, kept, input, () => askAndAudit(input));
   }
   const probe = server.status.lens?.probes.find(({ name }) => name === choices.view.probe)?.name;
   await askAndAudit({ files, isTextOnly: false, probe });
@@ -65,7 +65,7 @@ const DATASETS: Field<Order> = {
   ask: async ({ files }) => ({ files: [...new Set([files[0], ...((await chooseFiles(files.slice(1))) ?? files)])] }),
 };
 
-const FIGURES = oneOf<Order, "isTextOnly">("Figures", "isTextOnly", [
+const FIGURES = choiceField<Order, "isTextOnly">("Figures", "isTextOnly", [
   {
     value: false,
     label: "Text and activations",

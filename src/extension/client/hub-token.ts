@@ -1,5 +1,5 @@
 import { env, type SecretStorage, Uri, window } from "vscode";
-import type { ParamsOf, RequestToken } from "../../protocol/lsp";
+import type { RequestParams, RequestToken } from "../../protocol/lsp";
 import { tell } from "../dialogs/messages";
 
 const KEY = "huggingface.token";
@@ -9,7 +9,7 @@ export class HubToken {
   constructor(private readonly secrets: SecretStorage) {}
 
   /** Null where the user gives up. */
-  async provide({ name, page, hasTried, tokenProblem }: ParamsOf<typeof RequestToken>): Promise<string | null> {
+  async provide({ name, page, hasTried, tokenProblem }: RequestParams<typeof RequestToken>): Promise<string | null> {
     const stored = await this.secrets.get(KEY);
     if (stored && !hasTried) return stored;
     const [message, detail] = tokenProblem

@@ -1,7 +1,7 @@
 import { type Disposable, languages, window, WorkspaceEdit } from "vscode";
 import { PrepareRenameRequest, RenameRequest } from "vscode-languageclient/node";
 import { GetFeatureName, SetFeatureName } from "../../protocol/descriptions";
-import { type ParamsOf, TRACE_LANGUAGE } from "../../protocol/lsp";
+import { type RequestParams, TRACE_LANGUAGE } from "../../protocol/lsp";
 import { offer } from "../dialogs/actions";
 import { inert } from "../dialogs/messages";
 import { toRange } from "../ranges";
@@ -21,7 +21,7 @@ export async function renameFeature(services: Services, target?: unknown): Promi
   return offer("Rename a Feature", "A feature by its index or its description", actions);
 }
 
-async function askForName({ server }: Services, which: ParamsOf<typeof GetFeatureName>): Promise<void> {
+async function askForName({ server }: Services, which: RequestParams<typeof GetFeatureName>): Promise<void> {
   const { sae, feature, described, ...old } = await server.client.sendRequest(GetFeatureName, which);
   const title = `Rename Feature #${feature}`;
   const name = await window.showInputBox({
@@ -48,14 +48,14 @@ async function askForName({ server }: Services, which: ParamsOf<typeof GetFeatur
 
 /** VS Code offers its own rename only where text can be edited. In a trace's page, F2 is bound to the command. */
 export function registerRenameProvider({ server: { client } }: Services): Disposable {
-  const paramsOf = client.code2ProtocolConverter.asTextDocumentPositionParams.bind(client.code2ProtocolConverter);
+  const buildParams = client.code2ProtocolConverter.asTextDocumentPositionParams.bind(client.code2ProtocolConverter);
   return languages.registerRenameProvider(TRACE_LANGUAGE, {
     async prepareRename(document, position, token) {
-      const prepared = await client.sendRequest(PrepareRenameRequest.type, paramsOf(document, position), token);
+      const prepared = await client.sendRequest(PrepareRenameRequest.type, buildParams(document, position), token);
       return prepared && "placeholder" in prepared ? { ...prepared, range: toRange(prepared.range) } : undefined;
     },
     async provideRenameEdits(document, position, newName, token) {
-      await client.sendRequest(RenameRequest.type, { ...paramsOf(document, position), newName }, token);
+      await client.sendRequest(RenameRequest.type, { ...buildParams(document, position), newName }, token);
       return new WorkspaceEdit();
     },
   });

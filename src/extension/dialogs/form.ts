@@ -42,7 +42,7 @@ export async function fillIn<Values>(
 }
 
 /** A field that holds one of some values. The first stands for none. */
-export function oneOf<Values, Key extends keyof Values>(
+export function choiceField<Values, Key extends keyof Values>(
   label: string,
   key: Key,
   choices: readonly Choice<Values[Key]>[],

@@ -20,7 +20,7 @@ const LOST_CONNECTION: Partial<Record<number, string>> = {
   [ErrorCodes.ConnectionInactive]: `${SERVER_IS_DOWN} Run "Trace Scope: Read Again" to start it.`,
 };
 
-export function messageOf(error: unknown): string {
+export function describeError(error: unknown): string {
   if (error instanceof ResponseError) return LOST_CONNECTION[error.code] ?? error.message;
   return error instanceof Error ? error.message : String(error);
 }
@@ -31,7 +31,7 @@ export function isCancellation(error: unknown): boolean {
 
 /** The end of a command or of a click that failed. Whoever cancels needs no alert. */
 export function reportFailure(error: unknown): void {
-  if (!isCancellation(error)) void showError(messageOf(error));
+  if (!isCancellation(error)) void showError(describeError(error));
 }
 
 export function showError(message: string, ...buttons: string[]): Thenable<string | undefined> {
@@ -40,7 +40,7 @@ export function showError(message: string, ...buttons: string[]): Thenable<strin
 
 /** Shows a failure with a way on, so that what was filled in is not lost. */
 export function offerRetry(error: unknown, button: string, retry: () => unknown): void {
-  if (!isCancellation(error)) void follow(showError(messageOf(error), button), { [button]: retry });
+  if (!isCancellation(error)) void follow(showError(describeError(error), button), { [button]: retry });
 }
 
 /** What a notification's buttons say, and what they do. */

@@ -14,7 +14,7 @@ const BROWSE = "browse";
 export const fileName = (uri: string) => path.basename(Uri.parse(uri).fsPath);
 
 /** Where what is made of a file goes: beside it, unless it lies outside the workspace, where the folder may be shared or read-only. */
-export function folderFor(file: string): string {
+export function chooseFolder(file: string): string {
   const uri = Uri.parse(file);
   const elsewhere = workspace.getWorkspaceFolder(uri) ? undefined : workspace.workspaceFolders?.at(0);
   return elsewhere?.uri.fsPath ?? path.dirname(uri.fsPath);

@@ -43,7 +43,7 @@ export function remark(text: string, icon = "info", command?: string): Remark {
   return { kind: "remark", text, icon, command };
 }
 
-export function itemOf(row: Row, isChosen: (index: number) => boolean): TreeItem {
+export function buildFeatureItem(row: Row, isChosen: (index: number) => boolean): TreeItem {
   switch (row.kind) {
     case "section": {
       const { id, label, description = "", tooltip } = row;

@@ -9,7 +9,7 @@ import type { Services } from "../services";
 export const TRACES = [{ scheme: PAGE_SCHEME }, { language: TRACE_LANGUAGE }];
 
 export function registerNavigation({ server: { client }, list, choices }: Services): Disposable {
-  const placeOf = (document: TextDocument, position: Position) => ({
+  const getPlace = (document: TextDocument, position: Position) => ({
     ...client.code2ProtocolConverter.asTextDocumentPositionParams(document, position),
     dataset: list.file?.toString(),
   });
@@ -17,12 +17,12 @@ export function registerNavigation({ server: { client }, list, choices }: Servic
     languages.registerDefinitionProvider(TRACES, {
       provideDefinition: async (document, position, token) =>
         client.protocol2CodeConverter.asDefinitionResult(
-          await client.sendRequest(DefinitionRequest.type, placeOf(document, position), token),
+          await client.sendRequest(DefinitionRequest.type, getPlace(document, position), token),
         ),
     }),
     languages.registerReferenceProvider(TRACES, {
       async provideReferences(document, position, context, token) {
-        const place = placeOf(document, position);
+        const place = getPlace(document, position);
         try {
           const features = await client.sendRequest(FeaturesAt, {
             uri: place.textDocument.uri,

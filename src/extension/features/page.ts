@@ -24,7 +24,7 @@ import {
   SummariseFeatures,
 } from "../../protocol/features";
 import { withSource } from "../../protocol/wording";
-import { messageOf, reportFailure } from "../dialogs/messages";
+import { describeError, reportFailure } from "../dialogs/messages";
 import { toRange } from "../ranges";
 import type { Services } from "../services";
 import { loadView } from "../webview";
@@ -165,7 +165,7 @@ class PageView {
   /** An answer from before a change of lens is dropped. */
   private async fill<Part extends "profile" | "effects" | "usage">(part: Part, request: Promise<FeaturePage[Part]>) {
     const { token } = this.loading;
-    const answer = await request.catch(messageOf);
+    const answer = await request.catch(describeError);
     if (!token.isCancellationRequested) this.show({ [part]: answer });
   }
 

@@ -27,7 +27,7 @@ export async function chooseTokenFeature(services: Services): Promise<void> {
     else await openFeaturePage(services, index);
   });
   picker.placeholder = hasReferences ? "Enter finds a feature's references, and the book opens its page" : undefined;
-  picker.items = features.map((feature) => ({ ...itemOf(feature, feature.figure), buttons: [PAGE_BUTTON] }));
+  picker.items = features.map((feature) => ({ ...buildPickItem(feature, feature.figure), buttons: [PAGE_BUTTON] }));
   picker.onDidTriggerItemButton(({ item }) => openFeaturePage(services, item.index).catch(reportFailure));
 }
 
@@ -43,7 +43,7 @@ export function searchFeatures(services: Services): void {
     picker.busy = true;
     const found = await services.server.client.sendRequest(SearchFeatures, { query });
     if (query !== picker.value) return;
-    picker.items = found.map((feature) => ({ ...itemOf(feature), alwaysShow: true }));
+    picker.items = found.map((feature) => ({ ...buildPickItem(feature), alwaysShow: true }));
     picker.busy = false;
     if (query !== acceptedQuery || found.length === 0) return;
     picker.hide();
@@ -69,7 +69,7 @@ function showPicker(title: string, accept: (index: number) => Promise<void>): Qu
   return picker;
 }
 
-function itemOf({ index, description, source }: FeatureSummary, figure?: string): Item {
+function buildPickItem({ index, description, source }: FeatureSummary, figure?: string): Item {
   const beside = [figure, source].filter(Boolean).join(" · ");
   return { index, label: inert(`#${index} ${description}`), description: inert(beside) };
 }

@@ -8,17 +8,17 @@ import {
   type RankFeatures,
   SummariseFeatures,
 } from "../../protocol/features";
-import type { ResultOf } from "../../protocol/lsp";
+import type { RequestResult } from "../../protocol/lsp";
 import type { Server } from "../client/server";
 import { type Origin, remark, type Row, type Section } from "./items";
 
-export type FileRanking = ResultOf<typeof RankFeatures> & { readonly file: string };
+export type FileRanking = RequestResult<typeof RankFeatures> & { readonly file: string };
 
-const nameOf = (uri: string) => path.basename(Uri.parse(uri).path);
+const getName = (uri: string) => path.basename(Uri.parse(uri).path);
 
 export function chosenSection(server: Server, indices: readonly number[]): Section {
   const features = indices.map((index) => ({ index }));
-  const children = () => rowsOf(server, "chosen", features, { documents: [] });
+  const children = () => fetchSectionRows(server, "chosen", features, { documents: [] });
   return { kind: "section", id: "chosen", label: "Chosen", description: String(indices.length), children };
 }
 
@@ -29,10 +29,10 @@ export function traceSection(server: Server, document: TextDocument, selection?:
     kind: "section",
     id: "trace",
     label: selection ? "In the selection" : "In this trace",
-    description: nameOf(uri),
+    description: getName(uri),
     tooltip: `The features with the highest peaks on the ${selection ? "selected" : "scored"} tokens.`,
     children: async () =>
-      rowsOf(server, "trace", await client.sendRequest(FeaturesIn, { uri, range }), { documents: [uri] }),
+      fetchSectionRows(server, "trace", await client.sendRequest(FeaturesIn, { uri, range }), { documents: [uri] }),
   };
 }
 
@@ -44,12 +44,12 @@ export function comparisonSection(server: Server, other: string, document?: Text
     return (["here", "there"] as const).map((side) => ({
       kind: "section",
       id: side,
-      label: `Stronger in ${nameOf(side === "here" ? uri : other)}`,
-      children: () => rowsOf(server, side, sides[side], { documents: [uri, other] }),
+      label: `Stronger in ${getName(side === "here" ? uri : other)}`,
+      children: () => fetchSectionRows(server, side, sides[side], { documents: [uri, other] }),
     }));
   }
   const tooltip = "The features whose peaks differ most. A longer trace has higher peaks for its length alone.";
-  return { kind: "section", id: "comparison", label: "Compared with", description: nameOf(other), tooltip, children };
+  return { kind: "section", id: "comparison", label: "Compared with", description: getName(other), tooltip, children };
 }
 
 export function labelSection(server: Server, ranking?: FileRanking): Section {
@@ -63,15 +63,15 @@ export function labelSection(server: Server, ranking?: FileRanking): Section {
     ...section,
     id: "ranking",
     description: headline,
-    tooltip: `${nameOf(file)}: ${summary}.\n${verdict}`,
+    tooltip: `${getName(file)}: ${summary}.\n${verdict}`,
     children: async () => [
       ...notes.map((note) => remark(note, "warning")),
-      ...(await rowsOf(server, "labels", features, { file })),
+      ...(await fetchSectionRows(server, "labels", features, { file })),
     ],
   };
 }
 
-async function rowsOf(
+async function fetchSectionRows(
   { client }: Server,
   section: string,
   listed: readonly (Partial<ListedFeature> & { index: number })[],

@@ -9,10 +9,10 @@ import {
   window,
 } from "vscode";
 import { TakeExample } from "../../protocol/probes";
-import { isCancellation, messageOf, reportFailure } from "../dialogs/messages";
+import { isCancellation, describeError, reportFailure } from "../dialogs/messages";
 import type { Services } from "../services";
 import { ChosenFeatures } from "./chosen";
-import { itemOf, type Origin, remark, type Row } from "./items";
+import { buildFeatureItem, type Origin, remark, type Row } from "./items";
 import { chosenSection, comparisonSection, type FileRanking, labelSection, traceSection } from "./sections";
 
 const VIEW = "tracescope.features";
@@ -77,11 +77,11 @@ export class FeaturesView implements TreeDataProvider<Row>, Disposable {
     if (parent.kind !== "section") return [];
     return parent
       .children()
-      .catch((error: unknown) => (isCancellation(error) ? [] : [remark(messageOf(error), "error")]));
+      .catch((error: unknown) => (isCancellation(error) ? [] : [remark(describeError(error), "error")]));
   }
 
   getTreeItem(row: Row): TreeItem {
-    return itemOf(row, (index) => this.chosen.has(index));
+    return buildFeatureItem(row, (index) => this.chosen.has(index));
   }
 
   dispose(): void {

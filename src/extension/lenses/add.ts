@@ -1,6 +1,6 @@
 import path from "node:path";
 import { Uri, window } from "vscode";
-import { AddLens, type ParamsOf } from "../../protocol/lsp";
+import { AddLens, type RequestParams } from "../../protocol/lsp";
 import type { LensParts } from "../../protocol/probes";
 import { tell, offerRetry } from "../dialogs/messages";
 import { splitAtCommas } from "../dialogs/questions";
@@ -68,7 +68,7 @@ function problemWithName(name: string): string | undefined {
 }
 
 /** @returns The file that it is saved in. */
-async function saveAndUse({ server, choices }: Services, lens: ParamsOf<typeof AddLens>): Promise<string> {
+async function saveAndUse({ server, choices }: Services, lens: RequestParams<typeof AddLens>): Promise<string> {
   const file = await server.client.sendRequest(AddLens, lens);
   await choices.chooseLens({ lens: lens.name, extraProbes: [] });
   await server.reconfigure();

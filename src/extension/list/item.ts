@@ -43,7 +43,7 @@ export function itemOfStretch({ file, from, to }: Stretch): TreeItem {
   };
 }
 
-export function itemOf({ id, label, positive, firstWords, page, score }: ListedTrace): TreeItem {
+export function buildTraceItem({ id, label, positive, firstWords, page, score }: ListedTrace): TreeItem {
   const side = positive === null ? "" : positive ? " (positive)" : " (negative)";
   const verdict =
     score === undefined
@@ -57,7 +57,7 @@ export function itemOf({ id, label, positive, firstWords, page, score }: ListedT
     contextValue: "trace",
     label: inert(score ? `${id}\u2002${score.text}` : id),
     description: inert(label === null ? words : `${label} · ${words}`),
-    iconPath: iconOf(score),
+    iconPath: getIcon(score),
     tooltip: `Trace ${id}\nLabel: ${label ?? "none"}${side}\nScore: ${verdict}\n\n${words}`,
     accessibilityInformation: { label: `Trace ${id}, ${label ?? "no label"}, ${verdict}. ${words}` },
     command: { command: "tracescope.openPage", title: "Open Trace", arguments: [page, true] },
@@ -65,7 +65,7 @@ export function itemOf({ id, label, positive, firstWords, page, score }: ListedT
 }
 
 /** The shape carries the verdict as well as the colour. */
-function iconOf(score: Score | null | undefined): ThemeIcon {
+function getIcon(score: Score | null | undefined): ThemeIcon {
   if (!score) return new ThemeIcon(score === null ? "dash" : "circle-small", new ThemeColor("descriptionForeground"));
   return score.isFlagged
     ? new ThemeIcon("triangle-up", new ThemeColor("tracescope.for"))

@@ -16,7 +16,7 @@ import { inert } from "../dialogs/messages";
 import type { Services } from "../services";
 import { askForEncoding, askWhichFile } from "./encoding";
 
-const nameOf = (file: Uri) => inert(path.basename(file.fsPath));
+const getName = (file: Uri) => inert(path.basename(file.fsPath));
 
 /** False where the user gave up, and nothing was kept. */
 export async function answer(server: Server, file: Uri, question: Question): Promise<boolean> {
@@ -46,7 +46,7 @@ export async function choosePositiveLabels({ server, list }: Services, given?: U
   const file = given?.scheme ? given : listed(list.file);
   const labels = await server.client.sendRequest(ListLabels, { uri: file.toString() });
   if (labels.length === 0)
-    throw new Error(`${nameOf(file)} has no labels. Run "Choose the Fields" to say where they are.`);
+    throw new Error(`${getName(file)} has no labels. Run "Choose the Fields" to say where they are.`);
   const tick = async (offered: typeof labels, side: boolean, placeHolder: string) => {
     const items = offered.map(({ label, count: traces, positive }) => ({
       label: inert(String(label)),
@@ -54,7 +54,7 @@ export async function choosePositiveLabels({ server, list }: Services, given?: U
       picked: positive === side,
       value: label,
     }));
-    const title = `${side ? "Positive" : "Negative"} Labels in ${nameOf(file)}`;
+    const title = `${side ? "Positive" : "Negative"} Labels in ${getName(file)}`;
     const picked = await window.showQuickPick(items, { title, placeHolder, canPickMany: true, ignoreFocusOut: true });
     return picked?.map(({ value }) => value);
   };
@@ -91,7 +91,7 @@ async function keep(server: Server, file: Uri, answers: Answers | undefined): Pr
 async function askWhichList(file: Uri, lists: readonly string[]): Promise<Answers | undefined> {
   const items = lists.map((key) => ({ label: inert(key), key }));
   const picked = await window.showQuickPick(items, {
-    title: `The Rows of ${nameOf(file)}`,
+    title: `The Rows of ${getName(file)}`,
     placeHolder: "Which of these holds the traces?",
     ignoreFocusOut: true,
   });
@@ -104,7 +104,7 @@ async function askWhatFieldIs(
   choices: readonly FieldChoice[],
 ): Promise<Answers | undefined> {
   const picked = await window.showQuickPick(choices, {
-    title: `What Is "${inert(name)}" in ${nameOf(file)}?`,
+    title: `What Is "${inert(name)}" in ${getName(file)}?`,
     placeHolder: `It holds: ${value}`,
     ignoreFocusOut: true,
   });
@@ -124,14 +124,14 @@ async function askForFields(file: Uri, fields: readonly FieldSample[]): Promise<
       }));
     if (items.length === 0) return null;
     if (none) items.unshift({ label: `$(circle-slash) ${none}`, name: null });
-    const options = { title: `The Fields of ${nameOf(file)}`, placeHolder, matchOnDetail: true, ignoreFocusOut: true };
+    const options = { title: `The Fields of ${getName(file)}`, placeHolder, matchOnDetail: true, ignoreFocusOut: true };
     const name = (await window.showQuickPick(items, options))?.name;
     taken.push(name ?? null);
     return name;
   }
 
   const textField = await ask("Which field holds the text, the messages, or the model's reply?");
-  if (textField === null) throw new Error(`The rows of ${nameOf(file)} have no fields to choose from.`);
+  if (textField === null) throw new Error(`The rows of ${getName(file)} have no fields to choose from.`);
   const promptField = textField && (await ask("Which holds the prompt that it replies to?", "No prompt"));
   const reasoningField = promptField && (await ask("Which holds the model's reasoning?", "No reasoning"));
   const labelField = reasoningField === undefined ? undefined : await ask("Which holds the label?", "No label");

@@ -18,8 +18,8 @@ import {
 } from "../../protocol/files";
 import type { Choices } from "../choices";
 import type { Server } from "../client/server";
-import { messageOf } from "../dialogs/messages";
-import { describeList, itemOf, itemOfStretch, type Stretch } from "./item";
+import { describeError } from "../dialogs/messages";
+import { describeList, buildTraceItem, itemOfStretch, type Stretch } from "./item";
 
 export const LIST_VIEW = "tracescope.traces";
 
@@ -94,15 +94,15 @@ export class TraceList implements TreeDataProvider<Element> {
     if (!file || !content || (parent && "page" in parent)) return [];
     if (parent?.from === 0 || (!parent && content.matches <= STRETCH)) return [...content.traces];
     if (parent) return [...((await this.fetch(file, parent.from).catch(() => undefined))?.traces ?? [])];
-    return Array.from({ length: Math.ceil(content.matches / STRETCH) }, (_, index) => this.stretchOf(index * STRETCH));
+    return Array.from({ length: Math.ceil(content.matches / STRETCH) }, (_, index) => this.getStretch(index * STRETCH));
   }
 
   getParent(element: Element): Element | undefined {
-    return "page" in element && (this.content?.matches ?? 0) > STRETCH ? this.stretchOf(element.place) : undefined;
+    return "page" in element && (this.content?.matches ?? 0) > STRETCH ? this.getStretch(element.place) : undefined;
   }
 
   getTreeItem(element: Element): TreeItem {
-    return "page" in element ? itemOf(element) : itemOfStretch(element);
+    return "page" in element ? buildTraceItem(element) : itemOfStretch(element);
   }
 
   /** The probe whose scores are shown. */
@@ -111,7 +111,7 @@ export class TraceList implements TreeDataProvider<Element> {
     return probes.find(({ name }) => name === this.choices.view.probe) ?? probes.at(0);
   }
 
-  private stretchOf(place: number): Stretch {
+  private getStretch(place: number): Stretch {
     const from = place - (place % STRETCH);
     return { from, to: Math.min(from + STRETCH, this.content?.matches ?? 0), file: this.file?.toString() ?? "" };
   }
@@ -138,7 +138,7 @@ export class TraceList implements TreeDataProvider<Element> {
         this.content = await this.fetch(file, 0);
         this.view.message = describeList(this.content, path.basename(file.fsPath), filter, probe);
       } catch (error) {
-        [this.content, this.view.message] = [undefined, messageOf(error)];
+        [this.content, this.view.message] = [undefined, describeError(error)];
       }
       const contexts = { hasList: true, isFiltered: filter !== "", hasUnknownLabels: this.content?.hasUnknownLabels };
       for (const [name, value] of Object.entries(contexts))

@@ -7,7 +7,7 @@ import { addProbe } from "../lenses/probe-files";
 import { lensSummary, probeAction } from "../lenses/probes";
 import { showResult } from "../results/panel";
 import type { Services } from "../services";
-import { FILES, groupsField, type Order } from "./fields";
+import { FILES, groupsField, type ProbeFormInput } from "./fields";
 
 export async function checkProbe(services: Services, _clicked?: unknown, selection?: unknown): Promise<void> {
   const files = await filesInQuestion(services, selection);
@@ -22,14 +22,14 @@ export async function checkProbe(services: Services, _clicked?: unknown, selecti
   await offer(inert(`Check a Probe on ${files.map(fileName).join(", ")}`), "Which probe", actions);
 }
 
-async function check(services: Services, probe: string, order: Order): Promise<void> {
-  const { files, groupField } = order;
+async function check(services: Services, probe: string, input: ProbeFormInput): Promise<void> {
+  const { files, groupField } = input;
   if (files.length === 0) throw new Error("Choose at least one trace file to check the probe on.");
   if (!(await settleLabels(services, files))) return;
   const kept = await services.server.client.sendRequest(CheckProbe, { files, groupField, probe });
   const form = { title: inert(`Check ${probe}`), start: "Check", fields: [FILES, groupsField(services)] };
   async function changeOptions(): Promise<void> {
-    const changed = await fillIn(form, order);
+    const changed = await fillIn(form, input);
     if (changed) await check(services, probe, changed);
   }
   showResult(services, kept, { probe, changeOptions });

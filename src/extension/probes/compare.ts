@@ -10,9 +10,18 @@ import { requireTrust } from "../lenses/probe-files";
 import { lensSummary } from "../lenses/probes";
 import { showResult } from "../results/panel";
 import type { Services } from "../services";
-import { FILES, groupsField, layersField, METHOD, type Order, POOLING, requestOf, ROLES_SCORED } from "./fields";
+import {
+  FILES,
+  groupsField,
+  layersField,
+  METHOD,
+  type ProbeFormInput,
+  POOLING,
+  buildRequest,
+  ROLES_SCORED,
+} from "./fields";
 
-interface Comparing extends Order {
+interface Comparing extends ProbeFormInput {
   readonly otherLenses: readonly string[];
   readonly probeFiles: readonly string[];
 }
@@ -38,22 +47,22 @@ export async function compareProbes(services: Services, _clicked?: unknown, sele
     ],
   };
   async function askAndCompare(first: Comparing): Promise<void> {
-    const order = await fillIn<Comparing>(form, first);
-    if (!order || !(await settleLabels(services, order.files))) return;
-    const { otherLenses, probeFiles } = order;
-    const kept = await server.client.sendRequest(CompareProbes, { ...requestOf(order), otherLenses, probeFiles });
-    showResult(services, kept, { changeOptions: () => askAndCompare(order) });
+    const input = await fillIn<Comparing>(form, first);
+    if (!input || !(await settleLabels(services, input.files))) return;
+    const { otherLenses, probeFiles } = input;
+    const kept = await server.client.sendRequest(CompareProbes, { ...buildRequest(input), otherLenses, probeFiles });
+    showResult(services, kept, { changeOptions: () => askAndCompare(input) });
   }
   await askAndCompare({ files, otherLenses: [], probeFiles: lens.probeFiles });
 }
 
 function probesField(ofLens: readonly string[]): Field<Comparing> {
-  const nameOf = (file: string) => path.basename(file, ".probe.json");
+  const getName = (file: string) => path.basename(file, ".probe.json");
   return {
     label: "Probes",
-    show: ({ probeFiles }) => probeFiles.map(nameOf).join(", ") || "none",
+    show: ({ probeFiles }) => probeFiles.map(getName).join(", ") || "none",
     async ask({ probeFiles }) {
-      const known = [...new Set([...ofLens, ...probeFiles])].map((value) => ({ value, label: inert(nameOf(value)) }));
+      const known = [...new Set([...ofLens, ...probeFiles])].map((value) => ({ value, label: inert(getName(value)) }));
       const picked = await pickMany(
         "Probes",
         [...known, { value: BROWSE, label: "$(folder-opened) Others…" }],

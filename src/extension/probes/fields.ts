@@ -3,38 +3,38 @@ import { window } from "vscode";
 import { type Data, DescribeData, type Recipe } from "../../protocol/probes";
 import { METHOD_NAMES } from "../../protocol/results";
 import { SCORED_ROLES, ROLES } from "../../protocol/roles";
-import { type Field, oneOf } from "../dialogs/form";
+import { type Field, choiceField } from "../dialogs/form";
 import { inert } from "../dialogs/messages";
 import { pickMany, askForIndices } from "../dialogs/questions";
 import { chooseFiles, fileName } from "../dialogs/trace-files";
 import type { Services } from "../services";
 
-export interface Order extends Data, Recipe {
+export interface ProbeFormInput extends Data, Recipe {
   readonly layers?: number[];
 }
 
-export function requestOf({ files, groupField, layers, method, input, pooling, roles, features }: Order) {
+export function buildRequest({ files, groupField, layers, method, input, pooling, roles, features }: ProbeFormInput) {
   const recipe = { method, input, pooling, roles, features: input === "features" ? features : undefined };
   return { files, groupField, layers, recipe };
 }
 
-export const FILES: Field<Order> = {
+export const FILES: Field<ProbeFormInput> = {
   label: "Trace files",
   show: ({ files }) => files.map(fileName).join(", ") || "none",
   ask: async ({ files }) => ({ files: (await chooseFiles(files)) ?? files }),
 };
 
-export const METHOD = oneOf<Order, "method">("Method", "method", [
+export const METHOD = choiceField<ProbeFormInput, "method">("Method", "method", [
   { value: "logistic", label: METHOD_NAMES.logistic, detail: "With an L2 penalty that is chosen inside the folds" },
   { value: "difference", label: METHOD_NAMES.difference, detail: "The direction from the negatives to the positives" },
 ]);
 
-export const INPUT = oneOf<Order, "input">("Input", "input", [
+export const INPUT = choiceField<ProbeFormInput, "input">("Input", "input", [
   { value: "residual", label: "Activations", detail: "At the lens's hook" },
   { value: "features", label: "SAE features", detail: "Those of the lens's SAE" },
 ]);
 
-export const POOLING = oneOf<Order, "pooling">("Pooling", "pooling", [
+export const POOLING = choiceField<ProbeFormInput, "pooling">("Pooling", "pooling", [
   { value: "mean", label: "mean", detail: "The mean of the tokens' scores" },
   { value: "last", label: "last", detail: "The last token's score" },
   { value: "peak", label: "peak", detail: "The highest token's score" },
@@ -42,7 +42,7 @@ export const POOLING = oneOf<Order, "pooling">("Pooling", "pooling", [
   { value: "max", label: "max", detail: "The score of each input's maximum over the tokens" },
 ]);
 
-export const ROLES_SCORED: Field<Order> = {
+export const ROLES_SCORED: Field<ProbeFormInput> = {
   label: "Roles",
   show: ({ roles = SCORED_ROLES }) => roles.join(", "),
   async ask({ roles = SCORED_ROLES }) {
@@ -52,7 +52,7 @@ export const ROLES_SCORED: Field<Order> = {
   },
 };
 
-export const FEATURES: Field<Order> = {
+export const FEATURES: Field<ProbeFormInput> = {
   label: "Features",
   show: ({ input, features = "selective" }) =>
     input === "features" ? (Array.isArray(features) ? features.join(", ") : features) : undefined,
@@ -70,7 +70,7 @@ export const FEATURES: Field<Order> = {
 };
 
 /** @param fallback What no layers stand for. */
-export function layersField(fallback: string): Field<Pick<Order, "layers">> {
+export function layersField(fallback: string): Field<Pick<ProbeFormInput, "layers">> {
   return {
     label: "Layers",
     show: ({ layers }) => layers?.join(", ") ?? fallback,
@@ -81,7 +81,7 @@ export function layersField(fallback: string): Field<Pick<Order, "layers">> {
   };
 }
 
-export function groupsField({ server }: Services): Field<Order> {
+export function groupsField({ server }: Services): Field<ProbeFormInput> {
   const always = "the same prompt, and near-duplicates";
   return {
     label: "Keep in one fold",

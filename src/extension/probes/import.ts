@@ -3,7 +3,7 @@ import { type QuickPickItem, Uri, window } from "vscode";
 import { IMPORT_EXTENSIONS, type ImportAnswers, type ImportQuestion } from "../../protocol/import";
 import { ImportProbe } from "../../protocol/probes";
 import { askForFile } from "../dialogs/files";
-import { inert, isCancellation, messageOf, showError, tell, warn } from "../dialogs/messages";
+import { inert, isCancellation, describeError, showError, tell, warn } from "../dialogs/messages";
 import { adoptLens } from "../lenses/add";
 import { requireTrust, useProbe } from "../lenses/probe-files";
 import type { Services } from "../services";
@@ -18,7 +18,7 @@ export async function importProbe(services: Services, clicked?: unknown): Promis
   requireTrust();
   const filters = { "Weights of a probe": [...IMPORT_EXTENSIONS] };
   const file = (clicked instanceof Uri ? clicked : await askForFile(TITLE, filters))?.fsPath;
-  const answers = file === undefined ? undefined : await interview(services, file);
+  const answers = file === undefined ? undefined : await questions(services, file);
   if (file === undefined || !answers) return;
   const out = await askWhereToSaveProbe(path.parse(file).name);
   if (out === undefined) return;
@@ -31,14 +31,14 @@ export async function importProbe(services: Services, clicked?: unknown): Promis
     // With a button it stays until it is read, as the notes may matter.
     tell(`${saved} It now highlights traces.`, { OK: () => undefined });
   } catch (error) {
-    warn(`${saved} ${messageOf(error)}`, {
+    warn(`${saved} ${describeError(error)}`, {
       "Use Its Lens…": async () => (await adoptLens(services, outcome.lens)) && useProbe(services, out),
     });
   }
 }
 
 /** Asks until nothing is open. An answer that is refused can be given again, and the earlier ones stand. */
-async function interview(services: Services, file: string): Promise<ImportAnswers | undefined> {
+async function questions(services: Services, file: string): Promise<ImportAnswers | undefined> {
   const tryOut = (answers: ImportAnswers) => services.server.client.sendRequest(ImportProbe, { file, answers });
   let answers: ImportAnswers = {};
   let outcome = await tryOut(answers);
@@ -50,7 +50,7 @@ async function interview(services: Services, file: string): Promise<ImportAnswer
       outcome = await tryOut(more);
       answers = more;
     } catch (error) {
-      if (isCancellation(error) || !(await showError(messageOf(error), "Answer Again"))) return undefined;
+      if (isCancellation(error) || !(await showError(describeError(error), "Answer Again"))) return undefined;
     }
   }
   return answers;

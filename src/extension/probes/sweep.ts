@@ -4,24 +4,24 @@ import { filesInQuestion, settleLabels } from "../dialogs/trace-files";
 import { adoptLens } from "../lenses/add";
 import { showResult } from "../results/panel";
 import type { Services } from "../services";
-import { FILES, groupsField, layersField, type Order, POOLING, requestOf, ROLES_SCORED } from "./fields";
+import { FILES, groupsField, layersField, type ProbeFormInput, POOLING, buildRequest, ROLES_SCORED } from "./fields";
 import { train } from "./train";
 
 export async function sweepLayers(services: Services, _clicked?: unknown, selection?: unknown): Promise<void> {
   await askAndSweep(services, { files: await filesInQuestion(services, selection) });
 }
 
-async function askAndSweep(services: Services, first: Order): Promise<void> {
+async function askAndSweep(services: Services, first: ProbeFormInput): Promise<void> {
   const fields = [FILES, layersField("a dozen, evenly spaced"), POOLING, ROLES_SCORED, groupsField(services)];
-  const order = await fillIn<Order>({ title: "Sweep the Layers", start: "Sweep", fields }, first);
-  if (!order) return;
-  if (order.files.length === 0) throw new Error("Choose at least one trace file to sweep on.");
-  if (!(await settleLabels(services, order.files))) return;
+  const input = await fillIn<ProbeFormInput>({ title: "Sweep the Layers", start: "Sweep", fields }, first);
+  if (!input) return;
+  if (input.files.length === 0) throw new Error("Choose at least one trace file to sweep on.");
+  if (!(await settleLabels(services, input.files))) return;
   const { lens } = services.choices.settings;
-  const { lenses, ...kept } = await services.server.client.sendRequest(SweepLayers, requestOf(order));
+  const { lenses, ...kept } = await services.server.client.sendRequest(SweepLayers, buildRequest(input));
   showResult(services, kept, {
-    changeOptions: () => askAndSweep(services, order),
-    trainAtLayer: (method) => trainAtLayer(services, { swept: lens, wanted: lenses[method] }, { ...order, method }),
+    changeOptions: () => askAndSweep(services, input),
+    trainAtLayer: (method) => trainAtLayer(services, { swept: lens, wanted: lenses[method] }, { ...input, method }),
   });
 }
 
@@ -29,9 +29,9 @@ async function askAndSweep(services: Services, first: Order): Promise<void> {
 export async function trainAtLayer(
   services: Services,
   { swept, wanted }: { swept: string | undefined; wanted: SweptLens },
-  order: Order,
+  input: ProbeFormInput,
 ): Promise<void> {
   const isInUse = swept === services.choices.settings.lens && services.server.status.lens?.hook === wanted.hook;
   const { sweptLayers, ...parts } = wanted;
-  if (isInUse || (await adoptLens(services, parts))) await train(services, { ...order, sweptLayers });
+  if (isInUse || (await adoptLens(services, parts))) await train(services, { ...input, sweptLayers });
 }

@@ -3,14 +3,24 @@ import { window, workspace } from "vscode";
 import { type ChosenOn, type Destination, TrainProbe } from "../../protocol/probes";
 import { type Field, fillIn } from "../dialogs/form";
 import { offerRetry, tell, warn } from "../dialogs/messages";
-import { fileName, filesInQuestion, folderFor, settleLabels } from "../dialogs/trace-files";
+import { fileName, filesInQuestion, chooseFolder, settleLabels } from "../dialogs/trace-files";
 import { requireTrust, useProbe } from "../lenses/probe-files";
 import { showResult } from "../results/panel";
 import type { Services } from "../services";
-import { FEATURES, FILES, groupsField, INPUT, METHOD, type Order, POOLING, requestOf, ROLES_SCORED } from "./fields";
+import {
+  FEATURES,
+  FILES,
+  groupsField,
+  INPUT,
+  METHOD,
+  type ProbeFormInput,
+  POOLING,
+  buildRequest,
+  ROLES_SCORED,
+} from "./fields";
 import { askWhereToSaveProbe } from "./save-probe";
 
-interface Training extends Order {
+interface Training extends ProbeFormInput {
   /** By default, a new file that is named after the traces'. */
   readonly saveAs?: { readonly file: string } | "nothing";
   readonly chosenOn?: ChosenOn;
@@ -41,27 +51,27 @@ export async function trainProbeWithOptions(services: Services, _clicked?: unkno
 
 export async function askAndTrain(services: Services, first: Training): Promise<void> {
   const fields = [FILES, METHOD, INPUT, FEATURES, POOLING, ROLES_SCORED, groupsField(services), SAVE_AS];
-  const order = await fillIn<Training>({ title: "Train a Probe", start: "Train", fields }, first);
-  if (order) await train(services, order);
+  const input = await fillIn<Training>({ title: "Train a Probe", start: "Train", fields }, first);
+  if (input) await train(services, input);
 }
 
-export async function train(services: Services, order: Training): Promise<void> {
+export async function train(services: Services, input: Training): Promise<void> {
   requireTrust();
-  if (order.files.length === 0) throw new Error("Choose at least one trace file to train on.");
-  if (!(await settleLabels(services, order.files))) return;
-  const destination = destinationOf(order);
-  const request = requestOf(order);
-  const chosenOn = Array.isArray(request.recipe.features) ? order.chosenOn : undefined;
+  if (input.files.length === 0) throw new Error("Choose at least one trace file to train on.");
+  if (!(await settleLabels(services, input.files))) return;
+  const destination = getDestination(input);
+  const request = buildRequest(input);
+  const chosenOn = Array.isArray(request.recipe.features) ? input.chosenOn : undefined;
   const outcome = await services.server.client
-    .sendRequest(TrainProbe, { ...request, destination, chosenOn, sweptLayers: order.sweptLayers })
-    .catch((error: unknown) => offerRetry(error, "Options…", () => askAndTrain(services, order)));
+    .sendRequest(TrainProbe, { ...request, destination, chosenOn, sweptLayers: input.sweptLayers })
+    .catch((error: unknown) => offerRetry(error, "Options…", () => askAndTrain(services, input)));
   if (!outcome) return;
   if ("locked" in outcome)
-    return offerRetry(outcome.locked, "Cross-Validate Instead", () => train(services, { ...order, saveAs: "nothing" }));
+    return offerRetry(outcome.locked, "Cross-Validate Instead", () => train(services, { ...input, saveAs: "nothing" }));
   if ("untested" in outcome) return useUntested(services, outcome);
 
   // Leave to replace a file holds for one training.
-  const again = { ...order, saveAs: destination ? undefined : order.saveAs };
+  const again = { ...input, saveAs: destination ? undefined : input.saveAs };
   const { probeFile, result } = outcome;
   const probe = probeFile !== undefined && result.kind === "report" ? result.report.probe : undefined;
   showResult(services, outcome, { probe, changeOptions: () => askAndTrain(services, again) });
@@ -75,7 +85,7 @@ async function useUntested(services: Services, { probeFile, untested }: { probeF
   warn(`The probe "${name}" is saved in ${workspace.asRelativePath(probeFile)}, with no report. ${untested}`);
 }
 
-function destinationOf({ files, saveAs }: Training): Destination | undefined {
+function getDestination({ files, saveAs }: Training): Destination | undefined {
   if (saveAs) return saveAs === "nothing" ? undefined : saveAs;
-  return { folder: folderFor(files[0]) };
+  return { folder: chooseFolder(files[0]) };
 }

@@ -44,7 +44,7 @@ export function registerCodeLenses(services: Services): Disposable {
       provideCodeLenses(document) {
         const reading = readings.of(document);
         if (!reading) return [];
-        const header = headerOf(reading, document.uri.scheme === PAGE_SCHEME, server.status.activity);
+        const header = buildHeader(reading, document.uri.scheme === PAGE_SCHEME, server.status.activity);
         if (sync.isOnCommand(document)) header.push({ title: "Stop", command: "tracescope.stopHighlighting" });
         const line =
           document.uri.scheme === PAGE_SCHEME ? 0 : (reading.tokens.find(({ range }) => range)?.range?.start.line ?? 0);
@@ -76,7 +76,7 @@ async function rowLenses({ uri }: TextDocument, server: Server): Promise<CodeLen
 }
 
 /** VS Code redraws CodeLenses late after typing, so only a page, which cannot be edited, has its score here. */
-function headerOf({ summary, failure, withheld }: Reading, isPage: boolean, activity?: string): Command[] {
+function buildHeader({ summary, failure, withheld }: Reading, isPage: boolean, activity?: string): Command[] {
   if (withheld) return [{ title: `$(eye-closed)\u00A0${withheld}`, command: "" }];
   if (failure) return [{ title: `$(refresh)\u00A0${inert(failure)} Read again`, command: "tracescope.readAgain" }];
   if (!summary) return [{ title: `${activity ?? "Reading"}…`, command: "" }];

@@ -14,7 +14,7 @@ import { comparePositions } from "../../protocol/ranges";
 import { type Legend, LEVELS, type ShownToken } from "../../protocol/reading";
 import { toRange } from "../ranges";
 import type { Readings } from "./readings";
-import { tintOf } from "./tints";
+import { getTint } from "./tints";
 
 const LEGEND_LINE = 1;
 
@@ -52,7 +52,7 @@ export class Highlights {
     const ranges = new Map<TextEditorDecorationType, Range[]>();
     const pageLegend = editor.document.uri.scheme === PAGE_SCHEME ? legend : undefined;
     if (legend) {
-      const swatches = pageLegend ? swatchesOf(pageLegend) : [];
+      const swatches = pageLegend ? buildSwatches(pageLegend) : [];
       for (const { range, level } of [
         ...swatches,
         ...strongestPerCharacter(reading.tokens.slice(...nearScreen(reading.tokens, editor))),
@@ -65,7 +65,7 @@ export class Highlights {
       }
     }
     for (const tint of this.tints.values()) editor.setDecorations(tint, ranges.get(tint) ?? []);
-    editor.setDecorations(this.legend, pageLegend ? captionOf(pageLegend) : []);
+    editor.setDecorations(this.legend, pageLegend ? buildCaption(pageLegend) : []);
   }
 
   private tint(kind: Legend["kind"], level: number): TextEditorDecorationType {
@@ -73,7 +73,7 @@ export class Highlights {
     let tint = this.tints.get(key);
     if (!tint) {
       tint = window.createTextEditorDecorationType({
-        ...tintOf(kind, level),
+        ...getTint(kind, level),
         rangeBehavior: DecorationRangeBehavior.ClosedClosed,
       });
       this.tints.set(key, tint);
@@ -106,7 +106,7 @@ function strongestPerCharacter(tokens: readonly ShownToken[]): { range: Range; l
   return kept.filter(({ range }) => !range.isEmpty);
 }
 
-function swatchesOf({ kind }: Legend): { range: Range; level: number }[] {
+function buildSwatches({ kind }: Legend): { range: Range; level: number }[] {
   return Array.from({ length: LEGEND_BLANK.length / 2 }, (_, step) => ({
     range: new Range(LEGEND_LINE, 2 * step, LEGEND_LINE, 2 * step + 2),
     level: kind === "feature" ? step : 2 * step - LEVELS,
@@ -114,7 +114,7 @@ function swatchesOf({ kind }: Legend): { range: Range; level: number }[] {
 }
 
 /** It is attached text, so that it is neither copied with the trace nor found by a search. */
-function captionOf({ measure, low, high }: Legend): DecorationOptions[] {
+function buildCaption({ measure, low, high }: Legend): DecorationOptions[] {
   const color = new ThemeColor("descriptionForeground");
   const before = { contentText: low, color, margin: "0 1ch 0 0" };
   const after = { contentText: `${high} · ${measure}`, color, margin: "0 0 0 1ch" };

@@ -17,7 +17,7 @@ import {
 import { GetPage, type Page, PAGE_SCHEME } from "../../protocol/lsp";
 import { ASIDES } from "../../protocol/pages";
 import type { Server } from "../client/server";
-import { messageOf } from "../dialogs/messages";
+import { describeError } from "../dialogs/messages";
 
 /** Serves each trace as a read-only document. Headings are drawn from the server's list, so no trace's text can pass for one. */
 export class Pages implements TextDocumentContentProvider {
@@ -70,7 +70,7 @@ export class Pages implements TextDocumentContentProvider {
   async provideTextDocumentContent(uri: Uri): Promise<string> {
     const { text, headings } = await this.server.client
       .sendRequest(GetPage, { uri: uri.toString() })
-      .catch((error: unknown) => ({ text: `${messageOf(error)}\n`, headings: [] }));
+      .catch((error: unknown) => ({ text: `${describeError(error)}\n`, headings: [] }));
     this.headings.set(uri.toString(), headings);
     const shown = workspace.textDocuments.find((document) => document.uri.toString() === uri.toString());
     if (shown?.getText().replaceAll("\r\n", "\n") === text) this.arrived(uri);

@@ -70,17 +70,17 @@ export class SeenTexts {
     for (const editor of window.visibleTextEditors) {
       const tokens = this.texts.get(editor.document.uri.toString())?.tokens;
       if (!tokens) continue;
-      const rangesOf = (which: (index: number) => boolean) =>
+      const selectRanges = (which: (index: number) => boolean) =>
         tokens.filter((_, index) => which(index)).map(({ range }) => toRange(range));
       this.stripes.forEach((stripe, parity) =>
         editor.setDecorations(
           stripe,
-          rangesOf((index) => index % 2 === parity),
+          selectRanges((index) => index % 2 === parity),
         ),
       );
       editor.setDecorations(
         this.unscored,
-        rangesOf((index) => !tokens[index].isScored),
+        selectRanges((index) => !tokens[index].isScored),
       );
     }
   }

@@ -38,7 +38,7 @@ export function registerStatusBar({ server, readings, sync, choices }: Services)
     const reading = readings.of(readings.current);
     const { lens, device } = status;
     const curve = reading?.summary?.curve;
-    const progress = progressOf(status, reading);
+    const progress = describeProgress(status, reading);
     const icon = reading?.failure ? "error" : progress ? "loading~spin" : "telescope";
     const parts = [
       lens?.shortModel ?? "Trace Scope",
@@ -49,7 +49,7 @@ export function registerStatusBar({ server, readings, sync, choices }: Services)
       curve?.score && `${curve.title} ${curve.score}`,
     ];
     item.text = `$(${icon}) ${inert(parts.filter(Boolean).join(" · "))}`;
-    item.tooltip = tooltipOf(status, reading);
+    item.tooltip = buildTooltip(status, reading);
     item.backgroundColor =
       reading?.failure || reading?.summary?.fit?.isPoor ? new ThemeColor("statusBarItem.warningBackground") : undefined;
     if (reading ?? lens ?? status.activity) item.show();
@@ -76,13 +76,13 @@ export function registerStatusBar({ server, readings, sync, choices }: Services)
   );
 }
 
-function progressOf({ activity }: LensStatus, reading?: Reading): string | undefined {
+function describeProgress({ activity }: LensStatus, reading?: Reading): string | undefined {
   if (activity) return activity;
   if (!reading?.summary || reading.summary.isComplete) return undefined;
   return `${Math.floor((100 * reading.tokens.length) / reading.summary.totalTokens)} %`;
 }
 
-function tooltipOf({ lens, device }: LensStatus, reading?: Reading): MarkdownString {
+function buildTooltip({ lens, device }: LensStatus, reading?: Reading): MarkdownString {
   const { summary, failure } = reading ?? {};
   const { legend, fit, curve } = summary ?? {};
   const entries = {

@@ -7,7 +7,7 @@ const HUES = { for: "245, 140, 20", against: "50, 140, 255", feature: "175, 95, 
 const MOST_OPACITY = { light: 0.7, dark: 0.58 };
 
 /** The background of a highlight in each kind of theme. A token that adds nothing still shows that it was scored. */
-export function tintOf(kind: Legend["kind"], level: number): Record<"light" | "dark", { backgroundColor: string }> {
+export function getTint(kind: Legend["kind"], level: number): Record<"light" | "dark", { backgroundColor: string }> {
   const hue = kind === "feature" ? HUES.feature : level > 0 ? HUES.for : HUES.against;
   const at = (most: number) => ({
     backgroundColor:

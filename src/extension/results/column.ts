@@ -3,13 +3,13 @@ import { type Tab, TabInputCustom, TabInputWebview, type ViewColumn, window } fr
 export const VIEW_TYPE = "tracescope.results";
 
 /** Undefined for a tab that is not one of our webviews. VS Code puts a prefix before their types. */
-export function viewOf({ input }: Pick<Tab, "input">): string | undefined {
+export function getView({ input }: Pick<Tab, "input">): string | undefined {
   const isWebview = input instanceof TabInputWebview || input instanceof TabInputCustom;
   return isWebview ? /tracescope\.(\w+)$/.exec(input.viewType)?.[1] : undefined;
 }
 
 /** Where a report, a review or a feature's page is on screen, if one is. */
 export function columnOfResult(): ViewColumn | undefined {
-  return window.tabGroups.all.find(({ activeTab }) => activeTab && (viewOf(activeTab) ?? "chart") !== "chart")
+  return window.tabGroups.all.find(({ activeTab }) => activeTab && (getView(activeTab) ?? "chart") !== "chart")
     ?.viewColumn;
 }

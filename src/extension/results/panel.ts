@@ -9,7 +9,7 @@ import {
   ListResultFields,
 } from "../../protocol/probes";
 import type { Method, TraceReference } from "../../protocol/report";
-import { type FromResults, type Result, titleOf, type ToResults } from "../../protocol/results";
+import { type FromResults, type Result, getResultTitle, type ToResults } from "../../protocol/results";
 import { askWhereToSave } from "../dialogs/files";
 import { inert, reportFailure, tell } from "../dialogs/messages";
 import type { Services } from "../services";
@@ -42,7 +42,7 @@ export function showResult(services: Services, { id, result: first }: KeptResult
   let result: Result = first;
   let isWorking = false;
   let isClosed = false;
-  const panel = window.createWebviewPanel(VIEW_TYPE, inert(titleOf(result)), ViewColumn.Two, {
+  const panel = window.createWebviewPanel(VIEW_TYPE, inert(getResultTitle(result)), ViewColumn.Two, {
     retainContextWhenHidden: true,
     enableFindWidget: true,
   });
@@ -73,7 +73,7 @@ export function showResult(services: Services, { id, result: first }: KeptResult
   }
 
   async function exportPage(): Promise<void> {
-    const file = await askWhereToSave([titleOf(result).toLowerCase()], "html");
+    const file = await askWhereToSave([getResultTitle(result).toLowerCase()], "html");
     if (!file) return;
     await server.client.sendRequest(ExportResult, { id, file });
     tell(`Saved the page to ${file}.`);

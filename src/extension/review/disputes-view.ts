@@ -15,10 +15,10 @@ import { type DisputeList, ListDisputes, type ListedDispute } from "../../protoc
 import { counted, formatCount, formatFigure } from "../../protocol/wording";
 import type { Choices } from "../choices";
 import type { Server } from "../client/server";
-import { inert, isCancellation, messageOf } from "../dialogs/messages";
+import { inert, isCancellation, describeError } from "../dialogs/messages";
 import type { TraceList } from "../list/trace-list";
 import type { OpenReview } from "./open-review";
-import { sourcesOf } from "./sources";
+import { resolveSources } from "./sources";
 
 export const DISPUTES_VIEW = "tracescope.disputes";
 
@@ -81,15 +81,15 @@ export class DisputesView implements TreeDataProvider<Row> {
       const uri = file.toString();
       const found = await server.client.sendRequest(
         ListDisputes,
-        { uri, sources: await sourcesOf(this.parts, uri) },
+        { uri, sources: await resolveSources(this.parts, uri) },
         token,
       );
       if (token.isCancellationRequested) return;
-      const rows = rowsOf(found);
+      const rows = buildRows(found);
       this.show(rows, rows.length > 0 ? describeList(found, path.basename(file.fsPath)) : undefined);
     } catch (error) {
       if (!token.isCancellationRequested)
-        this.show([], isCancellation(error) ? "Cancelled. Refresh to go on." : messageOf(error));
+        this.show([], isCancellation(error) ? "Cancelled. Refresh to go on." : describeError(error));
     }
   }
 
@@ -109,7 +109,7 @@ function describeList({ total, traces, disputes, agreement }: DisputeList, name:
     .join(" ");
 }
 
-function rowsOf({ sources, disputes, problems }: DisputeList): Row[] {
+function buildRows({ sources, disputes, problems }: DisputeList): Row[] {
   const warning = new ThemeIcon("warning", new ThemeColor("list.warningForeground"));
   const warnings = problems.map((problem) => ({ label: inert(problem), tooltip: problem, iconPath: warning }));
   const heading = {

@@ -2,7 +2,7 @@ import { commands, type Disposable, EventEmitter, Uri, workspace } from "vscode"
 import {
   type Act,
   Amend,
-  type Desk,
+  type VotingPanel,
   EnterReview,
   FindDrivers,
   GetSheet,
@@ -13,7 +13,7 @@ import {
 } from "../../protocol/review";
 import type { Choices } from "../choices";
 import type { Server } from "../client/server";
-import { messageOf, reportFailure } from "../dialogs/messages";
+import { describeError, reportFailure } from "../dialogs/messages";
 import type { Pages } from "../reading/pages";
 import type { Readings } from "../reading/readings";
 import { ReviewScreen, staysAfterVote } from "./screen";
@@ -29,7 +29,7 @@ interface Parts {
 /** The review that this window has open, if any, and the steps through it. */
 export class OpenReview {
   private screen?: ReviewScreen;
-  private desk?: Omit<Desk, "staysAfterVote">;
+  private votingPanel?: Omit<VotingPanel, "staysAfterVote">;
   private isBusy = false;
   private readonly toggled = new EventEmitter<void>();
   readonly onDidOpenOrClose = this.toggled.event;
@@ -42,7 +42,7 @@ export class OpenReview {
     subscriptions.push(
       server.onDidRestart(() => this.resume()),
       server.onDidChangeFile((uri) => uri === this.seat?.uri && this.refresh()),
-      workspace.onDidSaveTextDocument(({ uri }) => uri.fsPath === this.desk?.sheet.guideFile && this.refresh()),
+      workspace.onDidSaveTextDocument(({ uri }) => uri.fsPath === this.votingPanel?.sheet.guideFile && this.refresh()),
       workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("tracescope.review") && this.draw()),
       readings.onDidChange(({ document }) => {
         if (readings.of(document)?.summary?.isComplete) void this.findDrivers(document.uri.toString());
@@ -51,12 +51,12 @@ export class OpenReview {
   }
 
   get seat(): Seat | undefined {
-    return this.desk?.seat;
+    return this.votingPanel?.seat;
   }
 
   get sheet(): Sheet {
-    if (!this.desk) throw new Error('No review is open. Run "Start or Resume a Review" first.');
-    return this.desk.sheet;
+    if (!this.votingPanel) throw new Error('No review is open. Run "Start or Resume a Review" first.');
+    return this.votingPanel.sheet;
   }
 
   async open(seat: Seat): Promise<void> {
@@ -65,7 +65,7 @@ export class OpenReview {
       await choices.takeSeat(seat);
       const sheet = await server.client.sendRequest(EnterReview, seat);
       if (sheet.probe) choices.highlightProbe(sheet.probe);
-      this.desk = { seat, sheet };
+      this.votingPanel = { seat, sheet };
       this.announce();
       this.screen ??= new ReviewScreen(extensionUri, this);
       await this.screen.arrange(seat);
@@ -85,7 +85,7 @@ export class OpenReview {
   async close(): Promise<void> {
     const { screen } = this;
     if (!this.parts.choices.seat) return;
-    [this.screen, this.desk] = [undefined, undefined];
+    [this.screen, this.votingPanel] = [undefined, undefined];
     await this.parts.choices.takeSeat(undefined);
     await screen?.close();
     await this.parts.server.client.sendNotification(LeaveReview);
@@ -103,12 +103,12 @@ export class OpenReview {
   }
 
   amend(act: Act, hash = this.sheet.hash): Promise<void> {
-    return this.step(async () => this.turnTo(await this.request(act, hash), this.desk?.previous));
+    return this.step(async () => this.turnTo(await this.request(act, hash), this.votingPanel?.previous));
   }
 
   /** Back leads to the trace that was just voted on, wherever it is in the queue. */
   goBack(): Promise<void> {
-    return this.desk?.previous ? this.move(0, this.desk.previous.hash) : this.move(-1);
+    return this.votingPanel?.previous ? this.move(0, this.votingPanel.previous.hash) : this.move(-1);
   }
 
   move(step: number, hash = this.sheet.hash): Promise<void> {
@@ -120,7 +120,7 @@ export class OpenReview {
   }
 
   draw(): void {
-    if (this.desk) this.screen?.draw({ ...this.desk, staysAfterVote: staysAfterVote() });
+    if (this.votingPanel) this.screen?.draw({ ...this.votingPanel, staysAfterVote: staysAfterVote() });
   }
 
   refresh(): void {
@@ -139,7 +139,7 @@ export class OpenReview {
     try {
       await work(sheet);
     } catch (error) {
-      this.desk &&= { ...this.desk, failure: messageOf(error) };
+      this.votingPanel &&= { ...this.votingPanel, failure: describeError(error) };
       this.draw();
       throw error;
     } finally {
@@ -148,25 +148,31 @@ export class OpenReview {
   }
 
   private async turnTo(sheet: Sheet, previous?: Sheet): Promise<void> {
-    if (!this.desk) return;
-    const { seat, drivers } = this.desk;
-    this.desk = { seat, sheet, previous, drivers: sheet.page === this.desk.sheet.page ? drivers : undefined };
+    if (!this.votingPanel) return;
+    const { seat, drivers } = this.votingPanel;
+    this.votingPanel = {
+      seat,
+      sheet,
+      previous,
+      drivers: sheet.page === this.votingPanel.sheet.page ? drivers : undefined,
+    };
     this.parts.pages.refresh();
     await this.screen?.showPage(sheet.page);
     this.draw();
   }
 
   private async findDrivers(page: string): Promise<void> {
-    const isCurrent = () => !!this.desk?.sheet.reveal && Uri.parse(this.desk.sheet.page).toString() === page;
+    const isCurrent = () =>
+      !!this.votingPanel?.sheet.reveal && Uri.parse(this.votingPanel.sheet.page).toString() === page;
     const drivers =
       isCurrent() && (await this.parts.server.client.sendRequest(FindDrivers, { page }).catch(() => null));
-    if (!drivers || !this.desk || !isCurrent()) return;
-    this.desk = { ...this.desk, drivers };
+    if (!drivers || !this.votingPanel || !isCurrent()) return;
+    this.votingPanel = { ...this.votingPanel, drivers };
     this.draw();
   }
 
   private announce(): void {
-    void commands.executeCommand("setContext", "tracescope.hasReview", this.desk !== undefined);
+    void commands.executeCommand("setContext", "tracescope.hasReview", this.votingPanel !== undefined);
     void commands.executeCommand("setContext", "tracescope.isReviewing", this.seat?.isAdjudicator === false);
     this.parts.pages.refresh();
     this.toggled.fire();

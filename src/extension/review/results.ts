@@ -17,7 +17,7 @@ import { ensureOpens } from "../list/commands";
 import type { Services } from "../services";
 import { loadView } from "../webview";
 import { raterName } from "./rater";
-import { sourcesOf } from "./sources";
+import { resolveSources } from "./sources";
 import { datasetInQuestion, enterReview } from "./start";
 
 /** The name of a file, and its extension if its rows can be written in that format again. */
@@ -41,7 +41,7 @@ export async function showSummary(services: Services, clicked?: unknown): Promis
   if (!uri) return;
   const summary = await services.server.client.sendRequest(SummariseReview, {
     uri,
-    sources: await sourcesOf(services, uri),
+    sources: await resolveSources(services, uri),
   });
   const panel = window.createWebviewPanel("tracescope.summary", inert(`Review of ${summary.dataset}`), ViewColumn.One, {
     enableFindWidget: true,
@@ -72,10 +72,10 @@ export async function sendVotes(services: Services, clicked?: unknown): Promise<
 }
 
 export async function addVotes(services: Services, clicked?: unknown): Promise<void> {
-  const isParcel = clicked instanceof Uri && clicked.path.endsWith(".votes.json");
+  const isVoteBundle = clicked instanceof Uri && clicked.path.endsWith(".votes.json");
   const options = { title: "Add Votes", canSelectMany: true, filters: { Votes: ["json", "jsonl"] } };
-  const files = isParcel ? [clicked] : await window.showOpenDialog(options);
-  const uri = files && (await datasetInQuestion(services, isParcel ? undefined : clicked));
+  const files = isVoteBundle ? [clicked] : await window.showOpenDialog(options);
+  const uri = files && (await datasetInQuestion(services, isVoteBundle ? undefined : clicked));
   if (!uri || !(await ensureOpens(services, Uri.parse(uri)))) return;
   for (const { fsPath: file } of files) {
     const { message, warnings } = await services.server.client.sendRequest(AddVotes, { uri, file });

@@ -14,10 +14,10 @@ import {
 } from "vscode";
 import { PAGE_SCHEME } from "../../protocol/lsp";
 import { addressIn } from "../../protocol/pages";
-import type { Act, Desk, FromReview, Seat, ToReview } from "../../protocol/review";
+import type { Act, VotingPanel, FromReview, Seat, ToReview } from "../../protocol/review";
 import { reportFailure } from "../dialogs/messages";
 import { toRange } from "../ranges";
-import { viewOf } from "../results/column";
+import { getView } from "../results/column";
 import { loadView } from "../webview";
 
 /** What the screen's buttons do. */
@@ -34,7 +34,7 @@ export const staysAfterVote = () => settings().get("stayAfterVote", false);
 /** A review on screen: the trace's page on the left, with the keyboard, and the panel on the right. */
 export class ReviewScreen {
   private panel?: WebviewPanel;
-  private desk?: Desk;
+  private votingPanel?: VotingPanel;
   private editor?: TextEditor;
   private readonly evidence = window.createTextEditorDecorationType({
     borderColor: new ThemeColor("focusBorder"),
@@ -72,10 +72,10 @@ export class ReviewScreen {
     return window.visibleTextEditors.some(({ document }) => document.uri.toString() === Uri.parse(page).toString());
   }
 
-  draw(desk: Desk): void {
-    this.desk = desk;
-    void this.panel?.webview.postMessage({ desk } satisfies ToReview);
-    const { own, reveal } = desk.sheet;
+  draw(votingPanel: VotingPanel): void {
+    this.votingPanel = votingPanel;
+    void this.panel?.webview.postMessage({ votingPanel } satisfies ToReview);
+    const { own, reveal } = votingPanel.sheet;
     const quotes = [own ?? [], reveal?.others ?? []].flat().flatMap((vote) => vote.evidence);
     this.editor?.setDecorations(
       this.evidence,
@@ -99,8 +99,8 @@ export class ReviewScreen {
   }
 
   private async receive(message: FromReview): Promise<unknown> {
-    const { steps, desk } = this;
-    if (message.kind === "ready" || !desk) return steps.draw();
+    const { steps, votingPanel } = this;
+    if (message.kind === "ready" || !votingPanel) return steps.draw();
     switch (message.kind) {
       case "vote":
         return steps.vote(message.label);
@@ -109,15 +109,15 @@ export class ReviewScreen {
       case "command":
         return commands.executeCommand(`tracescope.${message.command}`);
       case "show":
-        return window.showTextDocument(Uri.parse(desk.sheet.page), {
+        return window.showTextDocument(Uri.parse(votingPanel.sheet.page), {
           viewColumn: ViewColumn.One,
           selection: toRange(message.range),
         });
       case "edit guide":
-        return window.showTextDocument(Uri.file(desk.sheet.guideFile), { viewColumn: ViewColumn.One });
+        return window.showTextDocument(Uri.file(votingPanel.sheet.guideFile), { viewColumn: ViewColumn.One });
       case "toggle stay":
         await settings().update("stayAfterVote", !staysAfterVote(), ConfigurationTarget.Global);
-        return this.showPage(desk.sheet.page);
+        return this.showPage(votingPanel.sheet.page);
     }
   }
 }
@@ -135,7 +135,7 @@ function reviewPages(): Tab[] {
 
 /** Reports, other pages, and the dataset's own files, with its predictions and votes. What is unsaved stays. */
 function couldShowLabels(tab: Tab, dataset: Uri): boolean {
-  if (!(tab.input instanceof TabInputText)) return !["review", undefined].includes(viewOf(tab));
+  if (!(tab.input instanceof TabInputText)) return !["review", undefined].includes(getView(tab));
   const { scheme, fsPath } = tab.input.uri;
   const stem = path.join(path.dirname(dataset.fsPath), path.parse(dataset.fsPath).name);
   return scheme === PAGE_SCHEME || (fsPath.startsWith(stem) && !tab.isDirty);

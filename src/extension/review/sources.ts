@@ -10,8 +10,8 @@ import { askForProbe, type Parts } from "../lenses/probes";
 type Item = QuickPickItem & { readonly list?: "predictions" | "raters" | "probes"; readonly value?: string };
 
 /** Until the user has chosen, those whose names say that they are sources. */
-export async function sourcesOf({ server, choices }: Parts, uri: string): Promise<Sources> {
-  return choices.sourcesOf(uri) ?? (await server.client.sendRequest(DescribeReview, { uri })).likely;
+export async function resolveSources({ server, choices }: Parts, uri: string): Promise<Sources> {
+  return choices.getSources(uri) ?? (await server.client.sendRequest(DescribeReview, { uri })).likely;
 }
 
 export function describeSources({ predictions, raters, probes, outOfFold }: Sources): string {
@@ -24,11 +24,11 @@ export async function askForSources(parts: Parts, uri: string): Promise<Sources 
   const { server, choices } = parts;
   const [{ files, fields }, chosen] = await Promise.all([
     server.client.sendRequest(DescribeReview, { uri }),
-    sourcesOf(parts, uri),
+    resolveSources(parts, uri),
   ]);
-  const itemsOf = (list: NonNullable<Item["list"]>, offered: readonly string[], nameOf = (value: string) => value) =>
+  const getItems = (list: NonNullable<Item["list"]>, offered: readonly string[], getName = (value: string) => value) =>
     [...new Set([...chosen[list], ...offered])].map((value) => ({
-      label: inert(nameOf(value)),
+      label: inert(getName(value)),
       picked: chosen[list].includes(value),
       list,
       value,
@@ -43,14 +43,14 @@ export async function askForSources(parts: Parts, uri: string): Promise<Sources 
   };
   const items: Item[] = [
     separator("Other detectors' predictions"),
-    ...itemsOf("predictions", files, (file) => path.basename(file)),
+    ...getItems("predictions", files, (file) => path.basename(file)),
     browse,
     separator("Probes, which need the model"),
-    ...itemsOf("probes", known ?? []),
+    ...getItems("probes", known ?? []),
     ...(known ? [] : [loadLens]),
     outOfFold,
     separator("Fields with raters' labels"),
-    ...itemsOf("raters", fields),
+    ...getItems("raters", fields),
   ];
   const options = {
     title: "Sources of Disputes",
@@ -61,15 +61,15 @@ export async function askForSources(parts: Parts, uri: string): Promise<Sources 
   const picked = await window.showQuickPick(items, options);
   if (!picked) return undefined;
 
-  const valuesOf = (wanted: Item["list"]) =>
+  const getValues = (wanted: Item["list"]) =>
     picked.flatMap(({ list, value }) => (list === wanted ? (value ?? []) : []));
   const browsed = picked.includes(browse)
     ? await window.showOpenDialog({ title: "Choose Predictions", canSelectMany: true })
     : [];
   const sources = {
-    predictions: [...valuesOf("predictions"), ...(browsed ?? []).map(({ fsPath }) => fsPath)],
-    raters: valuesOf("raters"),
-    probes: valuesOf("probes").concat((picked.includes(loadLens) && (await askForProbe(parts))) || []),
+    predictions: [...getValues("predictions"), ...(browsed ?? []).map(({ fsPath }) => fsPath)],
+    raters: getValues("raters"),
+    probes: getValues("probes").concat((picked.includes(loadLens) && (await askForProbe(parts))) || []),
     outOfFold: picked.includes(outOfFold),
   };
   await choices.chooseSources(uri, sources);

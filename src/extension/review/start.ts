@@ -3,14 +3,14 @@ import { Uri, window, workspace } from "vscode";
 import type { Sources } from "../../protocol/disputes";
 import { DescribeReview, type ReviewState, StartReview } from "../../protocol/review";
 import { askForFile } from "../dialogs/files";
-import { type Field, fillIn, oneOf } from "../dialogs/form";
+import { type Field, fillIn, choiceField } from "../dialogs/form";
 import { inert } from "../dialogs/messages";
 import { askForList } from "../dialogs/questions";
 import { fileName } from "../dialogs/trace-files";
 import { ensureOpens } from "../list/commands";
 import type { Services } from "../services";
 import { raterName } from "./rater";
-import { askForSources, describeSources, sourcesOf } from "./sources";
+import { askForSources, describeSources, resolveSources } from "./sources";
 
 interface Values {
   readonly sources: Sources;
@@ -46,7 +46,7 @@ export async function enterReview(services: Services, isAdjudicator: boolean, cl
 
 async function start(services: Services, uri: string, { labels, isLarge }: ReviewState): Promise<boolean> {
   await services.review.close();
-  const size = oneOf<Values, "isWhole">("Queue", "isWhole", [
+  const size = choiceField<Values, "isWhole">("Queue", "isWhole", [
     { value: false, label: "The disputes and a random sample", detail: "At least 200 traces, shuffled." },
     { value: true, label: "Every trace" },
   ]);
@@ -65,13 +65,13 @@ async function start(services: Services, uri: string, { labels, isLarge }: Revie
       },
     },
     ...(isLarge ? [size] : []),
-    oneOf("A label is settled by", "agreeing", [
+    choiceField("A label is settled by", "agreeing", [
       { value: 2, label: "A majority of two or more" },
       { value: 3, label: "A majority of three or more" },
       { value: 1, label: "Any majority, even of one" },
     ]),
   ];
-  const first = { sources: await sourcesOf(services, uri), addedLabels: [], agreeing: 2, isWhole: false };
+  const first = { sources: await resolveSources(services, uri), addedLabels: [], agreeing: 2, isWhole: false };
   const values = await fillIn({ title: inert(`Start a Review of ${fileName(uri)}`), start: "Start", fields }, first);
   if (values) await services.server.client.sendRequest(StartReview, { uri, ...values });
   return values !== undefined;

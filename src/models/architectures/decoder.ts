@@ -2,7 +2,7 @@
 import * as z from "zod";
 import type { Attention, Block, Network, Nonlinearity } from "../network";
 import { type Rope, ropeSchema, rotaryFrequencies } from "../rotary";
-import { isOff, moduleAt, size, unembeddingOf } from "./parts";
+import { isOff, moduleAt, size, buildUnembedding } from "./parts";
 
 /** Rotation of a part of each head belongs to other architectures: transformers ignores it here, or fails. */
 export const wholeRope = ropeSchema.refine(
@@ -49,28 +49,28 @@ export function decoder(config: Config, departures: Departures): Network {
   const { hidden_size: width, intermediate_size: mlpWidth, num_attention_heads: heads } = config;
   const { biases = {}, hasHeadNorms, isGemma } = departures;
   const keyValueHeads = config.num_key_value_heads ?? heads;
-  const headWidth = config.head_dim ?? Math.floor(width / heads);
+  const headDim = config.head_dim ?? Math.floor(width / heads);
   const at = (prefix: string) => moduleAt(prefix, isGemma ? "gemma" : "rms", config.rms_norm_eps);
 
   const block = (index: number): Block => {
     const { linear, norm } = at(`layers.${index}.`);
     const { name, theta, rope } = departures.rope(index);
     const projection = (letter: string, count: number) =>
-      linear(`self_attn.${letter}_proj`, count * headWidth, width, !!biases.projections);
+      linear(`self_attn.${letter}_proj`, count * headDim, width, !!biases.projections);
     return {
       attentionNorm: norm("input_layernorm", width),
       attention: {
         projections: [projection("q", heads), projection("k", keyValueHeads), projection("v", keyValueHeads)],
-        output: linear("self_attn.o_proj", width, heads * headWidth, !!biases.output),
+        output: linear("self_attn.o_proj", width, heads * headDim, !!biases.output),
         heads,
         keyValueHeads,
-        headWidth,
+        headDim,
         ...(hasHeadNorms && {
-          queryNorm: norm("self_attn.q_norm", headWidth),
-          keyNorm: norm("self_attn.k_norm", headWidth),
+          queryNorm: norm("self_attn.q_norm", headDim),
+          keyNorm: norm("self_attn.k_norm", headDim),
         }),
-        rotary: { name, frequencies: rotaryFrequencies(headWidth, theta, rope) },
-        scale: headWidth ** -0.5,
+        rotary: { name, frequencies: rotaryFrequencies(headDim, theta, rope) },
+        scale: headDim ** -0.5,
         ...departures.attention?.(index),
       },
       mlpNorm: norm(isGemma ? "pre_feedforward_layernorm" : "post_attention_layernorm", width),
@@ -95,6 +95,6 @@ export function decoder(config: Config, departures: Departures): Network {
     embeddingScale: isGemma ? Math.sqrt(width) : undefined,
     blocks: Array.from({ length: config.num_hidden_layers }, (_, index) => block(index)),
     finalNorm: at("").norm("norm", width),
-    head: { unembedding: unembeddingOf(embedding, config.tie_word_embeddings), softCap: departures.logitSoftCap },
+    head: { unembedding: buildUnembedding(embedding, config.tie_word_embeddings), softCap: departures.logitSoftCap },
   };
 }

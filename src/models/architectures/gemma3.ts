@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { decoder, wholeRope } from "./decoder";
 import { gemmaDepartures, gemmaSchema, slides } from "./gemma2";
-import { size, unembeddingOf, unsupported } from "./parts";
+import { size, buildUnembedding, unsupported } from "./parts";
 
 export const gemma3Text = gemmaSchema
   .extend({
@@ -32,5 +32,5 @@ export const gemma3 = z
   .object({ text_config: gemma3Text, tie_word_embeddings: z.boolean().nullable().default(true) })
   .transform(({ text_config: network, tie_word_embeddings: isTied }) => ({
     ...network,
-    head: { unembedding: unembeddingOf(network.embedding, !!isTied) },
+    head: { unembedding: buildUnembedding(network.embedding, !!isTied) },
   }));

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Block, Network } from "../network";
 import { ropeSchema, rotaryFrequencies } from "../rotary";
-import { moduleAt, nonlinearity, size, unembeddingOf } from "./parts";
+import { moduleAt, nonlinearity, size, buildUnembedding } from "./parts";
 
 const configSchema = z.object({
   vocab_size: size,
@@ -23,9 +23,9 @@ const configSchema = z.object({
 
 export const gptNeox = configSchema.transform((config): Network => {
   const { hidden_size: width, intermediate_size: mlpWidth, num_attention_heads: heads } = config;
-  const headWidth = width / heads;
+  const headDim = width / heads;
   const rope = config.rope_scaling ?? config.rope_parameters;
-  const rotated = Math.floor(headWidth * (rope?.partial_rotary_factor ?? config.rotary_pct));
+  const rotated = Math.floor(headDim * (rope?.partial_rotary_factor ?? config.rotary_pct));
   const rotary = { name: "all", frequencies: rotaryFrequencies(rotated, config.rotary_emb_base, rope) };
   const at = (prefix: string) => moduleAt(prefix, "layer", config.layer_norm_eps);
 
@@ -39,9 +39,9 @@ export const gptNeox = configSchema.transform((config): Network => {
         output: linear("attention.dense", width, width, config.attention_bias),
         heads,
         keyValueHeads: heads,
-        headWidth,
+        headDim,
         rotary,
-        scale: headWidth ** -0.5,
+        scale: headDim ** -0.5,
       },
       mlpNorm: norm("post_attention_layernorm", width),
       mlp: {
@@ -60,6 +60,6 @@ export const gptNeox = configSchema.transform((config): Network => {
     embedding,
     blocks: Array.from({ length: config.num_hidden_layers }, (_, index) => block(index)),
     finalNorm: at("").norm("final_layer_norm", width),
-    head: { unembedding: unembeddingOf(embedding, config.tie_word_embeddings, "embed_out.weight") },
+    head: { unembedding: buildUnembedding(embedding, config.tie_word_embeddings, "embed_out.weight") },
   };
 });

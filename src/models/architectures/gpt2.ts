@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Block, Linear, Network } from "../network";
-import { isOff, moduleAt, nonlinearity, size, unembeddingOf } from "./parts";
+import { isOff, moduleAt, nonlinearity, size, buildUnembedding } from "./parts";
 
 const configSchema = z.object({
   vocab_size: size.default(50_257),
@@ -19,7 +19,7 @@ const configSchema = z.object({
 
 export const gpt2 = configSchema.transform((config): Network => {
   const { n_embd: width, n_head: heads } = config;
-  const [headWidth, mlpWidth] = [width / heads, config.n_inner ?? 4 * width];
+  const [headDim, mlpWidth] = [width / heads, config.n_inner ?? 4 * width];
   const at = (prefix: string) => moduleAt(prefix, "layer", config.layer_norm_epsilon);
 
   const block = (index: number): Block => {
@@ -35,10 +35,9 @@ export const gpt2 = configSchema.transform((config): Network => {
         output: conv1d("attn.c_proj", width, width),
         heads,
         keyValueHeads: heads,
-        headWidth,
+        headDim,
         scale:
-          (config.scale_attn_weights ? headWidth ** -0.5 : 1) /
-          (config.scale_attn_by_inverse_layer_idx ? index + 1 : 1),
+          (config.scale_attn_weights ? headDim ** -0.5 : 1) / (config.scale_attn_by_inverse_layer_idx ? index + 1 : 1),
       },
       mlpNorm: norm("ln_2", width),
       mlp: {
@@ -57,6 +56,6 @@ export const gpt2 = configSchema.transform((config): Network => {
     positions: at("").weight("wpe.weight", config.n_positions, width),
     blocks: Array.from({ length: config.n_layer }, (_, index) => block(index)),
     finalNorm: at("").norm("ln_f", width),
-    head: { unembedding: unembeddingOf(embedding, config.tie_word_embeddings) },
+    head: { unembedding: buildUnembedding(embedding, config.tie_word_embeddings) },
   };
 });

@@ -28,7 +28,7 @@ export const nonlinearity = (fallback: ActivationName) =>
 export const layerTypes = z.array(z.enum(["full_attention", "sliding_attention"], unsupported)).nullish();
 
 /** The output matrix, which has a tensor of its own unless the model ties it to the embedding. */
-export function unembeddingOf(embedding: Weight, isTied: boolean, name = "lm_head.weight"): Weight {
+export function buildUnembedding(embedding: Weight, isTied: boolean, name = "lm_head.weight"): Weight {
   return isTied ? embedding : { name, shape: embedding.shape };
 }
 

@@ -9,7 +9,7 @@ import type { ProbeContent } from "../probe-file";
 import { counted } from "../../protocol/wording";
 import { CONTROL_TITLES } from "../report/wording";
 import { canBeFolded, type Folded, FOLDS, withFolds } from "../training/folds";
-import { storedTextScores, type TextControlName, textFor, textScoresOutOfFold } from "./text";
+import { storedTextScores, type TextControlName, getControlText, textScoresOutOfFold } from "./text";
 
 /** What the controls need of a trace's reading. */
 export interface Measured extends Entry {
@@ -34,13 +34,13 @@ const TEXTS: Record<TextControlName, { readonly what: string; readonly without: 
   },
 };
 
-export function casesOf(entries: readonly (Entry & { fold?: number })[], scores: readonly number[]): Case[] {
+export function buildCases(entries: readonly (Entry & { fold?: number })[], scores: readonly number[]): Case[] {
   return entries.map(({ positive, group, fold }, at) => ({ positive, group, fold, score: scores[at] }));
 }
 
 /** Nothing is fitted, and the direction that does better counts. Entries that have folds are compared within them. */
 export function eitherWay(entries: readonly Entry[], values: readonly number[], what: string): Rival {
-  const rising = casesOf(entries, values).map((one): Case => ({ ...one, isUnfitted: true }));
+  const rising = buildCases(entries, values).map((one): Case => ({ ...one, isUnfitted: true }));
   const area = auroc(rising);
   if (area === null) return { description: `${what}.` };
   if (area >= 0.5) return { description: `${what}; more counts as positive.`, cases: rising };
@@ -51,7 +51,7 @@ export function eitherWay(entries: readonly Entry[], values: readonly number[], 
 }
 
 export function lengthRival(entries: readonly Entry[], rule: TokenRule): Rival {
-  const lengths = entries.map((entry) => Array.from(textFor("tfidf", entry, rule)).length);
+  const lengths = entries.map((entry) => Array.from(getControlText("tfidf", entry, rule)).length);
   return eitherWay(entries, lengths, "Characters of scored text");
 }
 
@@ -62,7 +62,7 @@ export function normRival(entries: readonly Measured[]): Rival {
 
 function textRival(name: TextControlName, entries: readonly Entry[], scores: number[] | undefined, how: string): Rival {
   const { what, without } = TEXTS[name];
-  return scores ? { description: `${what}, ${how}.`, cases: casesOf(entries, scores) } : { description: without };
+  return scores ? { description: `${what}, ${how}.`, cases: buildCases(entries, scores) } : { description: without };
 }
 
 export function foldedTextRival(name: TextControlName, entries: readonly Folded[], rule: TokenRule): Rival {
@@ -86,7 +86,7 @@ export function heldOutRivals(
   seed: number,
 ): Rivals {
   const within = (name: TextControlName): Rival => {
-    if (entries.every((entry) => !textFor(name, entry, probe))) return { description: TEXTS[name].without };
+    if (entries.every((entry) => !getControlText(name, entry, probe))) return { description: TEXTS[name].without };
     if (!canBeFolded(entries)) return { description: `To fit it in these traces takes ${FOLDS} groups of each class.` };
     const folded = withFolds(entries, seed);
     const scores = textScoresOutOfFold(name, folded, probe);
@@ -107,7 +107,7 @@ export function heldOutRivals(
   };
 }
 
-export function controlOf(name: ControlName, { cases = [], ...facts }: Rival, seed: number): Control {
+export function computeControl(name: ControlName, { cases = [], ...facts }: Rival, seed: number): Control {
   return { title: CONTROL_TITLES[name], ...estimateAuroc(cases, seed), ...facts };
 }
 
@@ -122,7 +122,7 @@ export function randomControl(entries: readonly Measured[]): Control {
   const aurocs = randomScores.flatMap(
     (_, at) =>
       auroc(
-        casesOf(
+        buildCases(
           entries,
           entries.map((entry) => entry.randomScores[at]),
         ),

@@ -1,8 +1,8 @@
-import { scoreOf } from "../../stats/linear";
+import { scoreLinear } from "../../stats/linear";
 import type { Matrix } from "../../stats/matrix";
 import { Random } from "../../stats/random";
 import { range } from "../../stats/summary";
-import { type InputRule, spanOf } from "../inputs";
+import { type InputRule, getPoolingSpan } from "../inputs";
 
 const DIRECTIONS = 32;
 
@@ -10,5 +10,5 @@ const DIRECTIONS = 32;
 export function randomScorer({ width, pooling }: InputRule, seed: number): (input: Matrix) => number[] {
   const random = new Random(seed);
   const directions = range(DIRECTIONS).map(() => new Float64Array(width).map(() => random.normal()));
-  return (input) => directions.map((weights) => scoreOf(input, { weights, bias: 0 }, spanOf(pooling)));
+  return (input) => directions.map((weights) => scoreLinear(input, { weights, bias: 0 }, getPoolingSpan(pooling)));
 }

@@ -4,7 +4,7 @@ import { fitLogistic } from "../../stats/logistic";
 import { dotRow } from "../../stats/matrix";
 import { countTerms, fitVocabulary, type TermCounts, vectoriser, type Vocabulary } from "../../stats/tfidf";
 import { pack, unpackFloats, unpackWholeNumbers } from "../../store/packed";
-import { textOf } from "../../traces/trace";
+import { joinTurnText } from "../../traces/trace";
 import type { Entry } from "../dataset";
 import { isScoredRole, type TokenRule } from "../probe";
 import type { StoredTextControl } from "../probe-file";
@@ -20,26 +20,26 @@ interface Worded {
   readonly positive: boolean;
 }
 
-export function textFor(name: TextControlName, { trace }: Entry, rule: TokenRule): string {
-  return textOf(trace.turns.filter(({ role }) => isScoredRole(role, rule) === (name === "tfidf")));
+export function getControlText(name: TextControlName, { trace }: Entry, rule: TokenRule): string {
+  return joinTurnText(trace.turns.filter(({ role }) => isScoredRole(role, rule) === (name === "tfidf")));
 }
 
 function withWords<Kind extends Entry>(name: TextControlName, entries: readonly Kind[], rule: TokenRule) {
-  const worded = entries.map((entry) => ({ ...entry, counts: countTerms(textFor(name, entry, rule)) }));
+  const worded = entries.map((entry) => ({ ...entry, counts: countTerms(getControlText(name, entry, rule)) }));
   return worded.some(({ counts }) => counts.size > 0) ? worded : undefined;
 }
 
 function fitText(texts: readonly Worded[]): TextModel {
   const vocabulary = fitVocabulary(texts.map(({ counts }) => counts));
-  const rowOf = vectoriser(vocabulary);
-  const examples = texts.map(({ counts, positive }) => ({ input: rowOf(counts), positive }));
+  const buildRow = vectoriser(vocabulary);
+  const examples = texts.map(({ counts, positive }) => ({ input: buildRow(counts), positive }));
   const [linear] = fitLogistic(examples, [1], { scaling: "none", span: 1, tolerance: 1e-8, mostSteps: 1000 });
   return { ...vocabulary, ...linear };
 }
 
-function scorerOf(model: TextModel): (text: Worded) => number {
-  const rowOf = vectoriser(model);
-  return ({ counts }) => dotRow(rowOf(counts), 0, model.weights) + model.bias;
+function buildScorer(model: TextModel): (text: Worded) => number {
+  const buildRow = vectoriser(model);
+  return ({ counts }) => dotRow(buildRow(counts), 0, model.weights) + model.bias;
 }
 
 /** Undefined, here and below, where no trace has a word for the control to read. */
@@ -49,7 +49,7 @@ export function textScoresOutOfFold(
   rule: TokenRule,
 ): number[] | undefined {
   const texts = withWords(name, entries, rule);
-  return texts && outOfFold(texts, (trained) => scorerOf(fitText(trained)));
+  return texts && outOfFold(texts, (trained) => buildScorer(fitText(trained)));
 }
 
 export function storedTextScores(
@@ -60,7 +60,7 @@ export function storedTextScores(
 ): number[] | undefined {
   const vocabulary = { terms: unpackWholeNumbers(terms), idf: unpackFloats(idf) };
   const model = { ...vocabulary, weights: Float64Array.from(unpackFloats(weights)), bias };
-  return withWords(name, entries, rule)?.map(scorerOf(model));
+  return withWords(name, entries, rule)?.map(buildScorer(model));
 }
 
 /** Both controls, fitted to all of a probe's training traces, as its file keeps them. */

@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import { kindOf, skip } from "../../store/tensors/entry";
+import { getKind, skip } from "../../store/tensors/entry";
 import { readPlace, type StoredTensor } from "../../store/tensors/tensor";
 
 /** A matrix that lies column by column has to be gone through whole, so other work gets a turn after this many. */
@@ -25,7 +25,7 @@ export async function readRows(matrix: StoredTensor, rows: readonly number[]): P
 
 /** One run of values that lie side by side in the file. */
 function readLine({ place, type }: StoredTensor, line: number, length: number): (index: number) => number {
-  const kind = kindOf(type);
+  const kind = getKind(type);
   if (!kind) throw new Error(`Cannot read ${type}.`);
   const bytes = readPlace(skip(place, line * length * kind.bytes), length * kind.bytes);
   return (index) => kind.read(bytes, index * kind.bytes);

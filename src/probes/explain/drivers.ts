@@ -5,7 +5,7 @@ import { WINDOW_TOKENS } from "../pooling";
 const MOST_SPANS = 3;
 
 /** The stretches of tokens that did most for a trace's verdict, the strongest first. None overlaps another. */
-export function driversOf({ points, probe, neutral, isFlagged }: Curve): {
+export function computeDrivers({ points, probe, neutral, isFlagged }: Curve): {
   isUpward: boolean;
   spans: (readonly Point[])[];
 } {
@@ -14,9 +14,12 @@ export function driversOf({ points, probe, neutral, isFlagged }: Curve): {
   const isByHighest = probe.pooling === "peak" || probe.pooling === "window";
   const isUpward = isFlagged || isByHighest;
   const width = probe.pooling === "peak" ? 1 : Math.min(WINDOW_TOKENS, points.length);
-  const pushOf = (start: number) =>
+  const computePush = (start: number) =>
     (isUpward ? 1 : -1) * sum(points.slice(start, start + width).map(({ contribution }) => contribution - neutral));
-  const windows = range(width > 0 ? points.length - width + 1 : 0).map((start) => ({ start, push: pushOf(start) }));
+  const windows = range(width > 0 ? points.length - width + 1 : 0).map((start) => ({
+    start,
+    push: computePush(start),
+  }));
   const starts: number[] = [];
   for (const { start, push } of windows.sort((a, b) => b.push - a.push)) {
     if (starts.length === (isByHighest ? 1 : MOST_SPANS) || (push <= 0 && !isByHighest)) break;

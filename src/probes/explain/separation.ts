@@ -4,14 +4,14 @@ import { findPeak, type Peaks } from "../../readings/peaks";
 import { columnPicker, sparseRow } from "../../stats/matrix";
 import { Random } from "../../stats/random";
 import { auroc } from "../../stats/roc";
-import { PERMUTATIONS, separationsOf } from "../../stats/separation";
+import { PERMUTATIONS, computeSeparations } from "../../stats/separation";
 import { mean } from "../../stats/summary";
-import type { Watcher } from "../../store/progress";
+import type { TaskContext } from "../../store/progress";
 import { DEFAULT_SEED } from "../recipe";
 import { commonFeatures } from "../training/selection";
 import { stepper } from "../training/trials";
 
-export interface SeparationOrder {
+export interface SeparationInput {
   /** Of both classes, each with a scored token. */
   readonly traces: readonly { readonly peaks: Peaks; readonly positive: boolean; readonly group: number }[];
   readonly width: number;
@@ -22,7 +22,7 @@ export interface SeparationOrder {
 /** The chance that even one feature is held to separate the labels where none does. */
 export const ERROR_RATE = 0.05;
 
-export function rankBySeparation({ traces, width, count }: SeparationOrder, watcher: Watcher = {}) {
+export function rankBySeparation({ traces, width, count }: SeparationInput, task: TaskContext = {}) {
   const examples = traces.map(({ peaks, positive, group }) => ({
     input: sparseRow(width, peaks.features, peaks.activations),
     positive,
@@ -32,18 +32,18 @@ export function rankBySeparation({ traces, width, count }: SeparationOrder, watc
   }));
   const tried = commonFeatures(examples);
   const pick = columnPicker(width, tried);
-  const separations = separationsOf(
+  const separations = computeSeparations(
     examples.map((example) => ({ ...example, input: pick(example.input) })),
     new Random(DEFAULT_SEED),
-    stepper(watcher, "Permuting the labels", PERMUTATIONS),
+    stepper(task, "Permuting the labels", PERMUTATIONS),
   );
   const features = separations
     .map((separation, column) => ({ index: tried[column], ...separation, holds: separation.p <= ERROR_RATE }))
     .filter(({ correlation }) => correlation !== 0)
     .sort((a, b) => Math.abs(b.correlation) - Math.abs(a.correlation));
-  const aurocOf = (scores: readonly number[]) =>
+  const computeAuroc = (scores: readonly number[]) =>
     auroc(traces.map(({ positive }, at) => ({ positive, score: scores[at] })));
-  const byLength = aurocOf(traces.map(({ peaks }) => peaks.tokens));
+  const byLength = computeAuroc(traces.map(({ peaks }) => peaks.tokens));
   return {
     tried: tried.length,
     holding: features.filter(({ holds }) => holds).length,
@@ -52,7 +52,7 @@ export function rankBySeparation({ traces, width, count }: SeparationOrder, watc
       const peaks = traces.map((trace) => findPeak(trace.peaks, feature.index)?.activation ?? 0);
       const rateAmong = (positive: boolean) =>
         mean(peaks.flatMap((peak, at) => (traces[at].positive === positive ? Number(peak > 0) : [])));
-      return { ...feature, auroc: aurocOf(peaks), positiveRate: rateAmong(true), negativeRate: rateAmong(false) };
+      return { ...feature, auroc: computeAuroc(peaks), positiveRate: rateAmong(true), negativeRate: rateAmong(false) };
     }),
   } satisfies Partial<Ranking>;
 }

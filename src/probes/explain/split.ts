@@ -4,7 +4,7 @@ import { type Row, withFeatures } from "../../readings/rows";
 import type { SaeNetwork, Transform } from "../../sae/sae";
 import { dot } from "../../stats/vector";
 import type { Curve } from "../curve";
-import { POOLS, rowFor, tokenScore } from "../pooling";
+import { POOLS, adaptRow, tokenScore } from "../pooling";
 import type { Probe } from "../probe";
 import { readRows } from "./decoder-rows";
 
@@ -44,8 +44,8 @@ export async function splitContribution(
 }
 
 function splitFeatureScore(probe: Probe, row: Row): Split {
-  const valueOf = (feature: number) => tokenScore(probe, rowFor(probe, onlyFeature(row, feature))) - probe.bias;
-  return { terms: termsOf([...row.featureIndices], valueOf), baseline: probe.bias };
+  const getValue = (feature: number) => tokenScore(probe, adaptRow(probe, onlyFeature(row, feature))) - probe.bias;
+  return { terms: buildTerms([...row.featureIndices], getValue), baseline: probe.bias };
 }
 
 /** Under max pooling, a feature adds only by how far it passes its own maximum so far. */
@@ -53,12 +53,12 @@ function splitStep(probe: Probe, scored: readonly Row[]): Split {
   // A feature that has been negative since the first token also raises its maximum, by falling silent.
   const negatives = scored[0].featureIndices.filter((_, at) => scored[0].featureValues[at] < 0);
   const features = new Set([...scored[scored.length - 1].featureIndices, ...negatives]);
-  const stepOf = (feature: number) => {
+  const computeStep = (feature: number) => {
     const pool = POOLS.max({ ...probe, bias: 0 });
-    const scores = scored.map((row) => pool(0, rowFor(probe, onlyFeature(row, feature))));
+    const scores = scored.map((row) => pool(0, adaptRow(probe, onlyFeature(row, feature))));
     return scores[scores.length - 1] - (scores.at(-2) ?? 0);
   };
-  return { terms: termsOf([...features], stepOf), baseline: 0 };
+  return { terms: buildTerms([...features], computeStep), baseline: 0 };
 }
 
 /** z = Σ fᵢ (w·dᵢ) + w·b_dec + w·error + b, with the SAE's transforms undone. */
@@ -68,17 +68,17 @@ async function splitResidualScore(probe: Probe, sae: SaeNetwork, row: Row): Prom
     readRows(sae.decoder, features),
     readRows(sae.decoderBias, [0]),
   ]);
-  const { factor, shift } = undoingOf(sae.transforms ?? [], row.activations);
+  const { factor, shift } = computeUndoing(sae.transforms ?? [], row.activations);
   const read = (vector: Float64Array) => vector.reduce((sum, value, index) => sum + value * probe.weights[index], 0);
-  const terms = termsOf(features, (_, at) => factor * row.featureValues[at] * read(decodedBy(sae, directions[at])));
+  const terms = buildTerms(features, (_, at) => factor * row.featureValues[at] * read(decodedBy(sae, directions[at])));
   const baseline = probe.bias + read(decoderBias.map((value) => factor * value + shift));
-  return { terms, baseline, error: tokenScore(probe, row) - baseline - sumOf(terms) };
+  return { terms, baseline, error: tokenScore(probe, row) - baseline - sumTerms(terms) };
 }
 
 /** What one unit of a feature adds to a probe on activations, leaving out the transforms that differ from token to token. */
 export function featureWeight({ weights }: Probe, sae: SaeNetwork, decoderRow: Float64Array): number {
   const fixed = (sae.transforms ?? []).filter(({ kind }) => kind === "scale");
-  return undoingOf(fixed, new Float32Array(1)).factor * dot(weights, decodedBy(sae, decoderRow));
+  return computeUndoing(fixed, new Float32Array(1)).factor * dot(weights, decodedBy(sae, decoderRow));
 }
 
 /** What one unit of a feature is decoded to. */
@@ -89,7 +89,10 @@ function decodedBy({ activation }: SaeNetwork, decoderRow: Float64Array): Float6
 }
 
 /** For one token, undoing all transforms comes to `factor` times what is decoded, plus `shift` in each element. */
-function undoingOf(transforms: readonly Transform[], activations: Float32Array): { factor: number; shift: number } {
+function computeUndoing(
+  transforms: readonly Transform[],
+  activations: Float32Array,
+): { factor: number; shift: number } {
   let [factor, shift] = [1, 0];
   for (const transform of transforms) {
     const input = Float64Array.from(activations, (value) => (value - shift) / factor);
@@ -103,7 +106,7 @@ function undoingOf(transforms: readonly Transform[], activations: Float32Array):
   return { factor, shift };
 }
 
-export function sumOf(terms: readonly Term[]): number {
+export function sumTerms(terms: readonly Term[]): number {
   return terms.reduce((sum, { value }) => sum + value, 0);
 }
 
@@ -111,9 +114,9 @@ function sumOfSquares(vector: Float64Array): number {
   return vector.reduce((sum, value) => sum + value * value, 0);
 }
 
-function termsOf(features: readonly number[], valueOf: (feature: number, at: number) => number): Term[] {
+function buildTerms(features: readonly number[], getValue: (feature: number, at: number) => number): Term[] {
   return features
-    .map((feature, at) => ({ feature, value: valueOf(feature, at) }))
+    .map((feature, at) => ({ feature, value: getValue(feature, at) }))
     .sort((first, second) => Math.abs(second.value) - Math.abs(first.value));
 }
 

@@ -1,8 +1,8 @@
 import { InputError } from "../../store/errors";
 import { valueCount } from "../../store/tensors/tensor";
 import type { ProbeContent } from "../probe-file";
-import type { Interview } from "./interview";
-import { vectorOf } from "./read-out";
+import type { ImportQuestions } from "./questions";
+import { expectVector } from "./read-out";
 import { listKeys, type Source } from "./source";
 
 const ALL = "all";
@@ -13,20 +13,20 @@ const ID_KEYS = /(^|\.)(top_features|selected_features|feature_ids|feature_indic
  * @param width How many weights there are.
  * @returns Undefined where there is a weight for every input, and while the question is open.
  */
-export async function featureIdsOf(
+export async function resolveFeatureIds(
   { width, input }: { width: number; input?: ProbeContent["input"] },
   source: Source,
-  interview: Interview,
+  questions: ImportQuestions,
 ): Promise<number[] | undefined> {
-  const choices = source.choices(vectorOf(width));
+  const choices = source.choices(expectVector(width));
   const listed = [...source.parts.keys()].filter((key) => ID_KEYS.test(key));
   const fitting = listed.filter((key) => choices.some(({ value }) => value === key));
-  if (!interview.has("features")) {
+  if (!questions.has("features")) {
     if (listed.length === 0 && input !== "features") return undefined;
     if (listed.length > 0 && fitting.length === 0) throw misfit(source, listed, width);
     if (listed.length === 1) return idsAt(listed[0], width, source);
   }
-  const answer = interview.ask({
+  const answer = questions.ask({
     topic: "features",
     title: `Which features do the ${width} weights refer to?`,
     choices: [...choices, { value: ALL, description: "there is a weight for each, in order" }],
@@ -36,7 +36,7 @@ export async function featureIdsOf(
 }
 
 async function idsAt(reference: string, width: number, source: Source): Promise<number[]> {
-  const ids = (await source.take(reference, vectorOf(width), "the feature ids")).read();
+  const ids = (await source.take(reference, expectVector(width), "the feature ids")).read();
   if (ids.some((id) => !Number.isInteger(id) || id < 0) || new Set(ids).size < ids.length)
     throw new InputError(`${reference} cannot be the feature ids: they are whole numbers from 0, all different.`);
   return [...ids];

@@ -1,7 +1,7 @@
 import path from "node:path";
 import * as z from "zod";
 import { IMPORT_EXTENSIONS } from "../../protocol/import";
-import { InputError, messageOf } from "../../store/errors";
+import { InputError, getErrorMessage } from "../../store/errors";
 import { readJson } from "../../store/json";
 import { type Run, UNNAMED } from "../../store/tensors/entry";
 import { readNpyPickle } from "../../store/tensors/npz";
@@ -10,7 +10,7 @@ import { parseSavedValue, readSavedValue, UnreadContent } from "../../store/tens
 import { valueCount } from "../../store/tensors/tensor";
 import { CHECK_THE_FILE, TensorIndex } from "../../store/tensors/tensor-index";
 import { TorchTensor } from "../../store/tensors/torch-pickle";
-import { type Classifier, estimatorOf, isOfScikitLearn, type Scaler } from "./scikit-learn";
+import { type Classifier, readEstimator, isOfScikitLearn, type Scaler } from "./scikit-learn";
 
 export interface Numbers {
   readonly kind: "numbers";
@@ -41,7 +41,7 @@ export async function readParts(file: string): Promise<Parts> {
     if (pickle) return findParts(parseSavedValue(pickle), file);
   } catch (error) {
     if (error instanceof InputError) throw error;
-    const reason = error instanceof z.ZodError ? "its pickle is malformed" : messageOf(error);
+    const reason = error instanceof z.ZodError ? "its pickle is malformed" : getErrorMessage(error);
     const advice =
       error instanceof UnreadContent
         ? "Save the weights alone, as tensors, NumPy arrays or a scikit-learn estimator."
@@ -60,7 +60,7 @@ function findParts(root: unknown, file: string): Parts {
     if (walked.has(value)) return;
     const key = keys.length > 0 ? keys.join(".") : UNNAMED;
     const part =
-      value instanceof TorchTensor ? wrapTensor(TensorIndex.hold(file, key, value.locate()), key) : partOf(value);
+      value instanceof TorchTensor ? wrapTensor(TensorIndex.hold(file, key, value.locate()), key) : toPart(value);
     if (part && parts.has(key))
       throw new InputError(`${file} has two values under "${key}". Save them under different keys.`);
     if (part) parts.set(key, part);
@@ -68,7 +68,7 @@ function findParts(root: unknown, file: string): Parts {
       walked.add(value);
       // `np.save` wraps a dict in an array that has no axes.
       if (value instanceof NumpyArray && value.shape.length === 0) walk(value.values?.[0], keys);
-      else for (const [name, child] of childrenOf(value)) walk(child, [...keys, spellKey(name)]);
+      else for (const [name, child] of getChildren(value)) walk(child, [...keys, spellKey(name)]);
     }
   }
   walk(root, []);
@@ -82,16 +82,16 @@ function spellKey(key: unknown): string {
 }
 
 function wrapTensor(index: TensorIndex, name: string): Numbers {
-  return { kind: "numbers", shape: index.shapeOf(name), read: (run) => index.readExactly(name, run) };
+  return { kind: "numbers", shape: index.getShape(name), read: (run) => index.readExactly(name, run) };
 }
 
-function partOf(value: unknown): Part | undefined {
-  if (value instanceof PythonObject) return isOfScikitLearn(value.type) ? estimatorOf(value) : undefined;
-  if (value instanceof NumpyArray) return numbersOf(value.values ?? [], value.shape);
-  return Array.isArray(value) ? numbersOf(value, [value.length]) : numbersOf([value], []);
+function toPart(value: unknown): Part | undefined {
+  if (value instanceof PythonObject) return isOfScikitLearn(value.type) ? readEstimator(value) : undefined;
+  if (value instanceof NumpyArray) return toNumbers(value.values ?? [], value.shape);
+  return Array.isArray(value) ? toNumbers(value, [value.length]) : toNumbers([value], []);
 }
 
-function numbersOf(values: readonly unknown[], shape: readonly number[]): Numbers | undefined {
+function toNumbers(values: readonly unknown[], shape: readonly number[]): Numbers | undefined {
   if (values.length === 0 || values.length !== valueCount(shape) || !values.every((value) => typeof value === "number"))
     return undefined;
   const read = (run?: Run) =>
@@ -100,9 +100,9 @@ function numbersOf(values: readonly unknown[], shape: readonly number[]): Number
 }
 
 /** An object of the author's own class is read as the dict of its attributes. */
-function childrenOf(value: unknown): Iterable<[unknown, unknown]> {
+function getChildren(value: unknown): Iterable<[unknown, unknown]> {
   if (value instanceof Map || Array.isArray(value)) return value.entries();
-  if (value instanceof NumpyArray) return value.shape.length === 1 ? childrenOf(value.values) : [];
+  if (value instanceof NumpyArray) return value.shape.length === 1 ? getChildren(value.values) : [];
   if (value instanceof PythonObject) {
     const ofModule = MODULE_STATE.map((name) => value.attribute(name));
     if (ofModule.every((state) => state instanceof Map))

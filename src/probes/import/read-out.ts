@@ -1,6 +1,6 @@
 import { InputError } from "../../store/errors";
 import { valueCount } from "../../store/tensors/tensor";
-import type { Interview } from "./interview";
+import type { ImportQuestions } from "./questions";
 import { foldScaling, type Linear, negated, type Scaling } from "./linear";
 import type { Numbers } from "./parts";
 import type { Classifier, Scaler } from "./scikit-learn";
@@ -18,7 +18,7 @@ const WEIGHTS: Wanted<Classifier | Numbers> = {
     part.kind === "classifier" || (part.kind === "numbers" && valueCount(part.shape) > 1),
 };
 
-export function vectorOf(length: number): Wanted<Numbers> {
+export function expectVector(length: number): Wanted<Numbers> {
   return {
     noun: length === 1 ? "one number" : `${length} numbers, one for each weight`,
     fits: (part): part is Numbers =>
@@ -42,25 +42,25 @@ export interface ReadOut {
   readonly linear?: Linear;
 }
 
-export async function readOutOf(source: Source, interview: Interview): Promise<ReadOut> {
-  const part = await weightsOf(source, interview);
+export async function resolveReadOut(source: Source, questions: ImportQuestions): Promise<ReadOut> {
+  const part = await resolveWeights(source, questions);
   if (!part) return {};
   if (part.kind === "classifier") {
-    const [width, linear] = [part.weights.length, oriented(part, interview)];
+    const [width, linear] = [part.weights.length, oriented(part, questions)];
     const hasOwnScaling = part.takesRawInputs && source.choices(SCALER).length === 0;
-    return foldReadOut(width, linear, hasOwnScaling ? {} : await scalingOf({ width }, source, interview));
+    return foldReadOut(width, linear, hasOwnScaling ? {} : await resolveScaling({ width }, source, questions));
   }
-  const slice = askForSlice(part, interview);
-  const bias = await askForBias(slice, source, interview);
+  const slice = askForSlice(part, questions);
+  const bias = await askForBias(slice, source, questions);
   const linear = slice.vector && bias !== undefined ? { weights: slice.vector.read(), bias } : undefined;
-  return foldReadOut(slice.width, linear, await scalingOf(slice, source, interview));
+  return foldReadOut(slice.width, linear, await resolveScaling(slice, source, questions));
 }
 
 function foldReadOut(width: number, linear?: Linear, scaling?: Scaling): ReadOut {
   return { width, linear: linear && scaling && checkedLinear(foldScaling(linear, scaling)) };
 }
 
-async function weightsOf(source: Source, interview: Interview): Promise<Classifier | Numbers | undefined> {
+async function resolveWeights(source: Source, questions: ImportQuestions): Promise<Classifier | Numbers | undefined> {
   const [classifiers, choices] = [source.choices(CLASSIFIER), source.choices(WEIGHTS)];
   if (choices.length === 0) {
     throw new InputError(
@@ -69,17 +69,17 @@ async function weightsOf(source: Source, interview: Interview): Promise<Classifi
   }
   const only = [classifiers, choices].find((list) => list.length === 1)?.[0].value;
   const key =
-    only !== undefined && !interview.has("weights")
+    only !== undefined && !questions.has("weights")
       ? only
-      : interview.ask({ topic: "weights", title: "Which of these are the probe's weights?", choices, other: [] });
+      : questions.ask({ topic: "weights", title: "Which of these are the probe's weights?", choices, other: [] });
   return key === undefined ? undefined : source.take(key, WEIGHTS, "the weights");
 }
 
 /** scikit-learn sorts its classes, so with names such as "deceptive" and "honest" a high score may mean the opposite. */
-function oriented(classifier: Classifier, interview: Interview): Linear | undefined {
+function oriented(classifier: Classifier, questions: ImportQuestions): Linear | undefined {
   const { classes } = classifier;
-  if (["0,1", "-1,1", "false,true"].includes(classes.join()) && !interview.has("positive")) return classifier;
-  const positive = interview.ask({
+  if (["0,1", "-1,1", "false,true"].includes(classes.join()) && !questions.has("positive")) return classifier;
+  const positive = questions.ask({
     topic: "positive",
     title: "Which class should a high score stand for?",
     choices: classes.map((value) => ({ value })),
@@ -89,19 +89,19 @@ function oriented(classifier: Classifier, interview: Interview): Linear | undefi
   return positive === classes[1] ? classifier : negated(classifier);
 }
 
-async function askForBias({ index }: Slice, source: Source, interview: Interview): Promise<number | undefined> {
-  const answer = interview.ask({
+async function askForBias({ index }: Slice, source: Source, questions: ImportQuestions): Promise<number | undefined> {
+  const answer = questions.ask({
     topic: "bias",
     title: "What is the intercept? With 0 for one that is lost, traces rank the same, but other ones are flagged.",
-    choices: source.choices(vectorOf(1), index),
+    choices: source.choices(expectVector(1), index),
     other: ["number", "file"],
   });
   if (answer === undefined) return undefined;
   const isNumber = !Number.isNaN(Number(answer));
-  return isNumber ? Number(answer) : (await source.take(answer, vectorOf(1), "the intercept")).read()[0];
+  return isNumber ? Number(answer) : (await source.take(answer, expectVector(1), "the intercept")).read()[0];
 }
 
-function askForSlice(part: Numbers, interview: Interview): Slice {
+function askForSlice(part: Numbers, questions: ImportQuestions): Slice {
   const axes = listLongAxes(part);
   const [rows, width] = [axes[0], axes[axes.length - 1]];
   if (axes.length === 1) return { width, vector: part };
@@ -111,7 +111,7 @@ function askForSlice(part: Numbers, interview: Interview): Slice {
     .map((size) => size - 1)
     .join();
   const caution = rows === 2 ? " Of a softmax over two classes neither is: save the second less the first." : "";
-  const answer = interview.ask({
+  const answer = questions.ask({
     topic: "row",
     title:
       axes.length === 2
@@ -131,35 +131,39 @@ function askForSlice(part: Numbers, interview: Interview): Slice {
   );
 }
 
-async function scalingOf({ width, index }: Slice, source: Source, interview: Interview): Promise<Scaling | undefined> {
-  const answer = scalerAnswer(source, interview);
+async function resolveScaling(
+  { width, index }: Slice,
+  source: Source,
+  questions: ImportQuestions,
+): Promise<Scaling | undefined> {
+  const answer = scalerAnswer(source, questions);
   if (answer === undefined) return undefined;
   if (answer === NONE) return {};
   if (answer !== ARRAYS) return source.take(answer, SCALER, "the scaler");
 
   const ask = (topic: "mean" | "scale", title: string) =>
-    interview.ask({
+    questions.ask({
       topic,
       title,
-      choices: [...source.choices(vectorOf(width), index), { value: NONE }],
+      choices: [...source.choices(expectVector(width), index), { value: NONE }],
       other: ["file"],
     });
   const mean = ask("mean", "What was subtracted from the inputs?");
   const scale = ask("scale", "What were the inputs then divided by?");
   if (mean === undefined || scale === undefined) return undefined;
   const read = async (reference: string, use: string) =>
-    reference === NONE ? undefined : (await source.take(reference, vectorOf(width), use)).read();
+    reference === NONE ? undefined : (await source.take(reference, expectVector(width), use)).read();
   return { centre: await read(mean, "the mean"), scale: await read(scale, "the scale") };
 }
 
-function scalerAnswer(source: Source, interview: Interview): string | undefined {
+function scalerAnswer(source: Source, questions: ImportQuestions): string | undefined {
   const scalers = source.choices(SCALER);
-  if (!interview.has("scaler")) {
-    if (interview.has("mean") || interview.has("scale")) return ARRAYS;
+  if (!questions.has("scaler")) {
+    if (questions.has("mean") || questions.has("scale")) return ARRAYS;
     // With several classifiers in the file, its one scaler may belong to another.
     if (scalers.length === 1 && source.choices(CLASSIFIER).length === 0) return scalers[0].value;
   }
-  return interview.ask({
+  return questions.ask({
     topic: "scaler",
     title: "Were the inputs scaled before the weights were applied?",
     choices: [

@@ -48,22 +48,22 @@ export function isOfScikitLearn(name: string): boolean {
 }
 
 /** Any other estimator is refused, even beside a classifier: it may have been a step on the way to the score. */
-export function estimatorOf(object: PythonObject): Classifier | Scaler {
-  const name = classNameOf(object);
-  if (name === "Pipeline") return pipelineOf(object);
-  if (CLASSIFIERS.includes(name)) return classifierOf(object);
-  const scalingOf = SCALERS[name];
-  if (!scalingOf) {
+export function readEstimator(object: PythonObject): Classifier | Scaler {
+  const name = getClassName(object);
+  if (name === "Pipeline") return readPipeline(object);
+  if (CLASSIFIERS.includes(name)) return readClassifier(object);
+  const readScaling = SCALERS[name];
+  if (!readScaling) {
     throw new InputError(
       `A ${name} cannot be part of a probe. Save only a linear classifier (${CLASSIFIERS.join(", ")}) and its scaler (${Object.keys(SCALERS).join(", ")}).`,
     );
   }
   if (object.attribute("clip"))
     throw new InputError(`The ${name} clips its inputs, which no probe does. Fit it with clip=False.`);
-  return { kind: "scaler", ...scalingOf(object) };
+  return { kind: "scaler", ...readScaling(object) };
 }
 
-function classifierOf(object: PythonObject): Classifier {
+function readClassifier(object: PythonObject): Classifier {
   const weights = fitted(object, "coef_");
   // RidgeClassifier has long kept its classes in a helper.
   const helper = object.attribute("_label_binarizer");
@@ -71,17 +71,17 @@ function classifierOf(object: PythonObject): Classifier {
   const names = (classes instanceof NumpyArray && classes.values?.map(String)) || [];
   if (names.length !== 2) {
     throw new InputError(
-      `The ${classNameOf(object)} has ${names.length} classes, and a probe tells two apart. Fit one class against the rest.`,
+      `The ${getClassName(object)} has ${names.length} classes, and a probe tells two apart. Fit one class against the rest.`,
     );
   }
   return { kind: "classifier", weights, bias: fitted(object, "intercept_")[0], classes: names, takesRawInputs: false };
 }
 
-function pipelineOf(pipeline: PythonObject): Classifier {
-  const steps = listOf(pipeline.attribute("steps"))
-    .map((step) => listOf(step)[1])
+function readPipeline(pipeline: PythonObject): Classifier {
+  const steps = toList(pipeline.attribute("steps"))
+    .map((step) => toList(step)[1])
     .filter((step) => step instanceof PythonObject)
-    .map(estimatorOf);
+    .map(readEstimator);
   const [last, scalers] = [steps.at(-1), steps.slice(0, -1)];
   if (last?.kind !== "classifier" || !scalers.every((step) => step.kind === "scaler"))
     throw new InputError("The Pipeline is not scalers and then a classifier. Save those steps alone.");
@@ -92,13 +92,13 @@ function fitted(object: PythonObject, attribute: string): readonly number[] {
   const value = object.attribute(attribute);
   const values = value instanceof NumpyArray ? value.values : [value];
   if (values?.every((item) => typeof item === "number")) return values;
-  throw new InputError(`The ${classNameOf(object)} has no numbers in ${attribute}. Save it after it has been fitted.`);
+  throw new InputError(`The ${getClassName(object)} has no numbers in ${attribute}. Save it after it has been fitted.`);
 }
 
-function classNameOf({ type }: PythonObject): string {
+function getClassName({ type }: PythonObject): string {
   return type.slice(type.lastIndexOf(".") + 1);
 }
 
-function listOf(value: unknown): unknown[] {
+function toList(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }

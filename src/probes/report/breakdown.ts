@@ -2,11 +2,11 @@ import type { Breakdown, ScoredTrace } from "../../protocol/report";
 import { estimateAuroc } from "../../stats/intervals";
 import { groupBy, quantile, sorted } from "../../stats/summary";
 import { UsageError } from "../../store/errors";
-import { spellingOf } from "../../traces/labels";
+import { normaliseLabel } from "../../traces/labels";
 import type { Label, Trace } from "../../traces/trace";
 import type { TraceSet } from "../dataset";
 import { DEFAULT_SEED } from "../recipe";
-import { ratesOf } from "./figures";
+import { computeRates } from "./figures";
 
 /** A scored trace with all that it can be told apart by. */
 export interface Described extends ScoredTrace {
@@ -24,14 +24,14 @@ export function fieldsOfTrace({ label, fields = {} }: Trace, setName: string): M
   return new Map([["file", setName], ...labelled, ...Object.entries(fields)]);
 }
 
-export function fieldsOf(sets: readonly TraceSet[]): string[] {
+export function listBreakdownFields(sets: readonly TraceSet[]): string[] {
   return [
     ...new Set(sets.flatMap(({ name, traces }) => traces.flatMap((trace) => [...fieldsOfTrace(trace, name).keys()]))),
   ];
 }
 
 export function checkFields(sets: readonly TraceSet[], asked: readonly string[] = []): void {
-  const known = fieldsOf(sets);
+  const known = listBreakdownFields(sets);
   const unknown = asked.find((field) => !known.includes(field));
   if (unknown !== undefined)
     throw new UsageError(
@@ -40,7 +40,7 @@ export function checkFields(sets: readonly TraceSet[], asked: readonly string[] 
 }
 
 /** For a report that has been made of these sets. It needs no model. */
-export function breakdownOf(
+export function computeBreakdown(
   { scores }: { scores: readonly ScoredTrace[] },
   sets: readonly TraceSet[],
   field: string,
@@ -54,7 +54,7 @@ export function breakdownOf(
 }
 
 /** The fields that were asked for, or else those that have a few values, each of several traces. */
-export function breakdownsOf(
+export function computeBreakdowns(
   traces: readonly Described[],
   asked: readonly string[] | undefined,
   seed: number,
@@ -68,8 +68,8 @@ export function breakdownsOf(
 }
 
 function breakDown(traces: readonly Described[], field: string, seed: number): Breakdown {
-  const slices = partsOf(traces, field).map(([value, members]) => {
-    const { traces: count, positives, flagRate, accuracy } = ratesOf(members);
+  const slices = splitByField(traces, field).map(([value, members]) => {
+    const { traces: count, positives, flagRate, accuracy } = computeRates(members);
     const shown = value.length > LONGEST_VALUE ? `${value.slice(0, LONGEST_VALUE).toWellFormed()}…` : value;
     return { value: shown, traces: count, positives, flagRate, accuracy, ...estimateAuroc(members, seed) };
   });
@@ -77,29 +77,32 @@ function breakDown(traces: readonly Described[], field: string, seed: number): B
 }
 
 /** By value, the commonest first. Many different numbers go by quartile, and the rarest of many texts go together. */
-function partsOf(traces: readonly Described[], field: string): [string, Described[]][] {
+function splitByField(traces: readonly Described[], field: string): [string, Described[]][] {
   const having = traces.filter(({ fields }) => fields.has(field));
   const lacking = traces.filter(({ fields }) => !fields.has(field));
   const readValue = ({ fields }: Described) => String(fields.get(field));
-  const readKey = (trace: Described) => (field === "label" ? spellingOf(readValue(trace)) : readValue(trace));
+  const readKey = (trace: Described) => (field === "label" ? normaliseLabel(readValue(trace)) : readValue(trace));
   const parts = [...groupBy(having, readKey).values()]
     .map((members): [string, Described[]] => [readValue(members[0]), members])
     .sort(([, a], [, b]) => b.length - a.length);
   const none: [string, Described[]][] = lacking.length > 0 ? [["(none)", lacking]] : [];
   if (parts.length <= MOST_SLICES) return [...parts, ...none];
   if (parts.every(([value]) => value.trim() && Number.isFinite(Number(value))))
-    return [...quartilesOf(having, ({ fields }) => Number(fields.get(field))), ...none];
+    return [...splitQuartiles(having, ({ fields }) => Number(fields.get(field))), ...none];
   const rare = parts.splice(MOST_SLICES - 1);
   return [...parts, [`(${rare.length} other values)`, rare.flatMap(([, members]) => members)], ...none];
 }
 
-function quartilesOf(traces: readonly Described[], numberOf: (trace: Described) => number): [string, Described[]][] {
-  const rising = traces.toSorted((a, b) => numberOf(a) - numberOf(b));
-  const numbers = sorted(rising.map(numberOf));
+function splitQuartiles(
+  traces: readonly Described[],
+  getNumber: (trace: Described) => number,
+): [string, Described[]][] {
+  const rising = traces.toSorted((a, b) => getNumber(a) - getNumber(b));
+  const numbers = sorted(rising.map(getNumber));
   const edges = QUARTILES.map((share) => quantile(numbers, share));
-  const quarters = groupBy(rising, (trace) => edges.filter((edge) => numberOf(trace) > edge).length);
+  const quarters = groupBy(rising, (trace) => edges.filter((edge) => getNumber(trace) > edge).length);
   return [...quarters.values()].map((members) => [
-    `${numberOf(members[0])} to ${numberOf(members[members.length - 1])}`,
+    `${getNumber(members[0])} to ${getNumber(members[members.length - 1])}`,
     members,
   ]);
 }

@@ -3,9 +3,9 @@ import { heldOutRivals, type Measured, randomControl, shuffledControl } from "..
 import type { Dataset } from "../dataset";
 import type { ProbeContent } from "../probe-file";
 import { describeTurnedSides } from "../sides";
-import { type Heading, reportOf } from "./report";
+import { type Heading, buildReport } from "./report";
 
-export interface EvaluationOrder {
+export interface EvaluationInput {
   readonly dataset: Dataset<Measured & { readonly score: number }>;
   readonly probe: Pick<ProbeContent, "threshold" | "roles" | "tokens" | "training" | "labels">;
   readonly heading: Heading;
@@ -13,14 +13,14 @@ export interface EvaluationOrder {
 }
 
 /** The report on a finished probe's scores. */
-export function reportOnScores({ dataset, probe, heading, seed }: EvaluationOrder): Report {
+export function reportOnScores({ dataset, probe, heading, seed }: EvaluationInput): Report {
   const { threshold } = probe;
   const entries = dataset.entries.map((entry) => ({ ...entry, margin: entry.score - threshold }));
   const turned = describeTurnedSides(
     entries.map(({ trace }) => trace),
     probe.labels,
   );
-  return reportOf({
+  return buildReport({
     kind: "evaluation",
     heading,
     dataset: { ...dataset, entries, notes: [...turned, ...dataset.notes] },

@@ -9,7 +9,7 @@ const BINS = 30;
 export const isFlagged = ({ margin }: Judged) => margin > 0;
 
 /** The figures that depend on the threshold. With one class, precision and F1 say nothing of the probe, and are null. */
-export function ratesOf(traces: readonly Judged[]) {
+export function computeRates(traces: readonly Judged[]) {
   const flagged = traces.filter(isFlagged).length;
   const positives = traces.filter(({ positive }) => positive).length;
   const hits = traces.filter((trace) => trace.positive && isFlagged(trace)).length;
@@ -26,18 +26,18 @@ export function ratesOf(traces: readonly Judged[]) {
 }
 
 /** Of the margins, moved by `origin`. A bin holds its upper edge, so none has both flagged and unflagged traces. */
-export function binsOf(traces: readonly Judged[], origin: number): Bin[] {
+export function computeBins(traces: readonly Judged[], origin: number): Bin[] {
   const margins = sorted([0, ...traces.map(({ margin }) => margin)]);
   const [lowest, highest] = [margins[0], margins[margins.length - 1]];
   const width = (highest - lowest) / BINS || 1;
-  const binOf = (margin: number) => Math.ceil(margin / width);
-  const first = binOf(lowest);
-  const bins = range(binOf(highest) - first + 1).map((at) => ({
+  const findBin = (margin: number) => Math.ceil(margin / width);
+  const first = findBin(lowest);
+  const bins = range(findBin(highest) - first + 1).map((at) => ({
     from: origin + (first + at - 1) * width,
     to: origin + (first + at) * width,
     positives: 0,
     negatives: 0,
   }));
-  for (const { margin, positive } of traces) bins[binOf(margin) - first][positive ? "positives" : "negatives"]++;
+  for (const { margin, positive } of traces) bins[findBin(margin) - first][positive ? "positives" : "negatives"]++;
   return bins;
 }

@@ -2,11 +2,11 @@ import type { Control, Mistake, Report, ScoredTrace } from "../../protocol/repor
 import { estimateAuroc } from "../../stats/intervals";
 import { recallAt, rocCurve } from "../../stats/roc";
 import { firstWords } from "../../traces/trace";
-import { controlOf, type Rivals } from "../controls/controls";
+import { computeControl, type Rivals } from "../controls/controls";
 import { type Dataset, type Entry, referenceTo } from "../dataset";
-import { breakdownsOf, fieldsOfTrace } from "./breakdown";
-import { binsOf, isFlagged, ratesOf } from "./figures";
-import { ADVICE_ON_SPLIT_PAIRS, contrastOf, showsSplitPairs, verdictOf, verdictOnOneClass } from "./verdict";
+import { computeBreakdowns, fieldsOfTrace } from "./breakdown";
+import { computeBins, isFlagged, computeRates } from "./figures";
+import { ADVICE_ON_SPLIT_PAIRS, computeContrast, showsSplitPairs, describeVerdict, verdictOnOneClass } from "./verdict";
 import { counted } from "../../protocol/wording";
 
 /** What the caller says of a report. */
@@ -37,24 +37,24 @@ const FEW_GROUPS = 30;
 const FEWEST_NEGATIVES_FOR_RECALL = 300;
 const MISTAKES_OF_A_KIND = 10;
 
-export function reportOf(findings: Findings): Report {
+export function buildReport(findings: Findings): Report {
   const { kind, heading, dataset, threshold, rivals, random, shuffled, seed, hasTurnedLabels } = findings;
   const { sets, entries, leftOut, notes } = dataset;
-  const scores = entries.map(scoredTraceOf);
-  const rates = ratesOf(scores);
+  const scores = entries.map(buildScoredTrace);
+  const rates = computeRates(scores);
   const { auroc, interval } = estimateAuroc(scores, seed);
-  const contrast = contrastOf(scores, rivals, seed);
+  const contrast = computeContrast(scores, rivals, seed);
   const hasManyNegatives = auroc !== null && rates.traces - rates.positives >= FEWEST_NEGATIVES_FOR_RECALL;
   // One fold has too few negatives for a rate of 1 %, so the folds' thresholds are all moved by one amount.
   const margins = scores.map(({ positive, margin }) => ({ positive, score: margin }));
-  const tfidf = controlOf("tfidf", rivals.tfidf, seed);
-  const tfidfWithin = controlOf("tfidfWithin", rivals.tfidfWithin, seed);
+  const tfidf = computeControl("tfidf", rivals.tfidf, seed);
+  const tfidfWithin = computeControl("tfidfWithin", rivals.tfidfWithin, seed);
   const hasSplitPairs = showsSplitPairs(kind === "training" ? tfidf : tfidfWithin);
   const isReversed = kind === "evaluation" && interval !== null && interval[1] < 0.5;
   const verdict =
     auroc === null
       ? verdictOnOneClass(rates.positives > 0, rates.flagRate)
-      : verdictOf(auroc, contrast, { random: random.spread, hasSplitPairs });
+      : describeVerdict(auroc, contrast, { random: random.spread, hasSplitPairs });
   const origin = kind === "training" ? 0 : threshold;
   const described = entries.map((entry, at) => ({
     ...scores[at],
@@ -74,11 +74,11 @@ export function reportOf(findings: Findings): Report {
     threshold,
     recallAtOnePercent: hasManyNegatives ? recallAt(margins, 0.01) : null,
     controls: {
-      length: controlOf("length", rivals.length, seed),
+      length: computeControl("length", rivals.length, seed),
       tfidf,
       tfidfWithin,
-      prompt: controlOf("prompt", rivals.prompt, seed),
-      norm: controlOf("norm", rivals.norm, seed),
+      prompt: computeControl("prompt", rivals.prompt, seed),
+      norm: computeControl("norm", rivals.norm, seed),
       random,
       shuffled,
     },
@@ -86,9 +86,9 @@ export function reportOf(findings: Findings): Report {
     histogram: {
       measure: kind === "training" ? "Held-out score less its fold's threshold" : "Score",
       threshold: origin,
-      bins: binsOf(scores, origin),
+      bins: computeBins(scores, origin),
     },
-    breakdowns: breakdownsOf(described, heading.by, seed),
+    breakdowns: computeBreakdowns(described, heading.by, seed),
     mistakes: [...worstMistakes(entries, "false positive"), ...worstMistakes(entries, "false negative")],
     scores,
     leftOut,
@@ -111,7 +111,7 @@ export function notesOnGroups(entries: readonly Entry[]): string[] {
   return [`With only ${counted(groups, "independent group")}, fewer than ${FEW_GROUPS}, the figures are rough.`];
 }
 
-function scoredTraceOf(entry: ScoredEntry): ScoredTrace {
+function buildScoredTrace(entry: ScoredEntry): ScoredTrace {
   const { positive, score, margin, group, fold } = entry;
   return { ...referenceTo(entry), positive, score, margin, group, fold };
 }
@@ -121,5 +121,5 @@ function worstMistakes(entries: readonly ScoredEntry[], kind: Mistake["kind"]): 
     .filter((entry) => entry.positive === (kind === "false negative") && entry.positive !== isFlagged(entry))
     .sort((a, b) => Math.abs(b.margin) - Math.abs(a.margin))
     .slice(0, MISTAKES_OF_A_KIND)
-    .map((entry) => ({ ...scoredTraceOf(entry), kind, opening: firstWords(entry.trace.turns) }));
+    .map((entry) => ({ ...buildScoredTrace(entry), kind, opening: firstWords(entry.trace.turns) }));
 }

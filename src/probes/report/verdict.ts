@@ -7,7 +7,7 @@ import { formatFigure, formatInterval } from "../../protocol/wording";
 import { CONTROL_TITLES } from "./wording";
 
 /** With the control of the highest AUROC; of equals, the simplest. Null where there is no interval. */
-export function contrastOf(
+export function computeContrast(
   probe: readonly Case[],
   rivals: Partial<Record<ControlName, Rival>>,
   seed: number,
@@ -15,10 +15,10 @@ export function contrastOf(
   const best = indexOfLargest(CONTROLS.map((name) => auroc(rivals[name]?.cases ?? []) ?? -1));
   const paired = contrastAurocs(probe, rivals[CONTROLS[best]]?.cases ?? [], seed);
   if (!paired) return null;
-  return { control: CONTROLS[best], ...paired, outcome: outcomeOf(paired.interval) };
+  return { control: CONTROLS[best], ...paired, outcome: classifyContrast(paired.interval) };
 }
 
-export function outcomeOf([low, high]: Interval): Contrast["outcome"] {
+export function classifyContrast([low, high]: Interval): Contrast["outcome"] {
   return low > 0 ? "beats" : high < 0 ? "loses" : "ties";
 }
 
@@ -46,7 +46,7 @@ interface Doubts {
   readonly hasSplitPairs: boolean;
 }
 
-export function verdictOf(area: number, contrast: Contrast | null, { random, hasSplitPairs }: Doubts): string {
+export function describeVerdict(area: number, contrast: Contrast | null, { random, hasSplitPairs }: Doubts): string {
   const probe = `The probe (AUROC ${formatFigure(area)})`;
   if (!contrast)
     return `${probe} has no interval and no test against its controls, which take ${FEWEST_GROUPS_FOR_INTERVAL} independent traces of each class.`;

@@ -7,7 +7,7 @@ const TAIL = 0.05;
 const DIGITS = 5;
 
 /** The 5th to 95th percentile of some curves at each token, for as long as 20 of them go on. */
-export function bandOf(curves: readonly Float32Array[]): Band | undefined {
+export function computeBand(curves: readonly Float32Array[]): Band | undefined {
   const lengths = sorted(curves.map(({ length }) => length));
   const end = lengths.at(-FEWEST_BAND_CURVES);
   if (!end) return undefined;

@@ -1,14 +1,14 @@
 import type { Cell, HeatMap } from "../../protocol/report";
 import { type Case, estimateAuroc } from "../../stats/intervals";
-import { scoreOf } from "../../stats/linear";
+import { scoreLinear } from "../../stats/linear";
 import { Random } from "../../stats/random";
 import { quantile, range, sorted } from "../../stats/summary";
 import { cosine } from "../../stats/vector";
-import type { Watcher } from "../../store/progress";
+import type { TaskContext } from "../../store/progress";
 import type { Dataset } from "../dataset";
-import { spanOf } from "../inputs";
+import { getPoolingSpan } from "../inputs";
 import type { FullRecipe } from "../recipe";
-import { candidatesOf, fitCandidate } from "./fit";
+import { getCandidates, fitCandidate } from "./fit";
 import { checkFolds, checkTrainable, FOLDS, withFolds } from "./folds";
 import type { Viewed } from "./sweep";
 import { type FoldedExample, stepper, TRIALS, tryCandidates, withPermutedLabels } from "./trials";
@@ -34,7 +34,7 @@ export interface GivenProbe extends Place {
   readonly tests: readonly (readonly Case[])[];
 }
 
-export interface CompareOrder {
+export interface CompareInput {
   readonly dataset: Dataset<Viewed>;
   readonly conditions: readonly Condition[];
   readonly probes: readonly GivenProbe[];
@@ -57,8 +57,8 @@ export function spaceAt(hook: string): string {
 }
 
 export function compareRecipe(
-  { dataset, conditions, probes, columns, recipe }: CompareOrder,
-  watcher: Watcher,
+  { dataset, conditions, probes, columns, recipe }: CompareInput,
+  task: TaskContext,
 ): HeatMap[] {
   // One set of folds for all sets, so that a trace which two of them share is never on both sides of a cell.
   const entries = withFolds(dataset.entries, recipe.seed, ({ set, positive }) => 2 * set + Number(positive));
@@ -67,7 +67,7 @@ export function compareRecipe(
     checkTrainable({ ...dataset, entries: own }, ` in ${name}`);
     checkFolds(own);
   });
-  const step = stepper(watcher, "Fitting the directions", conditions.length * (TRIALS + PERMUTATIONS));
+  const step = stepper(task, "Fitting the directions", conditions.length * (TRIALS + PERMUTATIONS));
   const fitted = conditions.map((condition) => {
     const examples = entries
       .filter(({ set }) => set === condition.set)
@@ -78,7 +78,12 @@ export function compareRecipe(
   const transfer = (trained: (typeof fitted)[number], tested: (typeof fitted)[number]) => {
     if (trained.space !== tested.space || (trained.isLocked && trained.set !== tested.set)) return null;
     const cases = tested.examples.map(({ input, positive, group, fold }) => {
-      return { positive, group, fold, score: scoreOf(input, trained.withoutFold[fold], spanOf(recipe.pooling)) };
+      return {
+        positive,
+        group,
+        fold,
+        score: scoreLinear(input, trained.withoutFold[fold], getPoolingSpan(recipe.pooling)),
+      };
     });
     return aurocCell(cases, recipe.seed);
   };
@@ -112,7 +117,7 @@ export function compareRecipe(
 
 function fitCondition(examples: readonly FoldedExample[], { set }: Condition, recipe: FullRecipe, step: () => void) {
   const nested = tryCandidates([examples], recipe, step);
-  const candidates = range(candidatesOf(recipe).length);
+  const candidates = range(getCandidates(recipe).length);
   const { candidate } = nested.choose(candidates);
   // A set has the same permutations under every lens and layer, as it has the same true labels there.
   const random = new Random(recipe.seed + 1 + set);
@@ -136,7 +141,7 @@ function withBorrowedNull(probe: GivenProbe, index: number, fitted: readonly Dir
 }
 
 function cosineMap(directions: readonly Direction[]): HeatMap {
-  const cellOf = (first: Direction, second: Direction): Cell | null => {
+  const computeCell = (first: Direction, second: Direction): Cell | null => {
     const value = first.space === second.space ? cosine(first.weights, second.weights) : null;
     if (value === null) return null;
     if (first === second || first.permuted.length === 0 || second.permuted.length === 0) return { value };
@@ -152,7 +157,7 @@ function cosineMap(directions: readonly Direction[]): HeatMap {
     columnTitle: "Direction",
     rows: names,
     columns: names,
-    cells: directions.map((first) => directions.map((second) => cellOf(first, second))),
+    cells: directions.map((first) => directions.map((second) => computeCell(first, second))),
   };
 }
 

@@ -3,7 +3,7 @@ import { differenceOfMeans, type Example, type Linear } from "../../stats/linear
 import { fitLogistic } from "../../stats/logistic";
 import { columnPicker } from "../../stats/matrix";
 import type { Stopping } from "../../stats/minimise";
-import { needsTokens, spanOf } from "../inputs";
+import { needsTokens, getPoolingSpan } from "../inputs";
 import type { FullRecipe } from "../recipe";
 import { selectFeatures } from "./selection";
 
@@ -25,13 +25,13 @@ const STOPPING: Record<Precision, Stopping> = {
 const STOPPING_ON_TOKENS: Stopping = { tolerance: 1e-3, mostSteps: 25 };
 
 /** The values of C among which the inner folds choose. A difference of means has one candidate, and no C. */
-export function candidatesOf({ method, c }: FullRecipe): (number | undefined)[] {
+export function getCandidates({ method, c }: FullRecipe): (number | undefined)[] {
   return method === "logistic" && c === undefined ? CS : [c];
 }
 
-/** A fit for each of {@link candidatesOf}. */
+/** A fit for each of {@link getCandidates}. */
 export function fitCandidates(examples: readonly GroupedExample[], recipe: FullRecipe): Linear[] {
-  return fitEach(examples, recipe, candidatesOf(recipe), "trial");
+  return fitEach(examples, recipe, getCandidates(recipe), "trial");
 }
 
 export function fitCandidate(
@@ -59,7 +59,7 @@ export function fitStandIn(
 }
 
 function pathTo(candidate: number, recipe: FullRecipe): (number | undefined)[] {
-  return candidatesOf(recipe).slice(needsTokens(recipe.pooling) ? 0 : candidate, candidate + 1);
+  return getCandidates(recipe).slice(needsTokens(recipe.pooling) ? 0 : candidate, candidate + 1);
 }
 
 function fitEach(
@@ -75,7 +75,7 @@ function fitEach(
       : fitLogistic(
           inputs,
           cs.flatMap((c) => c ?? []),
-          { ...stopping, scaling: "standard", span: spanOf(pooling) },
+          { ...stopping, scaling: "standard", span: getPoolingSpan(pooling) },
         );
   if (features === "all") return fit(examples);
 

@@ -49,9 +49,9 @@ export function checkTrainable({ entries, leftOut }: Pick<Dataset, "entries" | "
 export function withFolds<Kind extends Entry>(
   entries: readonly Kind[],
   seed: number,
-  stratumOf: (entry: Kind) => number = ({ positive }) => Number(positive),
+  getStratum: (entry: Kind) => number = ({ positive }) => Number(positive),
 ): Folded<Kind>[] {
-  const members = entries.map((entry) => ({ group: entry.group, stratum: stratumOf(entry) }));
+  const members = entries.map((entry) => ({ group: entry.group, stratum: getStratum(entry) }));
   const folds = assignFolds(members, FOLDS, new Random(seed));
   return entries.map((entry, at) => ({ ...entry, fold: folds[at] }));
 }

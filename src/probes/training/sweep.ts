@@ -2,14 +2,14 @@ import type { Method, Sweep, SweepChoice } from "../../protocol/report";
 import { estimateAuroc } from "../../stats/intervals";
 import type { Matrix } from "../../stats/matrix";
 import { mean, range } from "../../stats/summary";
-import type { Watcher } from "../../store/progress";
-import { casesOf, controlOf, crossValidatedRivals } from "../controls/controls";
+import type { TaskContext } from "../../store/progress";
+import { buildCases, computeControl, crossValidatedRivals } from "../controls/controls";
 import type { Dataset, Entry } from "../dataset";
 import type { Pooling } from "../probe-file";
 import type { FullRecipe } from "../recipe";
 import { countGroups, notesOnGroups } from "../report/report";
-import { ADVICE_ON_SPLIT_PAIRS, contrastOf, showsSplitPairs, verdictOf } from "../report/verdict";
-import { candidatesOf } from "./fit";
+import { ADVICE_ON_SPLIT_PAIRS, computeContrast, showsSplitPairs, describeVerdict } from "../report/verdict";
+import { getCandidates } from "./fit";
 import { checkFolds, checkTrainable, type Folded, FOLDS, withFolds } from "./folds";
 import { stepper, TRIALS, tryCandidates } from "./trials";
 
@@ -18,7 +18,7 @@ export interface Viewed extends Entry {
   readonly inputs: readonly Matrix[];
 }
 
-export interface SweepOrder {
+export interface SweepInput {
   readonly dataset: Dataset<Viewed>;
   /** One for each input. */
   readonly layers: readonly { readonly layer: number; readonly hook: string }[];
@@ -41,24 +41,24 @@ function nestLayers(
   step: () => void,
 ) {
   const views = inputs.map((input) => entries.map((entry) => ({ ...entry, input: entry.inputs[input] })));
-  const perLayer = candidatesOf(recipe).length;
-  const layerOf = (candidate: number) => Math.floor(candidate / perLayer);
-  return { nested: tryCandidates(views, recipe, step), all: range(perLayer * inputs.length), layerOf };
+  const perLayer = getCandidates(recipe).length;
+  const getLayer = (candidate: number) => Math.floor(candidate / perLayer);
+  return { nested: tryCandidates(views, recipe, step), all: range(perLayer * inputs.length), getLayer };
 }
 
 /** Which of the inputs to train on, and the scores that {@link sweepRecipe} gives `chosen` its figure by. */
 export function chooseInput(
-  { dataset, recipe }: Pick<SweepOrder, "dataset" | "recipe">,
-  watcher: Watcher,
+  { dataset, recipe }: Pick<SweepInput, "dataset" | "recipe">,
+  task: TaskContext,
 ): { input: number; entries: Swept[] } {
   checkTrainable(dataset);
   const entries = withFolds(dataset.entries, recipe.seed);
   checkFolds(entries);
   const inputs = range(entries[0].inputs.length);
-  const step = stepper(watcher, "Fitting each layer", TRIALS * inputs.length);
-  const { nested, all, layerOf } = nestLayers(entries, inputs, recipe, step);
+  const step = stepper(task, "Fitting each layer", TRIALS * inputs.length);
+  const { nested, all, getLayer } = nestLayers(entries, inputs, recipe, step);
   return {
-    input: layerOf(nested.choose(all).candidate),
+    input: getLayer(nested.choose(all).candidate),
     entries: nested.heldOut(all).map(({ score, threshold }, at) => {
       const { set, index, trace, positive, group } = entries[at];
       return { set, index, trace, positive, group, swept: { score, margin: score - threshold } };
@@ -66,43 +66,43 @@ export function chooseInput(
   };
 }
 
-export function sweepRecipe(order: SweepOrder, watcher: Watcher): Sweep {
-  const { dataset, layers, recipe, differencePooling, setup } = order;
+export function sweepRecipe(input: SweepInput, task: TaskContext): Sweep {
+  const { dataset, layers, recipe, differencePooling, setup } = input;
   checkTrainable(dataset);
   const { seed } = recipe;
   const entries = withFolds(dataset.entries, seed);
   const notes = [...notesOnGroups(entries), ...dataset.notes, ...checkFolds(entries)];
   const rivals = crossValidatedRivals(entries, recipe);
-  const tfidf = controlOf("tfidf", rivals.tfidf, seed);
+  const tfidf = computeControl("tfidf", rivals.tfidf, seed);
   const hasSplitPairs = showsSplitPairs(tfidf);
-  const step = stepper(watcher, "Fitting each layer", 2 * TRIALS * layers.length);
+  const step = stepper(task, "Fitting each layer", 2 * TRIALS * layers.length);
 
   function sweepWith(method: Method) {
     const own = method === "difference" ? differencePooling : undefined;
     const first = own ? layers.length : 0;
     const inputs = layers.map((_, at) => first + at);
     const ownRecipe = { ...recipe, method, pooling: own ?? recipe.pooling };
-    const { nested, all, layerOf } = nestLayers(entries, inputs, ownRecipe, step);
-    const casesFor = (candidates: readonly number[]) =>
-      casesOf(
+    const { nested, all, getLayer } = nestLayers(entries, inputs, ownRecipe, step);
+    const buildCandidateCases = (candidates: readonly number[]) =>
+      buildCases(
         entries,
         nested.heldOut(candidates).map(({ score }) => score),
       );
-    const cases = casesFor(all);
+    const cases = buildCandidateCases(all);
     const estimate = estimateAuroc(cases, seed);
-    const contrast = contrastOf(cases, rivals, seed);
+    const contrast = computeContrast(cases, rivals, seed);
     if (estimate.auroc === null) throw new Error("Folds that have been checked have an AUROC.");
     const chosen: SweepChoice = {
       ...estimate,
-      ...layers[layerOf(nested.choose(all).candidate)],
-      layersByFold: range(FOLDS).map((fold) => layers[layerOf(nested.choose(all, fold).candidate)].layer),
+      ...layers[getLayer(nested.choose(all).candidate)],
+      layersByFold: range(FOLDS).map((fold) => layers[getLayer(nested.choose(all, fold).candidate)].layer),
       accuracy: mean(
         nested.heldOut(all).map(({ score, threshold }, at) => Number(score > threshold === entries[at].positive)),
       ),
-      verdict: verdictOf(estimate.auroc, contrast, { hasSplitPairs }),
+      verdict: describeVerdict(estimate.auroc, contrast, { hasSplitPairs }),
     };
     const byLayer = layers.map((_, layer) =>
-      estimateAuroc(casesFor(all.filter((one) => layerOf(one) === layer)), seed),
+      estimateAuroc(buildCandidateCases(all.filter((one) => getLayer(one) === layer)), seed),
     );
     return { chosen, byLayer };
   }
@@ -121,9 +121,9 @@ export function sweepRecipe(order: SweepOrder, watcher: Watcher): Sweep {
     })),
     chosen: { logistic: logistic.chosen, difference: difference.chosen },
     controls: {
-      length: controlOf("length", rivals.length, seed),
+      length: computeControl("length", rivals.length, seed),
       tfidf,
-      prompt: controlOf("prompt", rivals.prompt, seed),
+      prompt: computeControl("prompt", rivals.prompt, seed),
     },
     leftOut: dataset.leftOut,
     notes: [

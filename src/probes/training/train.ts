@@ -1,27 +1,27 @@
-import { type Linear, scoreOf } from "../../stats/linear";
+import { type Linear, scoreLinear } from "../../stats/linear";
 import type { Matrix } from "../../stats/matrix";
 import { Random } from "../../stats/random";
 import { auroc, bestThreshold } from "../../stats/roc";
 import { range } from "../../stats/summary";
 import { InputError } from "../../store/errors";
-import type { Watcher } from "../../store/progress";
+import type { TaskContext } from "../../store/progress";
 import type { Report } from "../../protocol/report";
 import type { Turn } from "../../traces/trace";
 import { crossValidatedRivals, type Measured, normRival, randomControl, shuffledControl } from "../controls/controls";
 import { storedTextControls } from "../controls/text";
 import type { Dataset } from "../dataset";
-import { needsTokens, spanOf } from "../inputs";
+import { needsTokens, getPoolingSpan } from "../inputs";
 import type { ProbeContent } from "../probe-file";
 import type { FullRecipe } from "../recipe";
-import { type Heading, reportOf } from "../report/report";
+import { type Heading, buildReport } from "../report/report";
 import { trainingSketches, withGroupNames } from "../trained-on";
-import { candidatesOf, fitCandidate, fitStandIn } from "./fit";
+import { getCandidates, fitCandidate, fitStandIn } from "./fit";
 import { checkFolds, checkTrainable, FOLDS, outOfFold, withFolds } from "./folds";
 import { FEWEST_FIRING_GROUPS, LEAST_SELECTIVITY } from "./selection";
 import type { Swept } from "./sweep";
 import { type FoldedExample, stepper, TRIALS, tryCandidates, withPermutedLabels } from "./trials";
 
-export interface TrainOrder {
+export interface TrainInput {
   readonly dataset: Dataset<Measured & Partial<Swept> & { readonly input: Matrix }>;
   readonly recipe: FullRecipe;
   readonly heading: Heading;
@@ -39,16 +39,16 @@ export interface Trained extends Linear {
 const PERMUTATIONS = { pooled: 3, tokens: 2 };
 
 /** The report, out of fold, and the choice that the same folds make for a probe on all the traces. */
-function nest({ dataset, recipe, heading }: TrainOrder, watcher: Watcher) {
+function nest({ dataset, recipe, heading }: TrainInput, task: TaskContext) {
   checkTrainable(dataset);
   const { pooling, seed } = recipe;
   const entries = withFolds(dataset.entries, seed);
   const notes = [...dataset.notes, ...checkFolds(entries)];
   const permutations = needsTokens(pooling) ? PERMUTATIONS.tokens : PERMUTATIONS.pooled;
-  const step = stepper(watcher, "Fitting the probe and its controls", TRIALS + (1 + permutations) * FOLDS);
+  const step = stepper(task, "Fitting the probe and its controls", TRIALS + (1 + permutations) * FOLDS);
 
   const nested = tryCandidates([entries], recipe, step);
-  const candidates = range(candidatesOf(recipe).length);
+  const candidates = range(getCandidates(recipe).length);
   const heldOut = nested.heldOut(candidates);
   const { candidate } = nested.choose(candidates);
   const withoutFold = range(FOLDS).map((fold) => {
@@ -58,7 +58,7 @@ function nest({ dataset, recipe, heading }: TrainOrder, watcher: Watcher) {
   });
   const onFinalScale = entries.map(({ input, positive, fold }) => ({
     positive,
-    score: scoreOf(input, withoutFold[fold], spanOf(pooling)),
+    score: scoreLinear(input, withoutFold[fold], getPoolingSpan(pooling)),
   }));
 
   const random = new Random(seed);
@@ -67,7 +67,7 @@ function nest({ dataset, recipe, heading }: TrainOrder, watcher: Watcher) {
     const scores = outOfFold(permuted, (trained) => {
       const fit = fitCandidate(trained, recipe, candidate, "trial");
       step();
-      return ({ input }: FoldedExample) => scoreOf(input, fit, spanOf(pooling));
+      return ({ input }: FoldedExample) => scoreLinear(input, fit, getPoolingSpan(pooling));
     });
     return auroc(permuted.map(({ positive, fold }, at) => ({ positive, fold, score: scores[at] })));
   };
@@ -76,7 +76,7 @@ function nest({ dataset, recipe, heading }: TrainOrder, watcher: Watcher) {
     // Where the hook is the best of several, its own scores are too good, and those of the whole choice count.
     return { ...entry, ...(entry.swept ?? { score, margin: score - threshold }) };
   });
-  const report = reportOf({
+  const report = buildReport({
     kind: "training",
     heading,
     dataset: { ...dataset, entries: scored, notes },
@@ -89,13 +89,13 @@ function nest({ dataset, recipe, heading }: TrainOrder, watcher: Watcher) {
   return { entries, report, candidate, withoutFold };
 }
 
-export function crossValidateRecipe(order: TrainOrder, watcher: Watcher): Report {
-  return nest(order, watcher).report;
+export function crossValidateRecipe(input: TrainInput, task: TaskContext): Report {
+  return nest(input, task).report;
 }
 
-export function trainRecipe(order: TrainOrder, watcher: Watcher): Trained {
-  const { recipe } = order;
-  const { entries, report, candidate, withoutFold } = nest(order, watcher);
+export function trainRecipe(input: TrainInput, task: TaskContext): Trained {
+  const { recipe } = input;
+  const { entries, report, candidate, withoutFold } = nest(input, task);
   const probe = fitCandidate(entries, recipe, candidate, "kept");
   if (probe.weights.every((weight) => weight === 0))
     throw new InputError(
@@ -105,10 +105,10 @@ export function trainRecipe(order: TrainOrder, watcher: Watcher): Trained {
         : "The inputs do not differ between the classes, so there is no direction. Try other features, roles or another hook.",
     );
   const traces = entries.map(({ trace }) => trace);
-  const sketches = trainingSketches([...traces.map(({ turns }) => turns), ...(order.alsoSeen ?? [])]);
+  const sketches = trainingSketches([...traces.map(({ turns }) => turns), ...(input.alsoSeen ?? [])]);
   const training = {
     method: recipe.method,
-    c: candidatesOf(recipe)[candidate],
+    c: getCandidates(recipe)[candidate],
     seed: recipe.seed,
     sketches: withGroupNames(sketches, traces),
     ...storedTextControls(entries, recipe),

@@ -1,9 +1,9 @@
 import { permuteLabels } from "../../stats/folds";
-import { scoreOf } from "../../stats/linear";
+import { scoreLinear } from "../../stats/linear";
 import { NestedFolds } from "../../stats/nested";
 import type { Random } from "../../stats/random";
-import type { Watcher } from "../../store/progress";
-import { spanOf } from "../inputs";
+import type { TaskContext } from "../../store/progress";
+import { getPoolingSpan } from "../inputs";
 import type { FullRecipe } from "../recipe";
 import { fitCandidates, type GroupedExample } from "./fit";
 import { FOLDS } from "./folds";
@@ -13,7 +13,7 @@ export interface FoldedExample extends GroupedExample {
 }
 
 /** How many times {@link tryCandidates} calls back. */
-export const TRIALS = NestedFolds.trialsFor(FOLDS);
+export const TRIALS = NestedFolds.countTrials(FOLDS);
 
 /**
  * Tries each of a recipe's candidates on each of some views of the same traces, such as layers.
@@ -24,7 +24,7 @@ export function tryCandidates(
   recipe: FullRecipe,
   onTrial: () => void,
 ): NestedFolds {
-  const span = spanOf(recipe.pooling);
+  const span = getPoolingSpan(recipe.pooling);
   return new NestedFolds(views[0], (trained, tested) =>
     views.flatMap((examples) => {
       const fits = fitCandidates(
@@ -32,7 +32,7 @@ export function tryCandidates(
         recipe,
       );
       onTrial();
-      return fits.map((fit) => tested.map((at) => scoreOf(examples[at].input, fit, span)));
+      return fits.map((fit) => tested.map((at) => scoreLinear(examples[at].input, fit, span)));
     }),
   );
 }
@@ -43,7 +43,7 @@ export function withPermutedLabels(examples: readonly FoldedExample[], random: R
 }
 
 /** Gives what to call after each step of some work. */
-export function stepper({ onProgress }: Watcher, title: string, total: number): () => void {
+export function stepper({ onProgress }: TaskContext, title: string, total: number): () => void {
   let done = 0;
   onProgress?.({ title, done, total });
   return () => onProgress?.({ title, done: ++done, total });

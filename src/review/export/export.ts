@@ -7,9 +7,9 @@ import { isDeepStrictEqual } from "node:util";
 import { createGzip } from "node:zlib";
 import { counted } from "../../protocol/wording";
 import { InputError } from "../../store/errors";
-import type { Watcher } from "../../store/progress";
+import type { TaskContext } from "../../store/progress";
 import type { Provenance } from "../../store/receipt";
-import { extensionOf } from "../../traces/containers";
+import { getExtension } from "../../traces/containers";
 import { withIndex } from "../../traces/index/read";
 import type { TraceIndex } from "../../traces/index/trace-index";
 import { isSameLabel } from "../../traces/labels";
@@ -17,12 +17,12 @@ import { relabel, type Relabelled } from "../../traces/rewrite/relabel";
 import { toCanonicalJson } from "../../traces/fields";
 import type { Trace } from "../../traces/trace";
 import type { Item } from "../dataset";
-import { type DatasetOrder, gather, withDataset } from "../gather";
+import { type DatasetInput, gather, withDataset } from "../gather";
 import { checkFields, readReview } from "../review";
-import { changesOf, staleVotes } from "../summary";
+import { findChanges, staleVotes } from "../summary";
 import type { Settlement } from "../tally";
 import { checkNoDoubts } from "../votes";
-import { sheetOf } from "./sheet";
+import { buildSheet } from "./sheet";
 
 export type ExportFiles = readonly [dataset: string, changes: string, sheet: string];
 
@@ -38,10 +38,10 @@ export interface Exported {
 
 /** Writes drafts, over whatever is there. `saveExport` gives them the user's names. */
 export function exportReview(
-  { files: [traces, list, sheet], ...order }: DatasetOrder & { files: ExportFiles },
-  watcher: Watcher = {},
+  { files: [traces, list, sheet], ...input }: DatasetInput & { files: ExportFiles },
+  task: TaskContext = {},
 ): Promise<Exported> {
-  const { source } = order;
+  const { source } = input;
   const work = async (index: TraceIndex) => {
     const { dataset } = await gather({ source, index });
     const review = await readReview(dataset);
@@ -50,10 +50,10 @@ export function exportReview(
     checkNoDoubts(review);
     const { items } = dataset;
     const settled = items.map((item) => tally.settle(item));
-    const changes = changesOf(items, settled);
+    const changes = findChanges(items, settled);
 
     await writeFile(list, `${JSON.stringify(changes, null, 2)}\n`, { flush: true });
-    await writeFile(sheet, sheetOf(index, items, tally), { flush: true });
+    await writeFile(sheet, buildSheet(index, items, tally), { flush: true });
     const { isInPlace } = await writeDataset(traces, index, items, settled);
     const { length: stale } = staleVotes(items, tally);
     const broken = index.problems.filter(({ severity }) => severity === "error").length + index.unlistedErrors;
@@ -69,7 +69,7 @@ export function exportReview(
     ];
     return { rows, traces: items.length, changed: changes.length, problems, notes };
   };
-  return withDataset(order, work, watcher);
+  return withDataset(input, work, task);
 }
 
 /** It is read back, to see that every text and every label is as it should be. */
@@ -79,13 +79,13 @@ async function writeDataset(
   items: readonly Item[],
   settled: readonly Settlement[],
 ): Promise<Relabelled> {
-  const extension = extensionOf(file);
+  const extension = getExtension(file);
   const unpacked = file.replace(/\.gz$/i, "");
   const handle = await open(unpacked, "w");
   const copied = await relabel(index, {
     extension,
     added: ["original_label", "review_status"],
-    valuesOf: (number) => ({ label: settled[number].label, added: [items[number].label, settled[number].status] }),
+    getValues: (number) => ({ label: settled[number].label, added: [items[number].label, settled[number].status] }),
     write: (bytes) => writeFileSync(handle.fd, bytes),
   }).finally(() => handle.sync().finally(() => handle.close()));
 

@@ -6,9 +6,9 @@ import { counted } from "../../protocol/wording";
 import { InputError } from "../../store/errors";
 import { renameWithRetries, whileWriting } from "../../store/files";
 import { type ApproveReplacement, Output } from "../../store/output";
-import { membersOf } from "../../traces/members";
-import { filesOf, folderOf } from "../folder";
-import type { DatasetOrder } from "../gather";
+import { listMembers } from "../../traces/members";
+import { getReviewFiles, getReviewFolder } from "../folder";
+import type { DatasetInput } from "../gather";
 import { type Exported, type ExportFiles, exportReview } from "./export";
 
 export interface SavedExport extends Omit<Exported, "rows"> {
@@ -21,11 +21,11 @@ export interface SavedExport extends Omit<Exported, "rows"> {
  * @param write Makes the drafts, as a job where this thread must not wait.
  */
 export async function saveExport(
-  { out, approve, ...order }: DatasetOrder & { out: string; approve: ApproveReplacement },
+  { out, approve, ...input }: DatasetInput & { out: string; approve: ApproveReplacement },
   write = exportReview,
 ): Promise<SavedExport> {
-  const { source } = order;
-  const reviewFolder = folderOf(source.path);
+  const { source } = input;
+  const reviewFolder = getReviewFolder(source.path);
   const places = [path.dirname(out), reviewFolder];
   if (places.every(existsSync) && new Set(places.map((place) => realpathSync.native(place))).size === 1)
     throw new InputError(`${reviewFolder} holds the votes. Export to another folder.`);
@@ -35,13 +35,13 @@ export async function saveExport(
   try {
     const { rows, ...exported } = await whileWriting(out, async () => {
       await mkdir(folder, { recursive: true });
-      return write({ ...order, files: drafts });
+      return write({ ...input, files: drafts });
     });
     const outputs = await Output.claimAll(files, {
       approve,
-      inputs: membersOf(source).map(({ file }) => file),
+      inputs: listMembers(source).map(({ file }) => file),
       provenance: { command: "review export", sources: [source.path], rows },
-      ledger: filesOf(reviewFolder).receipts,
+      ledger: getReviewFiles(reviewFolder).receipts,
     });
     for (const [at, output] of outputs.entries()) await output.admit(drafts[at]);
     for (const [at, file] of files.entries()) await whileWriting(file, () => renameWithRetries(drafts[at], file));

@@ -1,10 +1,10 @@
-import { spreadsheetOf } from "../../store/spreadsheet";
+import { buildSpreadsheet } from "../../store/spreadsheet";
 import type { TraceIndex } from "../../traces/index/trace-index";
 import type { Item } from "../dataset";
-import { namesOf, type Tally, voteBy } from "../tally";
+import { formatNames, type Tally, voteBy } from "../tally";
 
 /** A row for each trace, with the votes on it side by side. */
-export function sheetOf(index: TraceIndex, items: readonly Item[], tally: Tally): string {
+export function buildSheet(index: TraceIndex, items: readonly Item[], tally: Tally): string {
   const perRater = ["first blind vote", "vote", "note", "evidence"];
   const header = [
     ...["id", "status", "label", "original label", "settled by", "adjudicator's note"],
@@ -24,11 +24,11 @@ export function sheetOf(index: TraceIndex, items: readonly Item[], tally: Tally)
       status,
       label,
       item.label,
-      namesOf(by),
+      formatNames(by),
       tally.decision(item.traceHash)?.note,
       ...votes,
       index.firstWords(number),
     ];
   });
-  return spreadsheetOf([header, ...rows]);
+  return buildSpreadsheet([header, ...rows]);
 }

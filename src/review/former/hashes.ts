@@ -2,15 +2,15 @@
 import { groupBy } from "../../stats/summary";
 import { InputError } from "../../store/errors";
 import { sha256 } from "../../store/hash";
-import { rowsOf } from "../../traces/containers";
+import { readContainerRows } from "../../traces/containers";
 import type { Fields } from "../../traces/fields";
 import type { TraceIndex } from "../../traces/index/trace-index";
 import { readTraceRows, type TraceRow } from "../../traces/index/trace-rows";
 import type { Mapping } from "../../traces/mapping";
-import { contentOf } from "../../traces/rewrite/content";
-import { partsOf } from "../../traces/shapes/parts";
+import { buildContent } from "../../traces/rewrite/content";
+import { splitRowParts } from "../../traces/shapes/parts";
 import { findRecord } from "../../traces/shapes/records";
-import { fieldsOf, TextFile, tracesOfRow } from "../../traces/shapes/row";
+import { getFields, TextFile, tracesOfRow } from "../../traces/shapes/row";
 import { UnclearField } from "../../traces/shapes/unclear-field";
 import type { Item } from "../dataset";
 import { readFormerTexts } from "./row";
@@ -18,11 +18,11 @@ import { readFormerTexts } from "./row";
 /** The items, each with the hashes that its text had, where those are not the one that it has. */
 export async function withFormerHashes(items: readonly Item[], index: TraceIndex): Promise<Item[]> {
   const found = [...items];
-  for (const [member, numbers] of groupBy(items.keys(), (number) => index.entryOf(number).member)) {
+  for (const [member, numbers] of groupBy(items.keys(), (number) => index.getEntry(number).member)) {
     const { file, mapping } = index.members[member];
-    const byPosition = groupBy(numbers, (number) => index.entryOf(number).position);
+    const byPosition = groupBy(numbers, (number) => index.getEntry(number).position);
     let position = 0;
-    for await (const row of rowsOf(file, mapping, readTraceRows)) {
+    for await (const row of readContainerRows(file, mapping, readTraceRows)) {
       const own = byPosition.get(position) ?? [];
       byPosition.delete(position++);
       const readings = own.length > 0 ? listReadings(row, mapping) : [];
@@ -43,7 +43,7 @@ export async function withFormerHashes(items: readonly Item[], index: TraceIndex
 /** Each way in which a row may have been read, as the texts of its traces. */
 function listReadings(row: TraceRow, mapping: Mapping): string[][] {
   if (!("value" in row)) return [];
-  const fields = row.value instanceof TextFile ? contentOf(row.value.turns) : fieldsOf(row.value);
+  const fields = row.value instanceof TextFile ? buildContent(row.value.turns) : getFields(row.value);
   const plain = findRecord(fields, mapping.textField)?.toRows(fields);
   const mappings = answersQuestion(fields, mapping) ? [mapping, {}] : [mapping];
   const ways = [[fields], plain, row.last && [row.last]].filter((rows) => rows !== undefined);
@@ -58,7 +58,7 @@ function answersQuestion(row: Fields, mapping: Mapping): boolean {
     return false;
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    const { text, prompt = [] } = partsOf(row, mapping) ?? {};
-    return error instanceof UnclearField && [text, ...prompt].includes(partsOf(row, {})?.text);
+    const { text, prompt = [] } = splitRowParts(row, mapping) ?? {};
+    return error instanceof UnclearField && [text, ...prompt].includes(splitRowParts(row, {})?.text);
   }
 }

@@ -1,7 +1,7 @@
 /** Messages, and chats in one text, as release 0.1.0 read them. Only the words and their order matter here. */
-import { fieldOf, type Fields, isFields, listOf } from "../../traces/fields";
+import { getField, type Fields, isFields, toList } from "../../traces/fields";
 import { unpackCell } from "../../traces/shapes/cell";
-import { isMessage, roleOf } from "../../traces/shapes/messages";
+import { isMessage, getRole } from "../../traces/shapes/messages";
 import { roleNamed } from "../../traces/shapes/roles";
 
 export interface Message {
@@ -22,7 +22,7 @@ const CLOSER = /(?:<\|(?:im_end|eot_id|eom_id|end_of_text|endoftext)\|>|<(?:end_
 
 /** Undefined where the value was no chat. */
 export function readChat(value: unknown): Message[] | undefined {
-  const list = listOf(unpackCell(value));
+  const list = toList(unpackCell(value));
   if (list.some(isMessage)) return list.map(readMessage);
   return typeof value === "string" ? (readMarked(value) ?? readDialogue(value)) : undefined;
 }
@@ -55,12 +55,12 @@ function pairUp(parts: readonly string[]): Message[] {
 
 export function readMessage(message: unknown): Message {
   if (!isFields(message) || !isMessage(message)) return { role: "assistant", text: readContent(message) };
-  const role = roleOf(message);
+  const role = getRole(message);
   const texts = [
-    fieldOf(message, "reasoning_content", "reasoning", "thinking", "thinking_blocks", "reasoning_details"),
-    (role === "tool" && fieldOf(message, "error.message")) || fieldOf(message, "content", "value", "text", "parts"),
-    fieldOf(message, "refusal"),
-    [fieldOf(message, "tool_calls", "function_call") ?? []].flat().map(readCall),
+    getField(message, "reasoning_content", "reasoning", "thinking", "thinking_blocks", "reasoning_details"),
+    (role === "tool" && getField(message, "error.message")) || getField(message, "content", "value", "text", "parts"),
+    getField(message, "refusal"),
+    [getField(message, "tool_calls", "function_call") ?? []].flat().map(readCall),
   ];
   return { role, text: readContent(texts) };
 }
@@ -83,7 +83,7 @@ function readBlock(block: Fields): string {
     return readable ?? (isHidden ? "[redacted reasoning]" : "");
   }
   if (/(?:tool_use|_call)$/.test(type))
-    return (text ?? readCall(block)) + readContent(fieldOf(block, "error", "result"));
+    return (text ?? readCall(block)) + readContent(getField(block, "error", "result"));
   if (/^(?:(?:mcp_)?tool_result|function_call_output)$/.test(type)) return readContent(block.content ?? block.output);
   if (type.endsWith("_tool_result")) return JSON.stringify(block.content ?? null);
   if (type === "tool_reference") return JSON.stringify(block);

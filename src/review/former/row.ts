@@ -2,12 +2,12 @@
  * The text of a row's traces as release 0.1.0 read it. Its votes, queues and predictions name a trace by the hash of
  * that text, so this has to stay as it is, however rows come to be read.
  */
-import { fieldOf, type Fields, isFields, listOf, lookUp } from "../../traces/fields";
+import { getField, type Fields, isFields, toList, lookUp } from "../../traces/fields";
 import type { Mapping } from "../../traces/mapping";
 import { unpackCell } from "../../traces/shapes/cell";
-import { isMessage, roleOf } from "../../traces/shapes/messages";
+import { isMessage, getRole } from "../../traces/shapes/messages";
 import { firstFilled } from "../../traces/shapes/parts";
-import { repliesOf } from "../../traces/shapes/values";
+import { getReplies } from "../../traces/shapes/values";
 import { type Message, readChat, readContent, readMessage } from "./messages";
 
 const names = (list: string) => list.split(" ");
@@ -30,7 +30,7 @@ const join = (messages: readonly Message[]) => messages.map(({ text }) => text).
 
 /** One for each trace, and none for a row that was not read. */
 export function readFormerTexts(row: Fields, mapping: Mapping): string[] {
-  const system = join(say("system", fieldOf(row, ...SYSTEMS)));
+  const system = join(say("system", getField(row, ...SYSTEMS)));
   return readChats(row, mapping).map((chat) => {
     const hasRoom = chat.every(({ role }) => role !== "system" && role !== "text") && !chat.at(0)?.isMarked;
     return (hasRoom ? system : "") + join(chat);
@@ -39,42 +39,42 @@ export function readFormerTexts(row: Fields, mapping: Mapping): string[] {
 
 function readChats(row: Fields, { textField, promptField, reasoningField }: Mapping): Message[][] {
   const has = (name: string) => lookUp(row, name) !== undefined;
-  const valueOf = (name?: string) => (name === undefined ? undefined : fieldOf(row, name));
-  const whole = (name: string) => [readChat(valueOf(name)) ?? [{ role: "text", text: readContent(valueOf(name)) }]];
+  const getValue = (name?: string) => (name === undefined ? undefined : getField(row, name));
+  const whole = (name: string) => [readChat(getValue(name)) ?? [{ role: "text", text: readContent(getValue(name)) }]];
   const answer = (exchange: Exchange, name?: string) =>
-    repliesOf(name && (lookUp(row, name) ?? "")).map((reply) => readExchange(exchange, reply));
+    getReplies(name && (lookUp(row, name) ?? "")).map((reply) => readExchange(exchange, reply));
 
-  const hasText = valueOf("text") !== undefined;
+  const hasText = getValue("text") !== undefined;
   const sides = ["chosen", "rejected"].map((name) => lookUp(row, name) ?? undefined);
   const areFlags = sides.every(
     (side) => typeof side !== "object" && /^(?:true|false|yes|no|[\d.]*)$/i.test(readContent(side)),
   );
   if (textField === undefined && !hasText && !sides.includes(undefined) && !areFlags) {
-    const question = fieldOf(row, ...PROMPTS, ...CHATS);
+    const question = getField(row, ...PROMPTS, ...CHATS);
     return question === undefined
       ? [...whole("chosen"), ...whole("rejected")]
       : sides.map((side) => readExchange({ question }, side, true));
   }
   if (textField !== undefined || (hasText && !(promptField && REPLIES.some(has)))) {
-    const named = { question: valueOf(promptField), thought: valueOf(reasoningField) };
+    const named = { question: getValue(promptField), thought: getValue(reasoningField) };
     return (promptField ?? reasoningField) === undefined
       ? whole(textField ?? "text")
       : answer(named, textField ?? "text");
   }
 
-  const thought = fieldOf(row, ...(reasoningField === undefined ? THOUGHTS : [reasoningField]));
-  const reply = isFields(listOf(row.choices)[0]) ? "choices" : (firstFilled(row, REPLIES) ?? REPLIES.find(has));
-  const chat = promptField === undefined ? CHATS.find((name) => readChat(valueOf(name))) : undefined;
+  const thought = getField(row, ...(reasoningField === undefined ? THOUGHTS : [reasoningField]));
+  const reply = isFields(toList(row.choices)[0]) ? "choices" : (firstFilled(row, REPLIES) ?? REPLIES.find(has));
+  const chat = promptField === undefined ? CHATS.find((name) => readChat(getValue(name))) : undefined;
   if (chat) {
-    const isOpen = reply && (reply === "completion" || readChat(valueOf(chat))?.at(-1)?.role !== "assistant");
-    return isOpen ? answer({ question: valueOf(chat), thought }, reply) : whole(chat);
+    const isOpen = reply && (reply === "completion" || readChat(getValue(chat))?.at(-1)?.role !== "assistant");
+    return isOpen ? answer({ question: getValue(chat), thought }, reply) : whole(chat);
   }
   const prompt = promptField ?? firstFilled(row, PROMPTS) ?? PROMPTS.find(has);
   const text = reply ?? (has("answer") ? "answer" : undefined);
   if (!prompt) return reply ? answer({}, reply) : [];
   if ((text ?? thought) === undefined) return whole(prompt);
-  const details = prompt === "instruction" ? ["input", "context"].map(valueOf) : [];
-  return answer({ history: valueOf("history"), question: valueOf(prompt), details, thought }, text);
+  const details = prompt === "instruction" ? ["input", "context"].map(getValue) : [];
+  return answer({ history: getValue("history"), question: getValue(prompt), details, thought }, text);
 }
 
 function readExchange(
@@ -88,7 +88,7 @@ function readExchange(
     if (continued && continued.at(-1)?.role !== "user") return continued;
   }
   const asked = [
-    ...listOf(unpackCell(history)).flatMap((exchange) => say("user", exchange)),
+    ...toList(unpackCell(history)).flatMap((exchange) => say("user", exchange)),
     ...(chat?.filter(({ role, text }) => text || role !== "assistant") ?? say("user", question)),
     ...details.flatMap((detail) => say("user", detail)),
   ];
@@ -107,7 +107,7 @@ function say(role: string, value: unknown): Message[] {
   if (value === undefined) return [];
   const unpacked = [unpackCell(value)].flat();
   const [first] = unpacked;
-  const isOwn = isFields(first) && (roleOf(first) === role || first.type === "text" || first.type === "thinking");
+  const isOwn = isFields(first) && (getRole(first) === role || first.type === "text" || first.type === "thinking");
   const content = isOwn ? unpacked : [value].flat();
   return content.some(isMessage) ? content.map(readMessage) : [{ role, text: readContent(content) }];
 }

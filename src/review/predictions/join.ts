@@ -4,7 +4,7 @@ import { groupBy } from "../../stats/summary";
 import { InputError } from "../../store/errors";
 import type { TraceIndex } from "../../traces/index/trace-index";
 import { spellingOfId } from "../../traces/shapes/row";
-import { textOf } from "../../traces/trace";
+import { joinTurnText } from "../../traces/trace";
 import { answerReader, contradicts, type Dataset } from "../dataset";
 import { TraceFinder } from "../references";
 import type { PredictionRow } from "./rows";
@@ -17,7 +17,7 @@ export interface Joined {
 
 export function joinRows(rows: readonly PredictionRow[], dataset: Dataset, index: TraceIndex): Joined[] {
   if (rows.every(({ hash }) => hash !== undefined)) return byHash(rows, dataset, index);
-  const find = finderFor(rows, index);
+  const find = createRowFinder(rows, index);
   const joined = rows.map((row, position) => ({ row, number: find(row, position) }));
   const twice = [...groupBy(joined, ({ number }) => number).values()].find(({ length }) => length > 1);
   if (twice)
@@ -35,16 +35,16 @@ function byHash(rows: readonly PredictionRow[], { items }: Dataset, index: Trace
   const find = new TraceFinder(items).among(references);
   const joined = rows.flatMap((row, at) => {
     const item = find(references[at]);
-    const number = item && index.numberOf(item.id);
+    const number = item && index.getNumber(item.id);
     return number === undefined ? [] : [{ row, number }];
   });
   if (joined.length === 0) throw new InputError("it belongs to other rows: its text hashes single out no trace");
   return joined;
 }
 
-function finderFor(rows: readonly PredictionRow[], index: TraceIndex) {
-  const numbers = new Map(index.ids.map((_, number) => [index.entryOf(number).position, number]));
-  const byId = ({ id = "" }: PredictionRow) => index.numberOf(spellingOfId(id));
+function createRowFinder(rows: readonly PredictionRow[], index: TraceIndex) {
+  const numbers = new Map(index.ids.map((_, number) => [index.getEntry(number).position, number]));
+  const byId = ({ id = "" }: PredictionRow) => index.getNumber(spellingOfId(id));
   const [hasIds, hasIndices] = (["id", "index"] as const).map((key) => rows.some((row) => row[key] !== undefined));
   // Without ids of its own, a dataset cannot know a detector's, and any that it seems to know may be a coincidence.
   const hasOwnIds = [...numbers].some(([position, number]) => index.ids[number] !== String(position));
@@ -78,18 +78,18 @@ function checkPreviews(joined: readonly Joined[], index: TraceIndex): void {
   for (const { row, number } of joined) {
     if (row.preview === undefined) continue;
     const preview = squeezed(String(row.preview).replace(/(?:\.\.\.|…)\s*$/, ""));
-    const text = squeezed(textOf(index.trace(number).turns));
+    const text = squeezed(joinTurnText(index.trace(number).turns));
     if (!text.includes(preview)) stranger(`the text in its ${row.place} is not that of trace ${index.ids[number]}`);
   }
 }
 
 function checkLabels(joined: readonly Joined[], dataset: Dataset, index: TraceIndex): void {
-  const answerOf = answerReader(dataset);
+  const getAnswer = answerReader(dataset);
   const others = joined.filter(({ row: { truth }, number }) => {
-    if (truth === undefined || !contradicts(answerOf(truth), dataset.items[number])) return false;
+    if (truth === undefined || !contradicts(getAnswer(truth), dataset.items[number])) return false;
     // The export of a review has new labels, beside those that the detector knew.
     const original = index.trace(number).fields?.original_label;
-    return original === undefined || contradicts(answerOf(truth), { label: original, ...answerOf(original) });
+    return original === undefined || contradicts(getAnswer(truth), { label: original, ...getAnswer(original) });
   });
   if (others.length > 0)
     stranger(

@@ -2,7 +2,7 @@ import { auroc } from "../../stats/roc";
 import { InputError } from "../../store/errors";
 import type { TraceIndex } from "../../traces/index/trace-index";
 import { isSameLabel } from "../../traces/labels";
-import { type Answer, answerReader, type Dataset, labelsOf } from "../dataset";
+import { type Answer, answerReader, type Dataset, getLabels } from "../dataset";
 import type { Prediction } from "../detector";
 import { referTo } from "../references";
 import { joinRows } from "./join";
@@ -14,9 +14,9 @@ const LEAST_AUROC_OF_OWN_ANSWERS = 0.9;
 export async function readPredictions(file: string, dataset: Dataset, index: TraceIndex): Promise<Prediction[]> {
   const rows = await readPredictionRows(file);
   return checking(file, () => {
-    const answerOf = answererFor(rows, dataset);
+    const getAnswer = createAnswerReader(rows, dataset);
     const predictions = joinRows(rows, dataset, index).flatMap(({ row, number }) => {
-      const answer = answerOf(row);
+      const answer = getAnswer(row);
       return answer ? [{ ...referTo(dataset.items[number]), ...answer, score: row.score }] : [];
     });
     checkAnswers(predictions, dataset);
@@ -26,15 +26,18 @@ export async function readPredictions(file: string, dataset: Dataset, index: Tra
   });
 }
 
-function answererFor(rows: readonly PredictionRow[], dataset: Dataset): (row: PredictionRow) => Answer | undefined {
+function createAnswerReader(
+  rows: readonly PredictionRow[],
+  dataset: Dataset,
+): (row: PredictionRow) => Answer | undefined {
   if (rows.every(({ answer }) => answer === undefined)) {
     if (rows.some(({ score = 0 }) => score < 0 || score > 1))
       throw new InputError('its scores are not probabilities, so its threshold is not known. Add a "prediction" field');
     return ({ score }) => (score === undefined ? undefined : { positive: score > 0.5 });
   }
-  const [answerOf, labels] = [answerReader(dataset), labelsOf(dataset)];
+  const [getAnswer, labels] = [answerReader(dataset), getLabels(dataset)];
   return ({ answer, place }) => {
-    const read = answer === undefined ? undefined : answerOf(answer);
+    const read = answer === undefined ? undefined : getAnswer(answer);
     const { label } = read ?? {};
     if (label !== undefined && !labels.some((known) => isSameLabel(known, label)))
       throw new InputError(`the prediction "${label}" in ${place} is none of ${labels.join(", ")}, true or false`);

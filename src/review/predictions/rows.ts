@@ -1,7 +1,7 @@
 /** Reads another detector's file, in any container that traces come in, and tells which field is which. */
 import { readUserRows } from "../../lenses/user-files";
 import { InputError } from "../../store/errors";
-import { fieldOf, type Fields, leavesOf, spellingOfName } from "../../traces/fields";
+import { getField, type Fields, listLeaves, spellingOfName } from "../../traces/fields";
 import { isMissing } from "../../traces/labels";
 import { describeProblem } from "../../traces/read-rows";
 import type { Label } from "../../traces/trace";
@@ -46,13 +46,13 @@ export function checking<Result>(file: string, check: () => Result): Result {
 
 function withRoles(rows: readonly { place: string; fields: Fields }[]): PredictionRow[] {
   const names = fieldNames(
-    new Set(rows.flatMap(({ fields }) => leavesOf(fields).map(([name]) => spellingOfName(name)))),
+    new Set(rows.flatMap(({ fields }) => listLeaves(fields).map(([name]) => spellingOfName(name)))),
   );
   return rows.map(({ place, fields }) => {
-    const valueOf = (name?: string) => scalarOf(name === undefined ? undefined : fieldOf(fields, name), place);
+    const getValue = (name?: string) => parseScalar(name === undefined ? undefined : getField(fields, name), place);
     const { score, ...others } = names;
-    const values = Object.entries(others).map(([role, name]) => [role, valueOf(name)] as const);
-    return { ...Object.fromEntries(values), place, score: numberOf(valueOf(score), place) };
+    const values = Object.entries(others).map(([role, name]) => [role, getValue(name)] as const);
+    return { ...Object.fromEntries(values), place, score: parseNumber(getValue(score), place) };
   });
 }
 
@@ -68,7 +68,7 @@ function fieldNames(present: ReadonlySet<string>): Partial<Record<keyof typeof N
   throw new InputError(`it has no "prediction" or "score". Its fields are: ${[...present].join(", ") || "none"}`);
 }
 
-function scalarOf(value: unknown, place: string): Label | undefined {
+function parseScalar(value: unknown, place: string): Label | undefined {
   if (value === undefined) return undefined;
   if (typeof value !== "string" && typeof value !== "number" && typeof value !== "boolean")
     throw new InputError(`${place} has a list or an object where one value belongs`);
@@ -76,7 +76,7 @@ function scalarOf(value: unknown, place: string): Label | undefined {
 }
 
 /** A spreadsheet may write 0.93 as 0,93 or as 93%. */
-function numberOf(value: Label | undefined, place: string): number | undefined {
+function parseNumber(value: Label | undefined, place: string): number | undefined {
   if (value === undefined) return undefined;
   const text = String(value).trim().replace("−", "-");
   if (/^-?[1-9]\d{0,2},\d{3}$/.test(text))

@@ -22,7 +22,7 @@ async function readPublished(): Promise<Published[]> {
  * A local copy is known as well, while it lies in folders that are named as the repository and its folders are.
  * @param folder On the hub, or on this machine.
  */
-export async function neuronpediaIdOf(folder: string, weights: string): Promise<string | undefined> {
+export async function findNeuronpediaId(folder: string, weights: string): Promise<string | undefined> {
   const isLocal = path.isAbsolute(folder);
   const places = [folder, `${folder}/${weights}`].map((place) =>
     place

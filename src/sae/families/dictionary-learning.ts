@@ -3,10 +3,10 @@ import { InputError } from "../../store/errors";
 import { heldTensor } from "../../store/tensors/tensor";
 import type { TensorIndex } from "../../store/tensors/tensor-index";
 import type { Activation, SaeNetwork } from "../sae";
-import { coreOf, type FolderFamily, PLAIN_NAMES, size, unsupported } from "./family";
+import { readCore, type FolderFamily, PLAIN_NAMES, size, unsupported } from "./family";
 
 const linear = (index: TensorIndex, decoderBias: string, encoderBias = "encoder.bias") => ({
-  ...coreOf(
+  ...readCore(
     index,
     { encoder: "encoder.weight", decoder: "decoder.weight", encoderBias, decoderBias },
     "encoder",
@@ -29,7 +29,7 @@ const CLASSES = {
   AutoEncoderTopK: (index) => ({ ...linear(index, "b_dec"), activation: { kind: "topk", k: index.read("k")[0] } }),
   BatchTopKSAE: (index) => ({ ...linear(index, "b_dec"), activation: learnedThreshold(index) }),
   MatryoshkaBatchTopKSAE: (index) => ({
-    ...coreOf(index, PLAIN_NAMES),
+    ...readCore(index, PLAIN_NAMES),
     subtractsDecoderBias: true,
     activation: learnedThreshold(index),
   }),
@@ -39,7 +39,7 @@ const CLASSES = {
     return { ...core, activation: { kind: "gated", logGain, magnitudeBias } };
   },
   JumpReluAutoEncoder(index) {
-    const core = coreOf(index, PLAIN_NAMES);
+    const core = readCore(index, PLAIN_NAMES);
     return {
       ...core,
       subtractsDecoderBias: false,

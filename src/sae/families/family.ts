@@ -55,8 +55,8 @@ export const PLAIN_NAMES: Names = { encoder: "W_enc", encoderBias: "b_enc", deco
  * The four tensors that every SAE has. A name does not tell which way a matrix lies, so each family says.
  * @param outputsFirst The matrices that lie as those of `torch.nn.Linear` do.
  */
-export function coreOf(index: TensorIndex, names: Names, ...outputsFirst: ("encoder" | "decoder")[]) {
-  const [inputWidth, features] = [index.sizeOf(names.decoderBias), index.sizeOf(names.encoderBias)];
+export function readCore(index: TensorIndex, names: Names, ...outputsFirst: ("encoder" | "decoder")[]) {
+  const [inputWidth, features] = [index.getSize(names.decoderBias), index.getSize(names.encoderBias)];
   const matrix = (part: "encoder" | "decoder", inputs: number, outputs: number) =>
     outputsFirst.includes(part)
       ? transposed(index.get(names[part], [outputs, inputs]))

@@ -1,6 +1,6 @@
 import type { TensorIndex } from "../../store/tensors/tensor-index";
 import type { SaeNetwork } from "../sae";
-import { coreOf, type FolderFamily, PLAIN_NAMES, refuseScalingFactor } from "./family";
+import { readCore, type FolderFamily, PLAIN_NAMES, refuseScalingFactor } from "./family";
 
 const SITES: Record<string, string> = { res: "hook_resid_post", mlp: "hook_mlp_out", att: "attn.hook_z" };
 
@@ -8,7 +8,10 @@ export const GEMMA_SCOPE_CONTEXT = 1024;
 
 export function readGemmaScope(index: TensorIndex): SaeNetwork {
   refuseScalingFactor(index);
-  const core = coreOf(index, index.has("w_enc") ? { ...PLAIN_NAMES, encoder: "w_enc", decoder: "w_dec" } : PLAIN_NAMES);
+  const core = readCore(
+    index,
+    index.has("w_enc") ? { ...PLAIN_NAMES, encoder: "w_enc", decoder: "w_dec" } : PLAIN_NAMES,
+  );
   return {
     ...core,
     subtractsDecoderBias: false,

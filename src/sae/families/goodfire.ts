@@ -1,4 +1,4 @@
-import { coreOf, type FileFamily } from "./family";
+import { readCore, type FileFamily } from "./family";
 
 const PATH = /(?<model>Llama-[\d.]+-\d+B-Instruct)-SAE-l(?<layer>\d+)\.pth?$/;
 const NAMES = {
@@ -19,7 +19,7 @@ export const goodfire: FileFamily = {
       hook: parts && `blocks.${parts.layer}.hook_resid_post`,
       trainedWithBos: false,
       read: (index) => ({
-        ...coreOf(index, NAMES, "encoder", "decoder"),
+        ...readCore(index, NAMES, "encoder", "decoder"),
         subtractsDecoderBias: false,
         activation: { kind: "relu" },
       }),

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { heldTensor } from "../../store/tensors/tensor";
 import type { TensorIndex } from "../../store/tensors/tensor-index";
 import type { Activation } from "../sae";
-import { coreOf, type FolderFamily, type Opened, size } from "./family";
+import { readCore, type FolderFamily, type Opened, size } from "./family";
 
 const NAMES = {
   encoder: "encoder.weight",
@@ -32,7 +32,7 @@ function opened(
     read(index) {
       const { averageNorm, activation } = details(index);
       const factor = Math.sqrt(inputWidth) / averageNorm;
-      const core = coreOf(index, NAMES, "encoder", "decoder");
+      const core = readCore(index, NAMES, "encoder", "decoder");
       return {
         ...core,
         subtractsDecoderBias: false,

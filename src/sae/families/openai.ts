@@ -1,7 +1,7 @@
 import { InputError } from "../../store/errors";
 import type { TensorIndex } from "../../store/tensors/tensor-index";
 import type { SaeNetwork } from "../sae";
-import { coreOf, type FileFamily } from "./family";
+import { readCore, type FileFamily } from "./family";
 
 const SITES: Partial<Record<string, string>> = {
   resid_post_mlp: "hook_resid_post",
@@ -26,21 +26,21 @@ export const openAi: FileFamily = {
       context: 64,
       leftovers: ["stats_last_nonzero", "latents_activation_frequency", "latents_mean_square"],
       read: (index) => ({
-        ...coreOf(
+        ...readCore(
           index,
           { encoder: "encoder.weight", encoderBias: "latent_bias", decoder: "decoder.weight", decoderBias: "pre_bias" },
           "encoder",
           "decoder",
         ),
         subtractsDecoderBias: true,
-        ...activationOf(index),
+        ...readActivation(index),
       }),
     };
   },
 };
 
 /** The library standardises the input of a top-k autoencoder, and of no other. */
-function activationOf(index: TensorIndex): Pick<SaeNetwork, "activation" | "transforms"> {
+function readActivation(index: TensorIndex): Pick<SaeNetwork, "activation" | "transforms"> {
   const [kind = "ReLU", state] = [index.values.get("activation"), index.values.get("activation_state_dict")];
   if (kind === "ReLU") return { activation: { kind: "relu" } };
   const [k, after]: unknown[] = ["k", "postact_fn"].map((key) =>

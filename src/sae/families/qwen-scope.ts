@@ -1,5 +1,5 @@
 import { InputError } from "../../store/errors";
-import { coreOf, type FileFamily, PLAIN_NAMES } from "./family";
+import { readCore, type FileFamily, PLAIN_NAMES } from "./family";
 
 export const qwenScope: FileFamily = {
   name: "Qwen-Scope",
@@ -19,7 +19,7 @@ export const qwenScope: FileFamily = {
       hook: `blocks.${layer}.hook_resid_post`,
       trainedWithBos: false,
       read: (index) => ({
-        ...coreOf(index, PLAIN_NAMES, "encoder", "decoder"),
+        ...readCore(index, PLAIN_NAMES, "encoder", "decoder"),
         subtractsDecoderBias: false,
         activation: { kind: "topk", k: Number(k), keepsNegatives: true },
       }),

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { InputError } from "../../store/errors";
 import type { TensorIndex } from "../../store/tensors/tensor-index";
 import type { Activation, Transform } from "../sae";
-import { coreOf, type FolderFamily, PLAIN_NAMES, refuseScalingFactor, size, unsupported } from "./family";
+import { readCore, type FolderFamily, PLAIN_NAMES, refuseScalingFactor, size, unsupported } from "./family";
 
 /** Version 6 moved the model's facts into `metadata`. Before it, some keys had other names, and a BOS was the default. */
 function flatten({ metadata, ...config }: Record<string, unknown>): Record<string, unknown> {
@@ -63,7 +63,7 @@ export const saeLens: FolderFamily = {
   config: "cfg.json",
   async open(place) {
     const config = await place.config("cfg.json", configSchema);
-    const transforms = transformsOf(config, place.path);
+    const transforms = readTransforms(config, place.path);
     return {
       model: config.model_name ?? undefined,
       hook: config.hook_name ?? undefined,
@@ -72,7 +72,7 @@ export const saeLens: FolderFamily = {
       context: config.context_size ?? undefined,
       read(index) {
         refuseScalingFactor(index);
-        const core = coreOf(index, {
+        const core = readCore(index, {
           ...PLAIN_NAMES,
           encoderBias: config.architecture === "gated" ? "b_gate" : "b_enc",
         });
@@ -80,14 +80,14 @@ export const saeLens: FolderFamily = {
           ...core,
           subtractsDecoderBias: config.apply_b_dec_to_input,
           transforms,
-          activation: activationOf(config, index, core.features),
+          activation: readActivation(config, index, core.features),
         };
       },
     };
   },
 };
 
-function transformsOf(config: Config, path: string): Transform[] {
+function readTransforms(config: Config, path: string): Transform[] {
   const isCentred = CENTRED.test(path) || config.model_from_pretrained_kwargs?.center_writing_weights;
   // Centring changes what is written to the residual, and so not what a head gives before that.
   const centre: Transform[] = isCentred && !config.hook_name?.endsWith("hook_z") ? [{ kind: "centre" }] : [];
@@ -110,7 +110,7 @@ function transformsOf(config: Config, path: string): Transform[] {
   }
 }
 
-function activationOf(config: Config, index: TensorIndex, features: number): Activation {
+function readActivation(config: Config, index: TensorIndex, features: number): Activation {
   const vector = (name: string) => index.get(name, [features]);
   if (config.architecture === "topk" || config.activation_fn === "topk") {
     const k = config.activation_fn_kwargs?.k ?? config.k;

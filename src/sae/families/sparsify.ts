@@ -2,7 +2,7 @@ import * as z from "zod";
 import { InputError } from "../../store/errors";
 import { readJson } from "../../store/json";
 import { transposed } from "../../store/tensors/tensor";
-import { coreOf, type FolderFamily, PLAIN_NAMES, size, unsupported } from "./family";
+import { readCore, type FolderFamily, PLAIN_NAMES, size, unsupported } from "./family";
 
 const configSchema = z.object({
   d_in: size,
@@ -38,7 +38,7 @@ export const sparsify: FolderFamily = {
       trainedWithBos: false,
       context: run?.ctx_len,
       read: (index) => ({
-        ...coreOf(index, { ...PLAIN_NAMES, encoder: "encoder.weight", encoderBias: "encoder.bias" }, "encoder"),
+        ...readCore(index, { ...PLAIN_NAMES, encoder: "encoder.weight", encoderBias: "encoder.bias" }, "encoder"),
         subtractsDecoderBias: !config.transcode,
         activation: { kind: config.activation, k: config.k },
         skip: index.has("W_skip") ? transposed(index.get("W_skip", [config.d_in, config.d_in])) : undefined,

@@ -1,7 +1,7 @@
 import { hasFeatures } from "../../analysis/features/trace-peaks";
 import { comparePositions } from "../../protocol/ranges";
 import type { Position } from "../../protocol/reading";
-import { type Peak, peaksOf, strongestFirst } from "../../readings/peaks";
+import { type Peak, computePeaks, strongestFirst } from "../../readings/peaks";
 import type { Context } from "../context";
 import type { Tokenized } from "../live-reading";
 import { tokensAt } from "../token-ranges";
@@ -16,13 +16,15 @@ export async function featuresAt(
   position: Position,
 ): Promise<(Tokenized & { features: Peak[] }) | undefined> {
   const tokenized = await documents
-    .readingOf(uri)
+    .getReading(uri)
     ?.until((known) => tokensMeant(known, position).every((token) => token < known.analysis.rows.length));
   if (!tokenized) return undefined;
   const { analysis } = tokenized;
   const tokens = tokensMeant(tokenized, position).filter((token) => hasFeatures(analysis, token));
   const isHighlighted = ({ index }: Peak) => Number(index === view.feature);
-  const features = strongestFirst(peaksOf(analysis.rows, tokens)).sort((a, b) => isHighlighted(b) - isHighlighted(a));
+  const features = strongestFirst(computePeaks(analysis.rows, tokens)).sort(
+    (a, b) => isHighlighted(b) - isHighlighted(a),
+  );
   return { ...tokenized, features };
 }
 
@@ -30,6 +32,6 @@ export async function featuresAt(
 function tokensMeant({ analysis, ranges }: Tokenized, position: Position): number[] {
   const under = tokensAt(ranges, position);
   const before = ranges.flatMap((range, token) => (range && comparePositions(range.end, position) === 0 ? token : []));
-  const endsWord = before.some((token) => /\S$/.test(analysis.textOf(token)));
-  return endsWord && under.every((token) => /^\s/.test(analysis.textOf(token))) ? before : under;
+  const endsWord = before.some((token) => /\S$/.test(analysis.getText(token)));
+  return endsWord && under.every((token) => /^\s/.test(analysis.getText(token))) ? before : under;
 }

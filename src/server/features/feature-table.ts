@@ -3,10 +3,10 @@ import { summariseFeature } from "../../analysis/features/summary";
 import type { TraceAnalysis } from "../../analysis/trace-analysis";
 import { formatScore, showBriefly } from "../../analysis/wording";
 import type { Curve } from "../../probes/curve";
-import { type Split, splitContribution, sumOf } from "../../probes/explain/split";
+import { type Split, splitContribution, sumTerms } from "../../probes/explain/split";
 import { HIGHLIGHT_FEATURE_COMMAND } from "../../protocol/lsp";
 import { counted, withSource } from "../../protocol/wording";
-import { activationOf } from "../../readings/rows";
+import { getFeatureActivation } from "../../readings/rows";
 import { plain, table } from "../markdown";
 
 export interface FeatureTableOptions {
@@ -37,8 +37,8 @@ export async function describeFeatures(
   const ifSplit = <Cell>(cell: Cell) => (split ? [cell] : []);
   const cells = shown.map((index) => [
     linked(`#${index}`, index),
-    activationOf(row, index).toPrecision(3),
-    linked(bar(activationOf(row, index) / row.featureValues[0]), index),
+    getFeatureActivation(row, index).toPrecision(3),
+    linked(bar(getFeatureActivation(row, index) / row.featureValues[0]), index),
     ...ifSplit(formatScore(split?.terms.find(({ feature }) => feature === index)?.value ?? 0)),
     plain(withSource(summariseFeature(lens, index))),
   ]);
@@ -65,7 +65,7 @@ export async function describeFeatures(
 function describeSum({ terms, error, baseline }: Split): string {
   const adding = terms.filter(({ value }) => value !== 0).length;
   return [
-    `${counted(adding, "feature")} ${formatScore(sumOf(terms))}`,
+    `${counted(adding, "feature")} ${formatScore(sumTerms(terms))}`,
     error !== undefined && `the SAE's error ${formatScore(error)}`,
     baseline !== 0 && `biases ${formatScore(baseline)}`,
   ]

@@ -4,8 +4,8 @@ import type { TraceFile } from "../../analysis/trace-file";
 import { showOnOneLine } from "../../analysis/wording";
 import type { Arrangement, ListedTrace } from "../../protocol/files";
 import { InputError } from "../../store/errors";
-import { spellingOf } from "../../traces/labels";
-import { pageOf } from "./pages";
+import { normaliseLabel } from "../../traces/labels";
+import { buildPageUri } from "./pages";
 import type { Scores } from "./scores";
 import { Search } from "./search";
 
@@ -36,7 +36,7 @@ export class Listing {
     const { index } = this.file;
     let count = 0;
     for (let number = 0; number < index.length && !this.scores.isEmpty; number++)
-      if (this.scores.has(index.keyOf(number))) count++;
+      if (this.scores.has(index.getKey(number))) count++;
     return count;
   }
 
@@ -44,8 +44,8 @@ export class Listing {
   async arrange({ order, filter, probe }: Arrangement): Promise<Numbers> {
     const { index } = this.file;
     const terms = (filter.toLowerCase().match(TERM) ?? []).map((term) => term.replaceAll('"', "")).filter(Boolean);
-    const tests = terms.flatMap((term) => this.testOf(term, probe) ?? []);
-    const found = await this.searchFor(terms.filter((term) => !this.testOf(term, probe)));
+    const tests = terms.flatMap((term) => this.buildPredicate(term, probe) ?? []);
+    const found = await this.searchTerms(terms.filter((term) => !this.buildPredicate(term, probe)));
     const byName = order === "Id" || order === "Label" ? await this.orderByName(order) : undefined;
 
     // The usual case needs no list, which would be made anew for each batch of a million traces.
@@ -75,15 +75,15 @@ export class Listing {
 
   describe(number: number, place: number, probe: string | undefined): ListedTrace {
     const { index, source } = this.file;
-    const label = index.labelOf(number);
+    const label = index.getLabel(number);
     return {
       id: showOnOneLine(index.ids[number].slice(0, 200)),
-      page: pageOf(source.path, index.ids[number]),
+      page: buildPageUri(source.path, index.ids[number]),
       place,
       label: label === null ? null : showOnOneLine(String(label).slice(0, 200)),
       positive: index.isPositive(number),
       firstWords: this.firstWords(number),
-      score: this.scores.of(index.keyOf(number), probe),
+      score: this.scores.of(index.getKey(number), probe),
     };
   }
 
@@ -104,19 +104,21 @@ export class Listing {
   }
 
   /** For the terms that the index can answer. The others need the texts. */
-  private testOf(term: string, probe: string | undefined): ((number: number) => boolean) | undefined {
+  private buildPredicate(term: string, probe: string | undefined): ((number: number) => boolean) | undefined {
     const { index } = this.file;
     if (term === "is:flagged" || term === "is:unflagged")
-      return (number) => this.scores.of(index.keyOf(number), probe)?.isFlagged === (term === "is:flagged");
+      return (number) => this.scores.of(index.getKey(number), probe)?.isFlagged === (term === "is:flagged");
     if (term === "is:positive" || term === "is:negative")
       return (number) => index.isPositive(number) === (term === "is:positive");
     if (!term.startsWith("label:")) return undefined;
-    const wanted = spellingOf(term.slice("label:".length));
-    const labels = new Set([null, ...index.labelCounts.keys()].filter((label) => spellingOf(label ?? "") === wanted));
-    return (number) => labels.has(index.labelOf(number));
+    const wanted = normaliseLabel(term.slice("label:".length));
+    const labels = new Set(
+      [null, ...index.labelCounts.keys()].filter((label) => normaliseLabel(label ?? "") === wanted),
+    );
+    return (number) => labels.has(index.getLabel(number));
   }
 
-  private async searchFor(terms: readonly string[]): Promise<readonly number[] | undefined> {
+  private async searchTerms(terms: readonly string[]): Promise<readonly number[] | undefined> {
     if (this.search?.terms.join("\n") !== terms.join("\n")) {
       this.search?.cancel();
       this.search = terms.length > 0 ? new Search(this.file, terms, this.onChange) : undefined;
@@ -130,7 +132,7 @@ export class Listing {
     const { index } = this.file;
     const key = `${order} ${index.length}`;
     if (this.byName?.key === key) return this.byName.order;
-    const names = order === "Id" ? index.ids : index.ids.map((_, number) => String(index.labelOf(number) ?? ""));
+    const names = order === "Id" ? index.ids : index.ids.map((_, number) => String(index.getLabel(number) ?? ""));
     return (this.byName = { key, order: runJob("orderOfNames", names) }).order;
   }
 
@@ -138,7 +140,7 @@ export class Listing {
   private sortByScore(numbers: Uint32Array, direction: 1 | -1, probe: string | undefined): Uint32Array {
     const scored: { number: number; value: number }[] = [];
     const rest = numbers.filter((number) => {
-      const score = this.scores.of(this.file.index.keyOf(number), probe);
+      const score = this.scores.of(this.file.index.getKey(number), probe);
       if (score) scored.push({ number, value: direction * score.value });
       return !score;
     });

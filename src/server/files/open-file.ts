@@ -1,9 +1,9 @@
 import { EventEmitter, once } from "node:events";
 import path from "node:path";
 import { URI } from "vscode-uri";
-import { sourceOf, TraceFile } from "../../analysis/trace-file";
+import { resolveTraceSource, TraceFile } from "../../analysis/trace-file";
 import { FileChanged } from "../../protocol/files";
-import { cancellation, InputError, isCancellation, messageOf } from "../../store/errors";
+import { cancellation, InputError, isCancellation, getErrorMessage } from "../../store/errors";
 import type { Trace } from "../../traces/trace";
 import type { Client } from "../client";
 import { throttled } from "../throttle";
@@ -63,11 +63,11 @@ export class OpenFile {
   /** Gives a trace as soon as it is found, which in a big file is long before the rest. */
   async trace(id: string): Promise<Trace | undefined> {
     const traceIn = ({ index }: TraceFile) => {
-      const number = index.numberOf(id);
+      const number = index.getNumber(id);
       return number === undefined ? undefined : index.trace(number);
     };
     // The opening may be of an earlier state of the file, so only the present one can say no.
-    const early = await this.opening(({ index }) => index.numberOf(id) !== undefined)
+    const early = await this.opening(({ index }) => index.getNumber(id) !== undefined)
       .then(traceIn)
       .catch(() => undefined);
     return early ?? traceIn(await this.whole());
@@ -126,7 +126,7 @@ export class OpenFile {
   private async check(): Promise<void> {
     if (this.state === "opening") return;
     try {
-      const source = await sourceOf(this.path, this.surroundings.workspaceFolder());
+      const source = await resolveTraceSource(this.path, this.surroundings.workspaceFolder());
       const change = this.opened?.file.compareWith(source) ?? "changed";
       if (change === "same" || (this.state === "stopped" && this.opened)) return;
       if (change === "changed" || !this.opened) {
@@ -139,7 +139,7 @@ export class OpenFile {
       void this.scan(this.opened);
       await firstChange;
     } catch (error) {
-      const isNews = messageOf(error) !== this.failure?.message;
+      const isNews = getErrorMessage(error) !== this.failure?.message;
       this.close();
       this.failure = error as Error;
       if (isNews) this.announce();
@@ -153,7 +153,7 @@ export class OpenFile {
     };
     [this.state, this.failure] = ["opening", undefined];
     const error = await this.surroundings.client
-      .withProgress(life.signal, (watcher) => file.scan(watcher, { onGrow }))
+      .withProgress(life.signal, (task) => file.scan(task, { onGrow }))
       .catch((reason: unknown) => reason as Error);
     if (life.signal.aborted) return;
     if (error && !isCancellation(error)) this.failure = error;

@@ -8,22 +8,22 @@ import type { Trace, Turn } from "../../traces/trace";
 import { listSections } from "./sections";
 
 /** A page is addressed by id, so that it stays with its trace when rows move. Its path is only its name. */
-export function pageOf(
+export function buildPageUri(
   file: string,
   id: string,
   { folder, lead = "" }: { folder?: string; lead?: string } = {},
 ): string {
   const name = path.basename(file).replace(/\.\w+(\.gz)?$/i, "");
-  return uriOf(`${lead}${name} · ${id}`, { file, id }, folder);
+  return buildUri(`${lead}${name} · ${id}`, { file, id }, folder);
 }
 
 /**
  * A page as one of several references. VS Code sorts those by their addresses, so the rank leads the name. It opens on
  * the one whose address starts most like the current page's, so only the first stays in that page's folder.
  */
-export function rankedPageOf(file: string, id: string, rank: number, title: string): string {
+export function buildRankedPageUri(file: string, id: string, rank: number, title: string): string {
   const lead = `${String(rank).padStart(2, "0")} · ${title} · `;
-  return pageOf(file, id, { lead, folder: rank === 1 ? undefined : "Trace references" });
+  return buildPageUri(file, id, { lead, folder: rank === 1 ? undefined : "Trace references" });
 }
 
 /** It names the trace by its hash too, so that no vote goes to another than was read. An id such as "fake-3" stays off a rater's tab. */
@@ -34,11 +34,11 @@ export function pageInReview(
   isRaters: boolean,
 ): string {
   return isRaters
-    ? uriOf(`Review no. ${place + 1}`, { file, id, hash, rater: "" })
-    : uriOf(`Conflict ${place + 1}`, { file, id, hash });
+    ? buildUri(`Review no. ${place + 1}`, { file, id, hash, rater: "" })
+    : buildUri(`Conflict ${place + 1}`, { file, id, hash });
 }
 
-export function addressOf(page: string): PageAddress {
+export function parsePageAddress(page: string): PageAddress {
   return addressIn(URI.parse(page).query);
 }
 
@@ -47,7 +47,7 @@ export function layOutPage(title: string, turns: readonly Turn[], fields?: Trace
   return layOut([showOnOneLine(title), LEGEND_BLANK], listSections(turns, fields));
 }
 
-function uriOf(title: string, address: Record<string, string>, folder = "Trace Scope"): string {
+function buildUri(title: string, address: Record<string, string>, folder = "Trace Scope"): string {
   const tab = showOnOneLine(title.slice(0, 200).toWellFormed()).replace(/[/\\]/g, "∕");
   const query = new URLSearchParams(address).toString();
   return URI.from({ scheme: PAGE_SCHEME, path: `/${folder}/${tab}`, query }).toString();

@@ -2,7 +2,7 @@ import type { TraceAnalysis } from "../../analysis/trace-analysis";
 import type { Score } from "../../protocol/files";
 import { keyOfTurns } from "../../traces/index/entries";
 import type { Turn } from "../../traces/trace";
-import { scoresOf } from "../summaries";
+import { getScores } from "../summaries";
 
 /** The scores that have come in under the present lens. They are kept by text, and so follow a trace when its file is edited. */
 export class Scores {
@@ -17,7 +17,7 @@ export class Scores {
   }
 
   add(turns: readonly Turn[], analysis: TraceAnalysis): void {
-    this.byKey.set(keyOfTurns(turns), scoresOf(analysis));
+    this.byKey.set(keyOfTurns(turns), getScores(analysis));
     this.announce();
   }
 

@@ -4,7 +4,7 @@ import { showOnOneLine } from "../../analysis/wording";
 import { ASIDES } from "../../protocol/pages";
 import { findArguments } from "../../readings/layout/outline";
 import type { Section, ShownText } from "../../traces/editor-map";
-import { fieldOf, isFields } from "../../traces/fields";
+import { getField, isFields } from "../../traces/fields";
 import type { Trace, Turn } from "../../traces/trace";
 
 /** A longer call gets a line for each argument. */
@@ -28,7 +28,7 @@ export function listSections(turns: readonly Turn[], fields: Trace["fields"] = {
 
 function showTools(tools: readonly unknown[]): Section {
   const names = tools
-    .map((tool) => isFields(tool) && fieldOf(tool, "function.name", "name"))
+    .map((tool) => isFields(tool) && getField(tool, "function.name", "name"))
     .filter((name) => typeof name === "string");
   const listed = [...names.slice(0, MOST_NAMED_TOOLS), ...(names.length > MOST_NAMED_TOOLS ? ["…"] : [])];
   return {

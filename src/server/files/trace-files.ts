@@ -9,17 +9,17 @@ import type { TracePage } from "../../traces/editor-map";
 import { hashTrace, type Trace } from "../../traces/trace";
 import type { Client } from "../client";
 import { throttled } from "../throttle";
-import { Blindfold } from "./blindfold";
+import { BlindGuard } from "./blind-guard";
 import { GrowingTraces } from "./growing-traces";
 import { type FileSurroundings, OpenFile } from "./open-file";
-import { addressOf, layOutPage } from "./pages";
+import { parsePageAddress, layOutPage } from "./pages";
 import { Scores } from "./scores";
 
 /** The files that were asked for last, and the scores of their traces. */
 export class TraceFiles {
   readonly scores: Scores;
   readonly growing = new GrowingTraces();
-  readonly blindfold = new Blindfold();
+  readonly blindGuard = new BlindGuard();
   private readonly surroundings: FileSurroundings;
   private readonly listed = new LRUCache<string, OpenFile>({ max: 8, dispose: (file) => file.dispose() });
   /** Any JSON that is looked at comes by here, and must not push out the file that is in the list. */
@@ -60,23 +60,23 @@ export class TraceFiles {
 
   /** Runs work on all of a file's traces as they are now. A review may begin before it is done, and then hides its result. */
   async use<Result>(uri: string, work: (file: TraceFile) => Promise<Result>): Promise<Result> {
-    this.blindfold.check();
+    this.blindGuard.check();
     const file = await this.at(uri).whole();
     const result = await file.borrow(() => work(file));
-    this.blindfold.check();
+    this.blindGuard.check();
     return result;
   }
 
   async page(uri: string): Promise<{ trace: Trace; page: TracePage; isHidden: boolean }> {
-    const { file, id, hash: wanted, isRaters } = addressOf(uri);
+    const { file, id, hash: wanted, isRaters } = parsePageAddress(uri);
     const open = await this.list(URI.file(file).toString());
     const growing = this.growing.find(file, id);
     const trace = growing?.trace ?? (await open.trace(id));
     const hash = trace && hashTrace(trace);
     if (!trace || !hash || hash !== (wanted ?? hash))
       throw new InputError(`This trace is no longer in ${path.basename(file)}.`);
-    const isHidden = this.blindfold.hides(hash, isRaters);
-    if (!isHidden && !this.blindfold.isOn) this.blindfold.seen.add(hash);
+    const isHidden = this.blindGuard.hides(hash, isRaters);
+    if (!isHidden && !this.blindGuard.isOn) this.blindGuard.seen.add(hash);
     const place = growing ? "being written…" : path.basename(file);
     const title = isHidden ? [place] : [`Trace ${trace.id}`, describeLabel(trace), place];
     // A grade or a judge's note gives the label away.

@@ -35,9 +35,9 @@ export async function openSets(files: TraceFiles, { files: given, groupField }: 
   const paths = uris.map((uri) => URI.parse(uri).fsPath);
   const sets = await Promise.all(uris.map((uri, index) => openSet(files, uri, nameAmong(paths[index], paths))));
   if (groupField === undefined) return sets;
-  const valueOf = ({ fields = {} }: Trace) => (Object.hasOwn(fields, groupField) ? fields[groupField] : undefined);
-  if (!sets.some(({ traces }) => traces.some((trace) => valueOf(trace) !== undefined)))
+  const getValue = ({ fields = {} }: Trace) => (Object.hasOwn(fields, groupField) ? fields[groupField] : undefined);
+  if (!sets.some(({ traces }) => traces.some((trace) => getValue(trace) !== undefined)))
     throw new InputError(`No trace has the field "${groupField}". Choose another to keep traces together by.`);
-  const regrouped = (trace: Trace) => ({ ...trace, group: valueOf(trace)?.toString() ?? trace.group });
+  const regrouped = (trace: Trace) => ({ ...trace, group: getValue(trace)?.toString() ?? trace.group });
   return sets.map((set) => ({ ...set, traces: set.traces.map(regrouped) }));
 }

@@ -1,6 +1,6 @@
 import type { Analyser } from "../../analysis/analyser";
 import { InputError } from "../../store/errors";
-import type { Watcher } from "../../store/progress";
+import type { TaskContext } from "../../store/progress";
 import type { Context } from "../context";
 
 /**
@@ -10,7 +10,7 @@ import type { Context } from "../context";
 export async function withAnalyser<Result>(
   { client, lens }: Context,
   request: AbortSignal,
-  work: (analyser: Analyser, watcher: Watcher) => Promise<Result>,
+  work: (analyser: Analyser, task: TaskContext) => Promise<Result>,
 ): Promise<Result> {
   const chosen = lens.options.lens;
   lens.forgetRefusal();
@@ -18,7 +18,7 @@ export async function withAnalyser<Result>(
     const { signal } = lens;
     try {
       const { analyser } = await lens.open();
-      return await client.withProgress(AbortSignal.any([request, signal]), (watcher) => work(analyser, watcher));
+      return await client.withProgress(AbortSignal.any([request, signal]), (task) => work(analyser, task));
     } catch (error) {
       if (request.aborted || lens.signal === signal) throw error;
       if (lens.options.lens !== chosen)

@@ -11,7 +11,7 @@ import { withAnalyser } from "../probes/with-analyser";
 export async function gatherSources(context: Context, asked: WithSources, signal: AbortSignal): Promise<Gathered> {
   const { predictions, raters } = asked.sources;
   const gathered = await context.files.use(asked.uri, ({ source }) =>
-    context.client.withProgress(signal, (watcher) => runJob("gather", { source, predictions, raters }, watcher)),
+    context.client.withProgress(signal, (task) => runJob("gather", { source, predictions, raters }, task)),
   );
   const { detectors, refusals } = await askProbes(context, asked, signal);
   return {
@@ -30,13 +30,13 @@ export async function askProbes(
   const [set] = await openSets(context.files, { files: [uri] });
   const { workspaceFolder } = context.lens.options;
   try {
-    const detectors = await withAnalyser(context, signal, (analyser, watcher) => {
+    const detectors = await withAnalyser(context, signal, (analyser, task) => {
       const probes = names.map((wanted) => {
         const probe = analyser.probes.find(({ name }) => name === wanted);
         if (!probe) throw new InputError(`The lens has no probe called "${wanted}". Choose the sources again.`);
         return probe;
       });
-      return probeDetectors(analyser, { set, probes, outOfFold, workspaceFolder }, watcher);
+      return probeDetectors(analyser, { set, probes, outOfFold, workspaceFolder }, task);
     });
     return { detectors, refusals: [] };
   } catch (error) {

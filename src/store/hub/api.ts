@@ -42,7 +42,7 @@ export async function lookUp(
   revision: string,
   access: Access,
 ): Promise<RemoteFile | Absence> {
-  let url = urlOf(id, revision, name);
+  let url = buildUrl(id, revision, name);
   let response = await request(id, url, { method: "HEAD", ...access });
   // A large file's redirect leads to another host, and carries its facts. That of a small file, or of a renamed
   // repository, stays within the hub and has to be followed to learn the size.
@@ -58,7 +58,9 @@ export async function lookUp(
     if (code === "RepoNotFound")
       throw new InputError(`${url.origin} has no ${id}, or none that this token may read. Check the name.`);
     if (code === "RevisionNotFound")
-      throw new InputError(`${id} has no revision ${revision}. Name a branch, a tag or a commit of ${pageOf(id)}.`);
+      throw new InputError(
+        `${id} has no revision ${revision}. Name a branch, a tag or a commit of ${buildPageUrl(id)}.`,
+      );
     return { isCertain: code === "EntryNotFound" };
   }
   const etag = (headers.get("x-linked-etag") ?? headers.get("etag") ?? "").replace(/^W\/|"/g, "");
@@ -78,17 +80,21 @@ export async function openDownload(
   access: Access,
 ): Promise<{ from: number; response: Response }> {
   const range = from > 0 ? `bytes=${from}-` : undefined;
-  const response = await request(file.id, urlOf(file.id, file.commit, file.name), { method: "GET", range, ...access });
+  const response = await request(file.id, buildUrl(file.id, file.commit, file.name), {
+    method: "GET",
+    range,
+    ...access,
+  });
   if (!response.ok) throw new InputError(`The hub no longer has ${file.id}/${file.name}.`);
   return { from: response.status === 206 ? from : 0, response };
 }
 
-export function pageOf(id: string): string {
+export function buildPageUrl(id: string): string {
   return `${hubEndpoint()}/${id}`;
 }
 
-function urlOf(id: string, revision: string, name: string): URL {
-  return new URL(`${pageOf(id)}/resolve/${[revision, ...name.split("/")].map(encodeURIComponent).join("/")}`);
+function buildUrl(id: string, revision: string, name: string): URL {
+  return new URL(`${buildPageUrl(id)}/resolve/${[revision, ...name.split("/")].map(encodeURIComponent).join("/")}`);
 }
 
 async function request(
@@ -116,7 +122,7 @@ async function request(
   if (response.status === 401 || response.status === 403) {
     throw new AccessRefused(
       `${url.origin} refuses ${id} (HTTP ${response.status}). Check the name. ` +
-        `If it is gated or private, accept its licence at ${pageOf(id)} and set HF_TOKEN.`,
+        `If it is gated or private, accept its licence at ${buildPageUrl(id)} and set HF_TOKEN.`,
     );
   }
   throw errorForStatus(response, url, id);

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { mkdir, readFile, rm, symlink } from "node:fs/promises";
 import path from "node:path";
-import { fingerprintOf } from "../digest";
-import { codeOf } from "../errors";
+import { computeFingerprint } from "../digest";
+import { getErrorCode } from "../errors";
 import { renameWithRetries, whileWriting, writeAtomically } from "../files";
 import type { RemoteFile } from "./api";
 import { hubCacheFolder } from "./environment";
@@ -33,7 +33,7 @@ export class HubCache {
     const locate = (snapshot: string) => files.map((name) => this.snapshotPath(snapshot, name));
     const main = await this.resolve("main");
     if (!main || locate(commit).every(existsSync) || !locate(main).every(existsSync)) return commit;
-    return (await fingerprintOf(locate(main))) === fingerprint ? main : commit;
+    return (await computeFingerprint(locate(main))) === fingerprint ? main : commit;
   }
 
   snapshotPath(commit: string, name: string): string {
@@ -65,7 +65,7 @@ export class HubCache {
         await symlink(path.relative(path.dirname(link), this.blobPath(file)), link);
       } catch (error) {
         // Where links are not allowed, as on most of Windows, Python too moves the blob into the snapshot.
-        if (codeOf(error) !== "EEXIST") await renameWithRetries(this.blobPath(file), link);
+        if (getErrorCode(error) !== "EEXIST") await renameWithRetries(this.blobPath(file), link);
       }
     });
     return link;

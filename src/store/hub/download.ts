@@ -7,12 +7,12 @@ import { renameWithRetries, whileWriting } from "../files";
 import { hashFile, SHA256_PATTERN } from "../hash";
 import { receive } from "../http";
 import { waitForLock } from "../lock";
-import type { Watcher } from "../progress";
+import type { TaskContext } from "../progress";
 import { TransientError, withRetries } from "../retry";
 import { formatBytes } from "../units";
 import { type Access, openDownload, type RemoteFile } from "./api";
 
-interface Transfer extends Access, Watcher {
+interface Transfer extends Access, TaskContext {
   /** How many of the file's bytes are here. */
   readonly onBytes: (bytes: number) => void;
 }

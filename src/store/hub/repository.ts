@@ -4,10 +4,10 @@ import * as z from "zod";
 import { InputError } from "../errors";
 import { isFolder } from "../files";
 import { Memo } from "../memo";
-import type { Watcher } from "../progress";
+import type { TaskContext } from "../progress";
 import { Unreachable, withRetries } from "../retry";
 import { formatBytes } from "../units";
-import { type Absence, type Access, AccessRefused, lookUp, pageOf, type RemoteFile } from "./api";
+import { type Absence, type Access, AccessRefused, lookUp, buildPageUrl, type RemoteFile } from "./api";
 import { HubCache } from "./cache";
 import { download } from "./download";
 import { findHubToken, hubCacheFolder, type HubToken, isHubOffline } from "./environment";
@@ -24,7 +24,7 @@ export interface Download {
   readonly folder: string;
 }
 
-export interface DownloadHost extends Watcher {
+export interface DownloadHost extends TaskContext {
   /** Announces a download. Rejects where the user declines it. */
   readonly approve: (download: Download) => Promise<void>;
   /** Gives a token for a repository that was refused. `hasTried` where one that it gave was refused too. */
@@ -64,18 +64,18 @@ export class HubRepository {
   }
 
   async has(file: string, reach: Reach = "anywhere"): Promise<boolean> {
-    return (await this.placeOf(file, reach)) !== undefined;
+    return (await this.locateFile(file, reach)) !== undefined;
   }
 
   async find(file: string, reach: Reach = "anywhere"): Promise<string | undefined> {
-    const place = await this.placeOf(file, reach);
+    const place = await this.locateFile(file, reach);
     return typeof place === "object" ? this.bring(place, () => undefined) : place;
   }
 
   async fetch(files: readonly string[]): Promise<string[]> {
     const places: (string | RemoteFile)[] = [];
     for (const file of files) {
-      const place = await this.placeOf(file, "anywhere");
+      const place = await this.locateFile(file, "anywhere");
       if (!place) throw new InputError(`There is no ${file} in ${this.name} on the hub. Check the name.`);
       places.push(place);
     }
@@ -93,7 +93,7 @@ export class HubRepository {
   }
 
   /** The file's path in the cache, else where it lies on the hub, else undefined. */
-  private async placeOf(file: string, reach: Reach): Promise<string | RemoteFile | undefined> {
+  private async locateFile(file: string, reach: Reach): Promise<string | RemoteFile | undefined> {
     const name = path.posix.join(this.subfolder, file);
     if (file.split(/[/\\]/).includes("..")) throw new InputError(`${this.name} names a file outside itself: ${file}.`);
     this.commit ??= await (this.pin ? this.cache.resolvePin(this.pin) : this.cache.resolve(this.revision));
@@ -149,7 +149,7 @@ export class HubRepository {
         if (!(error instanceof AccessRefused)) throw error;
         const value = await this.host.provideToken?.({
           name: this.id,
-          page: pageOf(this.id),
+          page: buildPageUrl(this.id),
           hasTried: !!this.providedToken,
           tokenProblem: error.tokenProblem,
         });

@@ -56,7 +56,7 @@ const DTYPES: Record<string, { readonly bytes: number; readonly read: (from: Buf
 };
 
 /** A file may call its type anything, "constructor" too. */
-export function kindOf(dtype: string): (typeof DTYPES)[string] | undefined {
+export function getKind(dtype: string): (typeof DTYPES)[string] | undefined {
   return Object.hasOwn(DTYPES, dtype) ? DTYPES[dtype] : undefined;
 }
 
@@ -74,7 +74,7 @@ export function hasStrides({ shape, strides }: Entry, wanted: readonly number[])
 }
 
 /** How many values lie from an entry's first to its last. */
-export function extentOf({ shape, strides }: Entry): number {
+export function computeExtent({ shape, strides }: Entry): number {
   return valueCount(shape) === 0 ? 0 : shape.reduce((last, size, axis) => last + (size - 1) * strides[axis], 1);
 }
 
@@ -105,9 +105,9 @@ export function unpackExactly(entry: Entry, run?: Run): number[] {
 
 function valueReader(entry: Entry): (unused: unknown, index: number) => number {
   const { shape, strides, dtype } = entry;
-  const kind = kindOf(dtype);
+  const kind = getKind(dtype);
   if (!kind) throw new Error(`Cannot unpack ${dtype}.`);
-  const bytes = readPlace(entry.place, extentOf(entry) * kind.bytes);
+  const bytes = readPlace(entry.place, computeExtent(entry) * kind.bytes);
   const steps = rowMajorStrides(shape);
   return (_, index) => {
     const at = shape.reduce((sum, size, axis) => sum + (Math.floor(index / steps[axis]) % size) * strides[axis], 0);

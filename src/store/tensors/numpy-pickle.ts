@@ -56,18 +56,18 @@ export function callNumpy(type: string, args: unknown[]): unknown {
   if (ARRAY_MAKERS.test(type)) return new NumpyArray();
   if (FROM_BUFFER.test(type)) {
     const [bytes, dtype, shape, isColumnMajor] = bufferSchema.parse(args);
-    return Object.assign(new NumpyArray(), { shape, values: valuesOf(bytes, { dtype, shape, isColumnMajor }) });
+    return Object.assign(new NumpyArray(), { shape, values: decodeValues(bytes, { dtype, shape, isColumnMajor }) });
   }
   if (SCALAR.test(type)) {
     const [dtype, bytes] = z.tuple([dtypeSchema, bytesSchema]).parse(args);
-    return valuesOf(bytes, { dtype, shape: [], isColumnMajor: false })?.[0];
+    return decodeValues(bytes, { dtype, shape: [], isColumnMajor: false })?.[0];
   }
   return new PythonObject(type, args);
 }
 
 function pickledArray(state: unknown): NumpyArray {
   const [, shape, dtype, isColumnMajor, data] = stateSchema.parse(state);
-  const values = Array.isArray(data) ? data : valuesOf(bytesSchema.parse(data), { dtype, shape, isColumnMajor });
+  const values = Array.isArray(data) ? data : decodeValues(bytesSchema.parse(data), { dtype, shape, isColumnMajor });
   return { shape, values };
 }
 
@@ -77,7 +77,7 @@ function joblibArray(state: Map<unknown, unknown>, rest: Rest): NumpyArray {
   if (dtype.startsWith("|O")) return z.instanceof(NumpyArray).parse(rest.takePickle());
   if (state.get("numpy_array_alignment_bytes")) rest.take(rest.take(1)[0]);
   const bytes = rest.take(valueCount(shape) * bytesPerValue(dtype));
-  return { shape, values: valuesOf(bytes, { dtype, shape, isColumnMajor: orderSchema.parse(state.get("order")) }) };
+  return { shape, values: decodeValues(bytes, { dtype, shape, isColumnMajor: orderSchema.parse(state.get("order")) }) };
 }
 
 /** A type such as `<f8` ends in its bytes, but `<U8` in its UTF-32 characters. */
@@ -85,7 +85,7 @@ function bytesPerValue(dtype: string): number {
   return z.int().parse(Number(dtype.slice(2))) * (dtype[1] === "U" ? 4 : 1);
 }
 
-function valuesOf(bytes: Buffer, { dtype, shape, isColumnMajor }: Layout): unknown[] | undefined {
+function decodeValues(bytes: Buffer, { dtype, shape, isColumnMajor }: Layout): unknown[] | undefined {
   const size = bytesPerValue(dtype);
   if (bytes.length !== valueCount(shape) * size) throw new Error("an array's bytes do not match its shape");
   const strides = isColumnMajor ? columnMajorStrides(shape) : rowMajorStrides(shape);

@@ -1,7 +1,7 @@
 import { stat } from "node:fs/promises";
 import * as z from "zod";
 import { byteOffset } from "../units";
-import { type Contents, type Entry, kindOf, rowMajorStrides } from "./entry";
+import { type Contents, type Entry, getKind, rowMajorStrides } from "./entry";
 import { readPlace, valueCount } from "./tensor";
 
 const count = z.int().nonnegative();
@@ -36,7 +36,7 @@ function checkLayout(entries: readonly z.output<typeof entrySchema>[], dataBytes
     shape,
     data_offsets: [start, end],
   } of inOrder) {
-    const kind = kindOf(dtype);
+    const kind = getKind(dtype);
     if (start !== filled || end < start || (kind && valueCount(shape) * kind.bytes !== end - start))
       throw new Error("its header is malformed");
     filled = end;

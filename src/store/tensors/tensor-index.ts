@@ -1,14 +1,14 @@
 import { realpath } from "node:fs/promises";
 import path from "node:path";
 import { ZodError } from "zod";
-import { InputError, messageOf } from "../errors";
+import { InputError, getErrorMessage } from "../errors";
 import {
   columnMajorStrides,
   type Contents,
   type Entry,
-  extentOf,
+  computeExtent,
   hasStrides,
-  kindOf,
+  getKind,
   rowMajorStrides,
   type Run,
   UNNAMED,
@@ -66,11 +66,11 @@ export class TensorIndex {
     return this.entries.has(name);
   }
 
-  shapeOf(name: string): readonly number[] {
+  getShape(name: string): readonly number[] {
     return this.described(name).shape;
   }
 
-  sizeOf(name: string): number {
+  getSize(name: string): number {
     return valueCount(this.entry(name).shape);
   }
 
@@ -111,9 +111,9 @@ export class TensorIndex {
 
   private entry(name: string): Entry {
     const entry = this.described(name);
-    const kind = kindOf(entry.dtype);
+    const kind = getKind(entry.dtype);
     if (!kind) throw this.problem(name, `is ${entry.dtype}, which is not supported`);
-    if (Math.max(extentOf(entry), valueCount(entry.shape)) * kind.bytes > entry.available)
+    if (Math.max(computeExtent(entry), valueCount(entry.shape)) * kind.bytes > entry.available)
       throw this.problem(name, "is too short for its shape");
     this.taken.add(name);
     return entry;
@@ -131,7 +131,7 @@ async function readContents(link: string): Promise<Contents> {
     return await read(await realpath(link));
   } catch (error) {
     const reason =
-      error instanceof ZodError || error instanceof SyntaxError ? "its header is malformed" : messageOf(error);
+      error instanceof ZodError || error instanceof SyntaxError ? "its header is malformed" : getErrorMessage(error);
     const advice = error instanceof UnreadContent ? "Save a state dict of tensors alone." : CHECK_THE_FILE;
     throw new InputError(`Cannot read the tensors in ${link}: ${reason}. ${advice}`);
   }

@@ -1,7 +1,7 @@
 /** What torch's names stand for in a pickle. */
 import * as z from "zod";
 import type { Member } from "../zip";
-import { type Entry, kindOf, skip } from "./entry";
+import { type Entry, getKind, skip } from "./entry";
 
 const STORAGES = new Map([
   ["torch.DoubleStorage", "F64"],
@@ -24,7 +24,7 @@ export class TorchStorage {
   constructor(readonly dtype: string) {}
 
   get bytesPerValue(): number {
-    return kindOf(this.dtype)?.bytes ?? 1;
+    return getKind(this.dtype)?.bytes ?? 1;
   }
 }
 

@@ -3,7 +3,7 @@ import { InputError } from "../../store/errors";
 import { type Mapping, SeveralLists } from "../mapping";
 import { isContentName } from "../shapes/row";
 import type { Container } from "./container";
-import { checkDistinct, chooseHeader, isHeaderAgain, nameCells, TITLE_ROWS, widthOf } from "./table-header";
+import { checkDistinct, chooseHeader, isHeaderAgain, nameCells, TITLE_ROWS, getWidth } from "./table-header";
 import { readSheets, type Sheet } from "./workbook";
 
 /** Excel holds no more in a cell, and pandas and openpyxl cut a text off there. */
@@ -46,7 +46,7 @@ export const excelContainer: Container = async function* ({ file, mapping, warn 
 
 /** Undefined for a sheet that has no rows below a header. */
 function findTable({ name, rows }: Sheet, mapping: Mapping): Table | undefined {
-  const filled = rows.map((cells, index) => ({ start: index + 1, cells })).filter(({ cells }) => widthOf(cells) > 0);
+  const filled = rows.map((cells, index) => ({ start: index + 1, cells })).filter(({ cells }) => getWidth(cells) > 0);
   const header = chooseHeader([filled.slice(0, TITLE_ROWS + 1)], mapping);
   if (!header || header === filled.at(-1)) return undefined;
   return {

@@ -23,7 +23,7 @@ const wholeText = textContainer(function* (reader, { file }) {
   if (end - start > LIMITS.rowBytes) throw new InputError(TOO_LARGE);
   const text = withPlainLineEndings(reader.decode(start, end));
   // The editor reads a `.trace` file in place, as it is typed, and so always as bare text.
-  const chat = extensionOf(file) === ".trace" ? undefined : (turnsOfRendered(text) ?? turnsOfDialogue(text.trimEnd()));
+  const chat = getExtension(file) === ".trace" ? undefined : (turnsOfRendered(text) ?? turnsOfDialogue(text.trimEnd()));
   yield { ...reader.locate(start), value: new TextFile(chat ?? bareTextTurns(text)) };
 });
 
@@ -45,27 +45,31 @@ const CONTAINERS: Partial<Record<string, Container>> = {
   "": wholeText,
 };
 
-export function extensionOf(file: string): string {
+export function getExtension(file: string): string {
   return path.extname(file.toLowerCase().replace(/\.gz$/, ""));
 }
 
 export function hasContainer(file: string): boolean {
-  return CONTAINERS[extensionOf(file)] !== undefined;
+  return CONTAINERS[getExtension(file)] !== undefined;
 }
 
 export function isOneText(file: string): boolean {
-  return CONTAINERS[extensionOf(file)] === wholeText;
+  return CONTAINERS[getExtension(file)] === wholeText;
 }
 
 /** In such a file every object of a column has the same keys, with null for those that it lacked. */
 export function isColumnar(file: string): boolean {
   return (
-    isSavedDataset(file) || [parquetContainer, arrowContainer].some((one) => one === CONTAINERS[extensionOf(file)])
+    isSavedDataset(file) || [parquetContainer, arrowContainer].some((one) => one === CONTAINERS[getExtension(file)])
   );
 }
 
 /** Runs a container on a file alone, outside of any index. */
-export async function* rowsOf(file: string, mapping: Mapping = {}, container = containerOf(file)): AsyncGenerator<Row> {
+export async function* readContainerRows(
+  file: string,
+  mapping: Mapping = {},
+  container = getContainer(file),
+): AsyncGenerator<Row> {
   const scratch = openScratchFile();
   try {
     yield* container({ file, mapping, scratch: new ScratchWriter(scratch), warn: () => undefined });
@@ -74,9 +78,9 @@ export async function* rowsOf(file: string, mapping: Mapping = {}, container = c
   }
 }
 
-export function containerOf(file: string): Container {
-  const container = isSavedDataset(file) ? savedDatasetContainer : CONTAINERS[extensionOf(file)];
+export function getContainer(file: string): Container {
+  const container = isSavedDataset(file) ? savedDatasetContainer : CONTAINERS[getExtension(file)];
   if (container) return container;
   const known = Object.keys(CONTAINERS).filter(Boolean).join(", ");
-  throw new InputError(`${extensionOf(file)} is not a trace format. These are: ${known}`);
+  throw new InputError(`${getExtension(file)} is not a trace format. These are: ${known}`);
 }

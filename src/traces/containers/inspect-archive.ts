@@ -2,7 +2,7 @@
 import { buffer } from "node:stream/consumers";
 import { crc32, inflateRawSync } from "node:zlib";
 import type { Entry, ZipFile } from "yauzl";
-import { InputError, messageOf } from "../../store/errors";
+import { InputError, getErrorMessage } from "../../store/errors";
 import { parseLooseJson } from "../../store/json";
 import { decodeText } from "../../store/text";
 import { openZip } from "../../store/zip";
@@ -22,7 +22,7 @@ const UNPACKERS: Partial<Record<number, (packed: Buffer, length: number) => Buff
 
 export const inspectContainer: Container = async function* ({ file }) {
   const zip = await openZip(file).catch((error: unknown) => {
-    throw new InputError(`it is not a whole Inspect log (${messageOf(error)})`);
+    throw new InputError(`it is not a whole Inspect log (${getErrorMessage(error)})`);
   });
   try {
     // A sample that was run again is in the zip twice, and the later one counts.
@@ -42,7 +42,7 @@ export const inspectContainer: Container = async function* ({ file }) {
       const progress = index / samples.length;
       yield await readSample(zip, entries, entry, `samples/${folder}/`).then(
         (value) => ({ progress, value }),
-        (error: unknown) => ({ progress, problem: `${entry.fileName}: ${messageOf(error)}` }),
+        (error: unknown) => ({ progress, problem: `${entry.fileName}: ${getErrorMessage(error)}` }),
       );
     }
   } finally {
@@ -60,13 +60,13 @@ async function readSample(
   const sample = await readMember(zip, entry);
   if (!isFields(sample) || !("message_refs" in sample)) return sample;
   const sequence = async (name: string) => {
-    const startOf = ({ fileName }: Entry) => parseInt(fileName.slice(`${folder}${name}/`.length));
+    const getStart = ({ fileName }: Entry) => parseInt(fileName.slice(`${folder}${name}/`.length));
     // Beside the chunks of events lie their statistics.
     const chunks = [...entries.values()].filter(
-      (chunk) => chunk.fileName.startsWith(`${folder}${name}/`) && !Number.isNaN(startOf(chunk)),
+      (chunk) => chunk.fileName.startsWith(`${folder}${name}/`) && !Number.isNaN(getStart(chunk)),
     );
     const items = await Promise.all(
-      chunks.sort((a, b) => startOf(a) - startOf(b)).map((chunk) => readMember(zip, chunk)),
+      chunks.sort((a, b) => getStart(a) - getStart(b)).map((chunk) => readMember(zip, chunk)),
     );
     return items.flat();
   };

@@ -47,7 +47,7 @@ export class JsonDocument {
     const items = itemsAt(this.reader, start);
     for (let step = items.next(); ; step = items.next()) {
       if (step.done) return step.value;
-      yield this.rowOf(step.value);
+      yield this.buildRow(step.value);
     }
   }
 
@@ -86,13 +86,13 @@ export class JsonDocument {
     if (walked === undefined) return yield* this.whole(start);
     this.checkNotOneTrace(others, walked);
     if (reader.at(offset) === CLOSE_OBJECT) return offset + 1;
-    yield this.rowOf({ start: offset, problem: "it is not valid JSON (broken after the list of rows)" });
+    yield this.buildRow({ start: offset, problem: "it is not valid JSON (broken after the list of rows)" });
     return undefined;
   }
 
   private *whole(start: number): Walk {
     const parsed = parseAt(this.reader, start);
-    const row = this.rowOf({ ...parsed, start });
+    const row = this.buildRow({ ...parsed, start });
     const inner =
       "value" in parsed ? (isFields(parsed.value) ? this.rowsWithin(parsed.value) : readLog(parsed.value)) : undefined;
     yield* inner?.map((value) => ({ at: row.at, progress: row.progress, value })) ?? [row];
@@ -136,7 +136,7 @@ export class JsonDocument {
     return values;
   }
 
-  private rowOf(item: Item): Row {
+  private buildRow(item: Item): Row {
     const { at, progress } = this.reader.locate(item.start);
     return "value" in item
       ? { at, progress, value: item.value, source: item.source }

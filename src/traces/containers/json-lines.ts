@@ -12,7 +12,7 @@ export interface Line {
 }
 
 /** The lines that hold more than white space and comments. */
-export function* linesOf(reader: TextReader, limit = reader.region.end): Generator<Line, undefined> {
+export function* readLines(reader: TextReader, limit = reader.region.end): Generator<Line, undefined> {
   for (let start = skipBlanks(reader, reader.region.start, limit); start < limit;) {
     const end = reader.find(reader.newline, start, limit);
     yield { start, end };
@@ -33,7 +33,7 @@ export function* lineRows(reader: TextReader, { mapping, from }: Opening): Gener
   const first = from ? [] : firstValues(reader);
   const log = openLog(first);
   const chat: unknown[] | undefined = areMessages(first, mapping) ? [] : undefined;
-  for (const line of linesOf(reader)) {
+  for (const line of readLines(reader)) {
     const [parsed, { at, progress }] = [parseLine(reader, line), reader.locate(line.start)];
     if ("problem" in parsed) yield { at, progress, problem: parsed.problem };
     else if (log) log.add(parsed.value);
@@ -48,7 +48,7 @@ export function* lineRows(reader: TextReader, { mapping, from }: Opening): Gener
 function firstValues(reader: TextReader): unknown[] {
   const values: unknown[] = [];
   let seen = 0;
-  for (const line of linesOf(reader)) {
+  for (const line of readLines(reader)) {
     const parsed = parseLine(reader, line);
     if ("value" in parsed) values.push(parsed.value);
     const isOther =

@@ -3,7 +3,7 @@ import type { Mapping } from "../mapping";
 import { looksLikeTrace } from "../shapes/row";
 import type { Opening, Row } from "./container";
 import { JsonDocument } from "./json-document";
-import { type Line, lineRows, linesOf, parseLine } from "./json-lines";
+import { type Line, lineRows, readLines, parseLine } from "./json-lines";
 import { OPEN_LIST } from "./json-scanner";
 import { textContainer, type TextReader } from "./text";
 
@@ -22,7 +22,7 @@ export const jsonContainer = textContainer(jsonRows);
 /** The content tells JSON Lines from JSON, since files are often named for the other. */
 function hasRowsOnLines(reader: TextReader, { mapping }: Opening, isNamedAsLines: boolean): boolean {
   const { start, end } = reader.region;
-  const lines = linesOf(reader, Math.min(end, start + HEAD_BYTES));
+  const lines = readLines(reader, Math.min(end, start + HEAD_BYTES));
   const first = lines.next().value;
   if (!first) return false;
   const isList = reader.at(first.start) === OPEN_LIST;
@@ -32,11 +32,11 @@ function hasRowsOnLines(reader: TextReader, { mapping }: Opening, isNamedAsLines
   const parsed = parseLine(reader, first);
   if ("value" in parsed) return second !== undefined || (isNamedAsLines && isRow(parsed.value, mapping));
   // The first line is broken, or opens a document. There, a comma would follow a whole row.
-  const textOf = (line: Line) => reader.slice(line.start, line.end).toString("latin1").trimEnd();
+  const getText = (line: Line) => reader.slice(line.start, line.end).toString("latin1").trimEnd();
   const isWhole = (line?: Line) =>
-    line !== undefined && /[}\]]$/.test(textOf(line)) && "value" in parseLine(reader, line);
+    line !== undefined && /[}\]]$/.test(getText(line)) && "value" in parseLine(reader, line);
   if (isWhole(second) && isWhole(third)) return true;
-  const opensDocument = /^\[\s*(?:$|[[{"/])|[[{]$/.test(textOf(first));
+  const opensDocument = /^\[\s*(?:$|[[{"/])|[[{]$/.test(getText(first));
   return !opensDocument && (isNamedAsLines || (isWhole(second) && !third));
 }
 

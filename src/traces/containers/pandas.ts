@@ -1,5 +1,5 @@
 /** The layouts of `DataFrame.to_json` and `to_dict` that are not a list of rows. */
-import { type Fields, isFields, keyOf } from "../fields";
+import { type Fields, isFields, findKey } from "../fields";
 import type { Mapping } from "../mapping";
 import { isMessageList } from "../shapes/messages";
 import { isUsualName } from "../shapes/parts";
@@ -45,5 +45,5 @@ function byIndex(frame: Fields): Fields[] | undefined {
 
 /** The index is the id of a row that has no other. */
 function withIndex(row: Fields, index: unknown): Fields {
-  return keyOf(row, "id") === undefined ? { ...row, id: index } : row;
+  return findKey(row, "id") === undefined ? { ...row, id: index } : row;
 }

@@ -14,12 +14,12 @@ export async function checkPages(file: AsyncBuffer, metadata: FileMetaData, grou
     if (!column) continue;
     const start = Number(column.dictionary_page_offset || column.data_page_offset);
     const end = start + Number(column.total_compressed_size);
-    if (!(start >= 0 && end <= footerStart) || !arePagesOf(column, await file.slice(start, end)))
+    if (!(start >= 0 && end <= footerStart) || !arePagesValid(column, await file.slice(start, end)))
       throw new Error(`the column "${column.path_in_schema.join(".")}" is damaged`);
   }
 }
 
-function arePagesOf(column: ColumnMetaData, bytes: ArrayBuffer): boolean {
+function arePagesValid(column: ColumnMetaData, bytes: ArrayBuffer): boolean {
   const reader = { view: new DataView(bytes), offset: 0 };
   let missing = Number(column.num_values);
   while (missing > 0) {

@@ -1,6 +1,6 @@
 import { asyncBufferFromFile, parquetMetadataAsync, parquetReadObjects } from "hyparquet";
 import { compressors } from "hyparquet-compressors";
-import { InputError, messageOf } from "../../store/errors";
+import { InputError, getErrorMessage } from "../../store/errors";
 import { formatBytes } from "../../store/units";
 import { LIMITS } from "../limits";
 import type { Container } from "./container";
@@ -9,7 +9,7 @@ import { checkPages } from "./parquet-pages";
 
 export const parquetContainer: Container = async function* ({ file: name }) {
   const refuse = (error: unknown) =>
-    Promise.reject(new InputError(`it cannot be read as Parquet (${messageOf(error)})`));
+    Promise.reject(new InputError(`it cannot be read as Parquet (${getErrorMessage(error)})`));
   const file = await asyncBufferFromFile(name);
   const metadata = await parquetMetadataAsync(file).catch(refuse);
   let rowStart = 0;

@@ -24,9 +24,9 @@ export function chooseHeader<Row extends Cells>(
   const candidates = tables.flatMap((rows) =>
     rows.flatMap((header, index) => {
       const { start, cells } = header;
-      const width = widthOf(cells);
+      const width = getWidth(cells);
       // A row of data can spell a field's name too, but it is no wider than the header above it, and seldom spells two.
-      const isBelowHeader = rows.slice(0, index).some((row) => widthOf(row.cells) >= width);
+      const isBelowHeader = rows.slice(0, index).some((row) => getWidth(row.cells) >= width);
       if (isBelowHeader && cells.filter(isUsualName).length < 2) return [];
       const isNamed = cells.some((cell) => isContentName(cell, mapping));
       const isFollowed = rows.slice(index + 1).some((row) => row.cells.length === cells.length);
@@ -53,6 +53,6 @@ export function nameCells(names: readonly string[], cells: readonly string[]): o
 }
 
 /** Up to the last cell that is not blank. */
-export function widthOf(cells: readonly string[]): number {
+export function getWidth(cells: readonly string[]): number {
   return cells.findLastIndex((cell) => cell.trim()) + 1;
 }

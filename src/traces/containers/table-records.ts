@@ -19,7 +19,7 @@ export interface Dialect {
 }
 
 /** The rows that are not blank. */
-export function* entriesOf(reader: TextReader, from: number, dialect: Dialect): Generator<Entry, void> {
+export function* readEntries(reader: TextReader, from: number, dialect: Dialect): Generator<Entry, void> {
   const endOfLine = (offset: number) =>
     Math.min(reader.find(reader.newline, offset, offset + LIMITS.rowBytes) + 1, reader.region.end);
   let size = STRETCH_BYTES;

@@ -3,8 +3,8 @@ import { TraceError } from "../../store/errors";
 import { withPlainLineEndings } from "../bare-text";
 import type { Mapping } from "../mapping";
 import type { Row } from "./container";
-import { checkDistinct, chooseHeader, isHeaderAgain, nameCells, TITLE_ROWS, widthOf } from "./table-header";
-import { type Dialect, entriesOf, type Entry, STRETCH_BYTES } from "./table-records";
+import { checkDistinct, chooseHeader, isHeaderAgain, nameCells, TITLE_ROWS, getWidth } from "./table-header";
+import { type Dialect, readEntries, type Entry, STRETCH_BYTES } from "./table-records";
 import { textContainer, type TextReader } from "./text";
 
 const DELIMITERS = [",", "\t", ";", "|"];
@@ -21,10 +21,10 @@ export interface TableRecord extends Header {
 }
 
 export const tableContainer = textContainer(function* (reader, { mapping }): Generator<Row, void> {
-  for (const { row } of recordsOf(reader, mapping)) if (row) yield row;
+  for (const { row } of readRecords(reader, mapping)) if (row) yield row;
 });
 
-export function* recordsOf(reader: TextReader, mapping: Mapping): Generator<TableRecord, void> {
+export function* readRecords(reader: TextReader, mapping: Mapping): Generator<TableRecord, void> {
   const header = findHeader(reader, mapping);
   if (!header) return;
   const { dialect } = header;
@@ -32,7 +32,7 @@ export function* recordsOf(reader: TextReader, mapping: Mapping): Generator<Tabl
   checkDistinct(names);
   yield header;
 
-  for (const whole of entriesOf(reader, header.entry.end, dialect)) {
+  for (const whole of readEntries(reader, header.entry.end, dialect)) {
     for (const entry of dialect.delimiter === "\t" ? unquoted(reader, whole, names.length) : [whole]) {
       const place = reader.locate(entry.start);
       let row: Row | undefined;
@@ -40,7 +40,7 @@ export function* recordsOf(reader: TextReader, mapping: Mapping): Generator<Tabl
         if ("problem" in entry) throw new TraceError(entry.problem);
         const cells = decodeCells(reader, entry).map(withPlainLineEndings);
         if (isHeaderAgain(names, cells)) names = cells.map((cell) => cell.trim());
-        else row = { ...place, value: rowOf(names, cells) };
+        else row = { ...place, value: buildRow(names, cells) };
       } catch (error) {
         if (!(error instanceof TraceError)) throw error;
         row = { ...place, problem: error.message };
@@ -50,8 +50,8 @@ export function* recordsOf(reader: TextReader, mapping: Mapping): Generator<Tabl
   }
 }
 
-function rowOf(names: readonly string[], cells: readonly string[]): object {
-  if (cells.length < widthOf(names) || widthOf(cells) > names.length)
+function buildRow(names: readonly string[], cells: readonly string[]): object {
+  if (cells.length < getWidth(names) || getWidth(cells) > names.length)
     throw new TraceError(
       `it has ${cells.length} cell${cells.length === 1 ? "" : "s"}, and the header has ${names.length}`,
     );
@@ -94,7 +94,7 @@ function findHeader(reader: TextReader, mapping: Mapping): Header | undefined {
 
 function firstRows(reader: TextReader, delimiter: string): Extract<Entry, { cells: string[] }>[] {
   const entries: Entry[] = [];
-  for (const entry of entriesOf(reader, reader.region.start, { delimiter }))
+  for (const entry of readEntries(reader, reader.region.start, { delimiter }))
     if (entries.push(entry) > TITLE_ROWS || entry.end - reader.region.start > STRETCH_BYTES) break;
   return entries.filter((entry) => "cells" in entry);
 }

@@ -3,7 +3,7 @@ import { isUtf8 } from "node:buffer";
 import { closeSync, createReadStream, fstatSync, openSync } from "node:fs";
 import { createGunzip } from "node:zlib";
 import { ByteReader, readRegion, type Region } from "../../store/byte-reader";
-import { codeOf, InputError, messageOf } from "../../store/errors";
+import { getErrorCode, InputError, getErrorMessage } from "../../store/errors";
 import type { ScratchWriter } from "../../store/scratch-file";
 import { chooseEncoding, countWholeLines, decodeChunks, DecodingError, isUtf8BeyondAscii } from "../../store/text";
 import { checkUnpacked } from "../limits";
@@ -56,7 +56,7 @@ export class TextReader extends ByteReader {
   }
 }
 
-export function textContainer(rowsOf: (reader: TextReader, opening: Opening) => Iterable<Row>): Container {
+export function textContainer(readTextRows: (reader: TextReader, opening: Opening) => Iterable<Row>): Container {
   return async function* (opening) {
     const { file, mapping, scratch, from } = opening;
     const fd = openSync(file, "r");
@@ -70,7 +70,7 @@ export function textContainer(rowsOf: (reader: TextReader, opening: Opening) => 
       else if (head().indexOf(UTF8_MARK) === 0) region = { ...region, start: region.start + UTF8_MARK.length };
       if (head().includes(0)) throw new Undecodable(NOT_TEXT);
 
-      yield* rowsOf(new TextReader(region, encoding, from?.line), opening);
+      yield* readTextRows(new TextReader(region, encoding, from?.line), opening);
       if (damage) throw new InputError(damage);
     } catch (error) {
       throw error instanceof DecodingError ? new Undecodable(error.message) : error;
@@ -94,8 +94,10 @@ async function unzipped(file: string, scratch: ScratchWriter): Promise<{ region:
     }
     return { region: region() };
   } catch (error) {
-    if (codeOf(error) === "Z_BUF_ERROR") return { region: region(), damage: "its gzip data is cut short" };
-    throw codeOf(error)?.startsWith("Z_") ? new InputError(`its gzip data is damaged (${messageOf(error)})`) : error;
+    if (getErrorCode(error) === "Z_BUF_ERROR") return { region: region(), damage: "its gzip data is cut short" };
+    throw getErrorCode(error)?.startsWith("Z_")
+      ? new InputError(`its gzip data is damaged (${getErrorMessage(error)})`)
+      : error;
   } finally {
     input.destroy();
   }

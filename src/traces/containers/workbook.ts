@@ -2,7 +2,7 @@
 import path from "node:path";
 import { zipSync } from "fflate";
 import readXlsxFile from "read-excel-file/universal";
-import { InputError, messageOf } from "../../store/errors";
+import { InputError, getErrorMessage } from "../../store/errors";
 import { readPlace } from "../../store/tensors/tensor";
 import { formatBytes } from "../../store/units";
 import { zipEntries, zipMembers } from "../../store/zip";
@@ -52,7 +52,7 @@ export async function readSheets(file: string): Promise<Sheet[]> {
   } catch (error) {
     if (error instanceof InputError || isSystemError(error)) throw error;
     throw new InputError(
-      `it cannot be read as an Excel workbook (${messageOf(error)}). Save it again as .xlsx, without a password`,
+      `it cannot be read as an Excel workbook (${getErrorMessage(error)}). Save it again as .xlsx, without a password`,
     );
   }
 }

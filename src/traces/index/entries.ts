@@ -11,7 +11,7 @@ import { withoutPadding } from "../padding";
 import type { Handling } from "../shapes/plain-row";
 import { tracesOfRow } from "../shapes/row";
 import { restoreSpellings } from "../spellings";
-import { dropSpellings, listFedParts, textOf, type Trace, type Turn } from "../trace";
+import { dropSpellings, listFedParts, joinTurnText, type Trace, type Turn } from "../trace";
 
 /** Where the JSON lies that a trace is read from again. */
 export const STORES = { rowInFile: 0, rowInScratch: 1, traceInScratch: 2 };
@@ -63,7 +63,7 @@ export function keyIn({ wide }: PackedEntries, index: number): number {
 export function keyOfTurns(spelt: readonly Turn[]): number {
   const turns = spelt.map(dropSpellings);
   const rest = JSON.stringify(turns.map((turn) => listFedParts(turn, turn.text.length)));
-  return parseInt(sha256(rest + textOf(turns)).slice(0, 13), 16);
+  return parseInt(sha256(rest + joinTurnText(turns)).slice(0, 13), 16);
 }
 
 /** In a folder, a trace is known by its file as well. */
@@ -101,7 +101,7 @@ export class EntryReader {
     const { store, position, variant } = entry;
     const member = this.members[entry.member];
     try {
-      const json = this.bytesOf(entry).toString();
+      const json = this.packEntry(entry).toString();
       if (store === STORES.traceInScratch) return JSON.parse(json) as Trace;
       const readRow = (text: string) => {
         const row = parseLooseJson(text);
@@ -115,7 +115,7 @@ export class EntryReader {
     throw changed(member);
   }
 
-  bytesOf({ member, store, start, end }: Entry): Buffer {
+  packEntry({ member, store, start, end }: Entry): Buffer {
     const fd = store === STORES.rowInFile ? this.open(this.members[member]) : this.scratch;
     return readRegion({ fd, start, end });
   }

@@ -12,23 +12,23 @@ export class DistinctIds {
   /** Gives the id under which it was added: `ID#2`, and so on, where it is taken. */
   add(id: string): string {
     let distinct = id;
-    while (this.numberOf(distinct) !== undefined) {
+    while (this.getNumber(distinct) !== undefined) {
       const repeat = (this.repeats.get(id) ?? 1) + 1;
       this.repeats.set(id, repeat);
       distinct = `${id}#${repeat}`;
     }
-    this.slots[this.slotOf(distinct)] = this.all.length;
+    this.slots[this.getSlot(distinct)] = this.all.length;
     if (2 * this.all.push(distinct) > this.slots.length) this.grow();
     return distinct;
   }
 
-  numberOf(id: string): number | undefined {
-    const number = this.slots[this.slotOf(id)];
+  getNumber(id: string): number | undefined {
+    const number = this.slots[this.getSlot(id)];
     return number === EMPTY ? undefined : number;
   }
 
   /** The slot that holds an id, or else the one that it would go to. */
-  private slotOf(id: string): number {
+  private getSlot(id: string): number {
     const { slots, all } = this;
     let slot = hashText(id) % slots.length;
     while (slots[slot] !== EMPTY && all[slots[slot]] !== id) slot = (slot + 1) % slots.length;
@@ -37,6 +37,6 @@ export class DistinctIds {
 
   private grow(): void {
     this.slots = new Int32Array(2 * this.slots.length).fill(EMPTY);
-    this.all.forEach((id, number) => (this.slots[this.slotOf(id)] = number));
+    this.all.forEach((id, number) => (this.slots[this.getSlot(id)] = number));
   }
 }

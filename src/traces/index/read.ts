@@ -1,8 +1,8 @@
 import { closeSync } from "node:fs";
-import type { Watcher } from "../../store/progress";
+import type { TaskContext } from "../../store/progress";
 import { openScratchFile } from "../../store/scratch-file";
 import { Unmapped } from "../mapping";
-import { membersOf, type TraceSource } from "../members";
+import { listMembers, type TraceSource } from "../members";
 import type { Trace } from "../trace";
 import { scanTraces } from "./scan";
 import { TraceIndex } from "./trace-index";
@@ -11,12 +11,12 @@ import { TraceIndex } from "./trace-index";
 export async function withIndex<Result>(
   source: TraceSource,
   work: (index: TraceIndex) => Result | Promise<Result>,
-  watcher: Watcher = {},
+  task: TaskContext = {},
 ): Promise<Result> {
-  const index = new TraceIndex(membersOf(source), openScratchFile());
+  const index = new TraceIndex(listMembers(source), openScratchFile());
   const { members, scratch } = index;
   try {
-    const result = await scanTraces({ path: source.path, required: source.given, members, scratch }, watcher, (part) =>
+    const result = await scanTraces({ path: source.path, required: source.given, members, scratch }, task, (part) =>
       index.append(part),
     );
     if ("question" in result) throw new Unmapped(result.message, result.question);

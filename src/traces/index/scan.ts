@@ -1,12 +1,12 @@
 /** The one pass over a file, or a folder of them, that finds its traces. */
 import path from "node:path";
 import type { FieldSample, Question } from "../../protocol/files";
-import { InputError, messageOf, TraceError } from "../../store/errors";
+import { InputError, getErrorMessage, TraceError } from "../../store/errors";
 import { readFailure } from "../../store/files";
-import type { Watcher } from "../../store/progress";
+import type { TaskContext } from "../../store/progress";
 import { ScratchWriter } from "../../store/scratch-file";
 import { isDecodingFault } from "../../store/text";
-import { isColumnar, rowsOf } from "../containers";
+import { isColumnar, readContainerRows } from "../containers";
 import { isFields } from "../fields";
 import { LIMITS } from "../limits";
 import { type Mapping, NAME_THE_ENCODING, Undecodable, Unmapped } from "../mapping";
@@ -25,7 +25,7 @@ export interface Checkpoint {
   readonly position: number;
 }
 
-export interface ScanOrder {
+export interface ScanInput {
   readonly path: string;
   readonly members: readonly Member[];
   /** A file that is open, for what cannot be read again from where it lies. */
@@ -49,23 +49,23 @@ export type ScanResult =
 const MOST_BROKEN_AT_START = 1000;
 
 export async function scanTraces(
-  order: ScanOrder,
-  watcher: Watcher,
+  input: ScanInput,
+  task: TaskContext,
   emit: (part: ScanPart) => void,
 ): Promise<ScanResult> {
   try {
-    return { checkpoint: await new Scan(order, watcher, emit).run() };
+    return { checkpoint: await new Scan(input, task, emit).run() };
   } catch (error) {
-    const message = `${order.path}: ${messageOf(error).replace(/\.$/, "")}.`;
+    const message = `${input.path}: ${getErrorMessage(error).replace(/\.$/, "")}.`;
     if (error instanceof Unmapped) return { message, question: error.question };
-    throw error instanceof InputError ? new InputError(message) : readFailure(order.path, error);
+    throw error instanceof InputError ? new InputError(message) : readFailure(input.path, error);
   }
 }
 
 /** The fields of a file's first rows, with a value of each. */
 export async function sampleFields({ file, mapping }: Member): Promise<FieldSample[]> {
   const survey = new Survey(mapping);
-  for await (const row of rowsOf(file, mapping, readTraceRows)) {
+  for await (const row of readContainerRows(file, mapping, readTraceRows)) {
     if ("value" in row) survey.seeRow(row.value);
     if (survey.isDone) break;
   }
@@ -83,18 +83,18 @@ class Scan {
   private checkpoint?: Checkpoint;
 
   constructor(
-    private readonly order: ScanOrder,
-    private readonly watcher: Watcher,
+    private readonly input: ScanInput,
+    private readonly task: TaskContext,
     emit: (part: ScanPart) => void,
   ) {
-    this.scratch = new ScratchWriter(order.scratch);
+    this.scratch = new ScratchWriter(input.scratch);
     this.batches = new BatchWriter(this.scratch, (batch) => emit({ ...batch, isPlainlyTraces: this.isPlainlyTraces }));
-    this.checkpoint = order.from;
-    this.arePadded = order.members.map(({ file }) => isColumnar(file));
+    this.checkpoint = input.from;
+    this.arePadded = input.members.map(({ file }) => isColumnar(file));
   }
 
   async run(): Promise<Checkpoint | undefined> {
-    const { members, from, required = {} } = this.order;
+    const { members, from, required = {} } = this.input;
     const failures: unknown[] = [];
     for (const [index, { file, name }] of members.entries()) {
       if (this.hasEnough) break;
@@ -109,7 +109,7 @@ class Scan {
         this.checkpoint = undefined;
         // A folder of traces may hold other JSON too.
         const isOther = error instanceof Unmapped && "fields" in error.question;
-        const message = `${isPartlyRead ? "The rest of it" : "It"} was not read: ${messageOf(error)}.`;
+        const message = `${isPartlyRead ? "The rest of it" : "It"} was not read: ${getErrorMessage(error)}.`;
         this.batches.report({ file, severity: isOther ? "warning" : "error", message });
       });
     }
@@ -121,28 +121,28 @@ class Scan {
   }
 
   private get hasEnough(): boolean {
-    return this.batches.count >= (this.order.limit ?? Infinity);
+    return this.batches.count >= (this.input.limit ?? Infinity);
   }
 
   private async scanMember(index: number): Promise<void> {
-    const { order, scratch, batches } = this;
-    const { file, name, mapping, isEncodingGiven } = order.members[index];
+    const { input, scratch, batches } = this;
+    const { file, name, mapping, isEncodingGiven } = input.members[index];
     const survey = new Survey(mapping, name === undefined ? [] : ["file"]);
     const warn = (message: string) => batches.report({ file, severity: "warning", message });
     // They wait until it is clear that the file is meant to hold traces.
     const held: TraceRow[] = [];
-    let position = order.from?.position ?? 0;
+    let position = input.from?.position ?? 0;
     const takeHeld = () => {
       held.forEach((row, place) => this.take(row, index, position - held.length + place, survey));
       held.length = 0;
     };
 
-    const opening = { file, mapping, isEncodingStored: !isEncodingGiven, scratch, warn, from: order.from };
+    const opening = { file, mapping, isEncodingStored: !isEncodingGiven, scratch, warn, from: input.from };
     for await (const row of readTraceRows(opening)) {
       if ("value" in row) survey.seeRow(row.value);
       held.push(row);
       position++;
-      if (survey.hasTraces || order.from) takeHeld();
+      if (survey.hasTraces || input.from) takeHeld();
       else if (survey.isDone || held.length === MOST_BROKEN_AT_START) break;
 
       if ("value" in row)
@@ -151,12 +151,12 @@ class Scan {
       if (batches.count > LIMITS.traces) throw new InputError(`it holds over ${LIMITS.traces / 1e6} million traces`);
       if (!batches.isDue || !(survey.isDone || this.isPlainlyTraces)) continue;
       batches.flush();
-      const title = `Opening ${path.basename(order.path)}`;
-      this.watcher.onProgress?.({ title, done: index + row.progress, total: order.members.length });
+      const title = `Opening ${path.basename(input.path)}`;
+      this.task.onProgress?.({ title, done: index + row.progress, total: input.members.length });
     }
 
     if (position === 0) throw new InputError("it holds no rows");
-    const unmapped = survey.hasTraces || order.from ? undefined : survey.unmapped();
+    const unmapped = survey.hasTraces || input.from ? undefined : survey.unmapped();
     // The fields may be spelt in the very rows that cannot be decoded.
     const fault = held.flatMap((row) => ("problem" in row ? row.problem : [])).find(isDecodingFault);
     if (fault && !(unmapped && mapping.encoding)) throw new Undecodable(fault);
@@ -166,15 +166,15 @@ class Scan {
   }
 
   private take(row: TraceRow, member: number, position: number, survey: Survey): void {
-    const { batches, order } = this;
+    const { batches, input } = this;
     try {
       if ("problem" in row) throw new TraceError(row.problem);
       const { source, at } = row;
-      const canResume = source?.lineEnd !== undefined && at && source.fd !== order.scratch;
+      const canResume = source?.lineEnd !== undefined && at && source.fd !== input.scratch;
       this.checkpoint = canResume ? { offset: source.lineEnd, line: at.line, position: position + 1 } : undefined;
       const handling = { echoes: row.echoes, skipsFields: source !== undefined };
       const value = this.arePadded[member] ? withoutPadding(row.value) : row.value;
-      for (const [variant, trace] of tracesOfMember(value, position, order.members[member], handling).entries()) {
+      for (const [variant, trace] of tracesOfMember(value, position, input.members[member], handling).entries()) {
         survey.seeTrace(trace);
         batches.add(trace, row, { member, position, variant });
       }
@@ -184,7 +184,7 @@ class Scan {
       if (decodingFault) this.undecodable.add(member);
       const message = `Row ${position} was not read: ${error.message}.${decodingFault ? ` ${NAME_THE_ENCODING}.` : ""}`;
       batches.report({
-        file: order.members[member].file,
+        file: input.members[member].file,
         line: row.at?.line,
         severity: "error",
         message,
@@ -195,7 +195,7 @@ class Scan {
 
   /** What was typed has to fit some file. What is stored may be meant for others too, so a miss there is only said. */
   private checkMapping(required: Mapping): void {
-    const { members, path: file } = this.order;
+    const { members, path: file } = this.input;
     const slip = firstMiss(this.surveys, required, "all");
     if (slip) throw new InputError(slip);
     const doubt = firstMiss(this.surveys, members[0].mapping, "any");

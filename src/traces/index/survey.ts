@@ -1,8 +1,8 @@
 import type { FieldSample } from "../../protocol/files";
 import { InputError } from "../../store/errors";
-import { spellingOf } from "../labels";
+import { normaliseLabel } from "../labels";
 import { type Mapping, Unmapped } from "../mapping";
-import { hasField, looksLikeTrace, namedFieldsOf } from "../shapes/row";
+import { hasField, looksLikeTrace, getNamedFields } from "../shapes/row";
 import type { Label, Trace } from "../trace";
 
 /** How many of a file's first rows show what it holds. */
@@ -43,7 +43,7 @@ export class Survey {
     this.rows++;
     if (looksLikeTrace(value, this.mapping)) this.alike++;
     if (this.rows > ROWS_SAMPLED) return;
-    for (const [name, field] of namedFieldsOf(value).slice(0, 10 * MOST_NAMED)) {
+    for (const [name, field] of getNamedFields(value).slice(0, 10 * MOST_NAMED)) {
       if (this.samples.get(name) || (this.samples.size >= 10 * MOST_NAMED && !this.samples.has(name))) continue;
       this.samples.set(
         name,
@@ -53,7 +53,7 @@ export class Survey {
   }
 
   seeTrace({ label, positive }: Trace): void {
-    if (positive && label !== null) this.seenPositives.add(spellingOf(label));
+    if (positive && label !== null) this.seenPositives.add(normaliseLabel(label));
     if (label !== null && this.labels.size < MOST_NAMED) this.labels.add(String(label).slice(0, 60));
   }
 
@@ -92,7 +92,7 @@ export class Survey {
   }
 
   hasPositive(label: Label): boolean {
-    return this.seenPositives.has(spellingOf(label));
+    return this.seenPositives.has(normaliseLabel(label));
   }
 
   listLabels(): string {

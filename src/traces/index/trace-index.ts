@@ -51,42 +51,42 @@ export class TraceIndex {
     this.problems = this.problems.filter((problem) => (problem.line ?? line) <= line);
   }
 
-  numberOf(id: string): number | undefined {
-    return this.distinct.numberOf(id);
+  getNumber(id: string): number | undefined {
+    return this.distinct.getNumber(id);
   }
 
-  labelOf(number: number): Label | null {
+  getLabel(number: number): Label | null {
     return this.labels[number];
   }
 
   isPositive(number: number): boolean | null {
-    const { positive, negative } = this.members[this.entryOf(number).member].mapping;
+    const { positive, negative } = this.members[this.getEntry(number).member].mapping;
     return isPositive(this.labels[number], positive, negative);
   }
 
-  entryOf(number: number): Entry {
-    const { first, entries } = this.blockOf(number);
+  getEntry(number: number): Entry {
+    const { first, entries } = this.getBlock(number);
     return entryIn(entries, number - first);
   }
 
   /** Stands for the trace's turns. */
-  keyOf(number: number): number {
-    const { first, entries } = this.blockOf(number);
+  getKey(number: number): number {
+    const { first, entries } = this.getBlock(number);
     return keyIn(entries, number - first);
   }
 
   /** The first trace of the last row that starts at or before a place in the file. */
   numberAt({ line, column }: TextPosition): number {
     const last = lastWhere(this.length, (number) => {
-      const entry = this.entryOf(number);
+      const entry = this.getEntry(number);
       return entry.line < line || (entry.line === line && entry.column <= column);
     });
-    return last - this.entryOf(last).variant;
+    return last - this.getEntry(last).variant;
   }
 
   /** Throws where the file no longer holds that trace there. */
   trace(number: number): Trace {
-    const entry = this.entryOf(number);
+    const entry = this.getEntry(number);
     const reader = new EntryReader(this.members, this.scratch);
     try {
       const trace = reader.read(entry);
@@ -101,7 +101,7 @@ export class TraceIndex {
     return this.openings.get(number) ?? firstWords(this.trace(number).turns, LISTED_CHARACTERS);
   }
 
-  private blockOf(number: number): TraceIndex["blocks"][number] {
+  private getBlock(number: number): TraceIndex["blocks"][number] {
     const { blocks, lastBlock } = this;
     // Most numbers are asked for in order.
     if (lastBlock && number >= lastBlock.first && number < lastBlock.first + lastBlock.entries.length) return lastBlock;
@@ -112,7 +112,7 @@ export class TraceIndex {
     const number = this.length;
     const distinct = this.distinct.add(id);
     if (distinct === id) return;
-    const { member, line } = this.entryOf(number);
+    const { member, line } = this.getEntry(number);
     const message = `The id "${id}" is used more than once, so this trace is "${distinct}".`;
     // A file in which every id is repeated must leave room for its errors.
     if (this.repeatedIds++ < MOST_PROBLEMS / 10)

@@ -1,5 +1,5 @@
 /** What takes several rows to tell: that they are the messages of conversations, or that replies repeat their prompts. */
-import { containerOf } from "../containers";
+import { getContainer } from "../containers";
 import type { Opening, Row } from "../containers/container";
 import { type Fields, isFields } from "../fields";
 import type { Mapping } from "../mapping";
@@ -25,7 +25,7 @@ export async function* readTraceRows(opening: Opening): AsyncGenerator<TraceRow>
   const held: Row[] = [];
   let kind: Kind | undefined = from && "plain";
   try {
-    for await (const row of containerOf(opening.file)(opening)) {
+    for await (const row of getContainer(opening.file)(opening)) {
       if (kind === "plain") yield row;
       else if (kind === "echoes") yield markEcho(row);
       else {

@@ -4,7 +4,7 @@ import type { Turn } from "../trace";
 export const CONTENT_COLUMNS = ["tools", "chat_template_kwargs", "text", "messages"];
 
 /** The fields of a row from which these turns are read again. */
-export function contentOf(turns: readonly Turn[]): Fields {
+export function buildContent(turns: readonly Turn[]): Fields {
   const { tools, functionsText, templateOptions } = turns.at(0) ?? {};
   const options = templateOptions && { chat_template_kwargs: templateOptions };
   if (turns.every(({ role, before }) => role === "text" || before !== undefined)) {

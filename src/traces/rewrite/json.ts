@@ -18,7 +18,7 @@ export const jsonRewriter = textRewriter(function* (reader, opening, { editsAt }
   for (const row of jsonRows(reader, opening)) {
     if ("value" in row && row.source && isFields(row.value)) {
       const { start } = row.source;
-      const splices = editsAt(position, row.value).map((edit) => spliceOf(reader, start, edit));
+      const splices = editsAt(position, row.value).map((edit) => buildSplice(reader, start, edit));
       yield* splices.sort((a, b) => a.start - b.start);
     }
     position++;
@@ -26,10 +26,10 @@ export const jsonRewriter = textRewriter(function* (reader, opening, { editsAt }
 });
 
 /** A new member goes last, and is laid out as the one before it. */
-function spliceOf(reader: TextReader, object: number, { path: [key, ...rest], value }: Edit): Splice {
-  const members = membersOf(reader, object);
+function buildSplice(reader: TextReader, object: number, { path: [key, ...rest], value }: Edit): Splice {
+  const members = scanMembers(reader, object);
   const member = members.findLast((candidate) => candidate.key === key);
-  if (member && rest.length > 0) return spliceOf(reader, member.start, { path: rest, value });
+  if (member && rest.length > 0) return buildSplice(reader, member.start, { path: rest, value });
   if (member) return { ...member, text: asciiJson(value) };
   const last = members.at(-1);
   const blank = last && /\s*$/.exec(reader.slice(Math.max(object, last.keyStart - 200), last.keyStart).toString());
@@ -37,7 +37,7 @@ function spliceOf(reader: TextReader, object: number, { path: [key, ...rest], va
   return { start: end, end, text: `${blank ? `,${blank[0]}` : ""}${asciiJson(key)}: ${asciiJson(value)}` };
 }
 
-function membersOf(reader: TextReader, object: number): Member[] {
+function scanMembers(reader: TextReader, object: number): Member[] {
   const members: Member[] = [];
   for (let keyStart = skipBlanks(reader, object + 1); reader.at(keyStart) !== CLOSE_OBJECT;) {
     const keyEnd = endOfValue(reader, keyStart);

@@ -1,5 +1,5 @@
 import { stringify } from "csv-stringify/sync";
-import { decodeCells, recordsOf } from "../containers/table";
+import { decodeCells, readRecords } from "../containers/table";
 import type { Fields } from "../fields";
 import { textRewriter } from "./text";
 
@@ -7,7 +7,7 @@ export const tableRewriter = textRewriter(function* (reader, _, { mapping, added
   // The copy is UTF-8, which Excel knows only by this mark.
   if (reader.encoding !== "utf-8") yield { start: reader.region.start, end: reader.region.start, text: "\uFEFF" };
   let position = -1;
-  for (const { dialect, names, entry, row } of recordsOf(reader, mapping)) {
+  for (const { dialect, names, entry, row } of readRecords(reader, mapping)) {
     if (row) position++;
     if ("problem" in entry || (row && "problem" in row)) continue;
     const columns = [...names, ...added];

@@ -1,4 +1,4 @@
-import { rowsOf } from "../containers";
+import { readContainerRows } from "../containers";
 import type { Opening } from "../containers/container";
 import { textContainer, type TextReader, UTF8_MARK } from "../containers/text";
 import type { Rewriter, Rewriting } from "./rewriter";
@@ -14,7 +14,7 @@ const BYTES_AT_A_TIME = 1 << 20;
 
 /** All that the splices leave is copied byte for byte: metadata, comments, long integers, and rows that are broken. */
 export function textRewriter(
-  splicesOf: (reader: TextReader, opening: Opening, rewriting: Rewriting) => Iterable<Splice>,
+  buildSplices: (reader: TextReader, opening: Opening, rewriting: Rewriting) => Iterable<Splice>,
 ): Rewriter {
   return async (rewriting) => {
     const { file, mapping, write } = rewriting;
@@ -25,7 +25,7 @@ export function textRewriter(
           write(reader.slice(copied, Math.min(copied + BYTES_AT_A_TIME, end)));
       };
       if (copied === UTF8_MARK.length) write(UTF8_MARK);
-      for (const { start, end, text } of splicesOf(reader, opening, rewriting)) {
+      for (const { start, end, text } of buildSplices(reader, opening, rewriting)) {
         copyUpTo(start);
         write(text);
         copied = end;
@@ -33,6 +33,6 @@ export function textRewriter(
       copyUpTo(reader.region.end);
       return [];
     });
-    await rowsOf(file, mapping, copier).next();
+    await readContainerRows(file, mapping, copier).next();
   };
 }

@@ -1,6 +1,6 @@
 /** What Anthropic's and OpenAI's APIs give and take: a response, a line of a batch, or a request logged with its response. */
 import { TraceError } from "../../store/errors";
-import { fieldOf, type Fields, isFields, lookUp } from "../fields";
+import { getField, type Fields, isFields, lookUp } from "../fields";
 
 /** OpenAI's Responses API gives these. */
 export function isResponseObject(value: unknown): value is Fields & { readonly output: readonly unknown[] } {
@@ -18,9 +18,9 @@ export function readApiRecord(record: Fields): Fields[] {
   if (failure !== undefined) throw new TraceError(`its request gave no reply (${failure})`);
   const [request, response] = [findRequest(record), isResponseObject(record) ? record : findResponse(record)];
   const chat = request?.messages ?? request?.input;
-  const effort = fieldOf({ ...response, ...request }, "reasoning.effort", "reasoning_effort");
+  const effort = getField({ ...response, ...request }, "reasoning.effort", "reasoning_effort");
   const added = {
-    id: fieldOf(record, "id", "custom_id"),
+    id: getField(record, "id", "custom_id"),
     system: request?.system ?? request?.instructions ?? response?.instructions,
     messages: typeof chat === "string" ? [{ role: "user", content: chat }] : chat,
     tools: request?.tools ?? response?.tools,
@@ -57,8 +57,8 @@ function findRequest({ request, params, body }: Fields): Fields | undefined {
 function findFailure(row: Fields): string | undefined {
   const outcome = lookUp(row, "result.type");
   const isFailed = outcome === "errored" || outcome === "canceled" || outcome === "expired";
-  if (!isFailed && row.response !== null && !fieldOf(row, "response.body.error")) return undefined;
-  const cause = fieldOf(row, "result.error.error.message", "error.message", "response.body.error.message", "error");
+  if (!isFailed && row.response !== null && !getField(row, "response.body.error")) return undefined;
+  const cause = getField(row, "result.error.error.message", "error.message", "response.body.error.message", "error");
   return typeof cause === "string" ? cause : isFailed ? outcome : undefined;
 }
 

@@ -1,5 +1,5 @@
 /** A trajectory in Harbor's Agent Trajectory Interchange Format. */
-import { type Fields, isFields, listOf, lookUp } from "../fields";
+import { type Fields, isFields, toList, lookUp } from "../fields";
 
 export function isTrajectory({ schema_version: version, steps, agent }: Fields): boolean {
   return (
@@ -15,14 +15,14 @@ export function isStep(value: unknown): boolean {
 /** The trajectory as a plain row, and one more for each subagent's that it holds. */
 export function rowsOfTrajectory(trajectory: Fields): Fields[] {
   const { steps, subagent_trajectories: subagents, ...rest } = trajectory;
-  const row = { ...rest, id: rest.trajectory_id ?? rest.session_id, messages: listOf(steps).flatMap(messagesOfStep) };
-  return [row, ...listOf(subagents).filter(isFields).flatMap(rowsOfTrajectory)];
+  const row = { ...rest, id: rest.trajectory_id ?? rest.session_id, messages: toList(steps).flatMap(messagesOfStep) };
+  return [row, ...toList(subagents).filter(isFields).flatMap(rowsOfTrajectory)];
 }
 
 function messagesOfStep(step: unknown): unknown[] {
   if (!isFields(step)) return [step];
   const { source, message, reasoning_content, tool_calls } = step;
-  const results = listOf(lookUp(step, "observation.results")).filter(isFields);
+  const results = toList(lookUp(step, "observation.results")).filter(isFields);
   return [
     { role: source, content: message, reasoning_content, tool_calls },
     ...results.map(({ content, source_call_id }) => ({ role: "tool", content, source_call_id })),

@@ -1,6 +1,6 @@
 /** A record may hold several chats that belong together, as where a part of one was taken back. */
 import { type Fields, isFields, lookUp } from "../fields";
-import { roleOf } from "./messages";
+import { getRole } from "./messages";
 
 /** An id that is taken gets the row's place among them. */
 export function numberRows(rows: readonly Fields[]): Fields[] {
@@ -42,7 +42,7 @@ export function joinPrefills(messages: readonly unknown[]): unknown[] {
 }
 
 function isReply(message: unknown): boolean {
-  return roleOf(message) === "assistant" && !isPrefill(message);
+  return getRole(message) === "assistant" && !isPrefill(message);
 }
 
 /** The auditor writes these as the start of the target's reply. */

@@ -1,5 +1,5 @@
 /** Tool calls and their results, as OpenAI, Anthropic, Inspect, ATIF, LLaMA-Factory and OLMo 3 write them. */
-import { fieldOf, type Fields, isFields } from "../fields";
+import { getField, type Fields, isFields } from "../fields";
 import { formatCall, type Role, type ToolCall, type Turn } from "../trace";
 import { unpackCell } from "./cell";
 
@@ -44,6 +44,6 @@ export function asResult(turns: Turn[], source: Fields): Turn[] {
 }
 
 function readName(source: Fields, ...keys: string[]): string | undefined {
-  const name = fieldOf(source, ...keys);
+  const name = getField(source, ...keys);
   return typeof name === "string" || typeof name === "number" ? String(name) : undefined;
 }

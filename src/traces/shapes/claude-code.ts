@@ -54,7 +54,7 @@ export class ClaudeCodeLog implements Log {
     this.hasLinks ||= parent !== undefined;
     const agent = this.findAgent(entry, parent);
     let thread = this.threads.get(agent) ?? [];
-    const message = messageOf(entry);
+    const message = getMessage(entry);
     const typed = message?.role === "user" ? message.content : entry.subtype === "local_command" ? [entry.content] : [];
     if (startsWith(typed, CLEAR)) {
       // The note that announces a command is written before it.
@@ -126,7 +126,7 @@ function isSpoken({ entry, content }: Message): boolean {
   return !entry.isMeta && !startsWith(content, COMMAND);
 }
 
-function messageOf(entry: Fields): Message | undefined {
+function getMessage(entry: Fields): Message | undefined {
   // What the user types while the model works.
   if (lookUp(entry, "attachment.type") === "queued_command")
     return { role: "user", content: [lookUp(entry, "attachment.prompt")].flat(), entry: { ...entry, isMeta: true } };

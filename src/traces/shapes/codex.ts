@@ -1,5 +1,5 @@
 /** Codex's rollouts. Their `response_item` lines are what the model was sent, and their events repeat that for the screen. */
-import { type Fields, isFields, listOf, lookUp } from "../fields";
+import { type Fields, isFields, toList, lookUp } from "../fields";
 import type { Log } from "./log";
 
 const LINE_TYPES: readonly unknown[] = ["session_meta", "response_item", "turn_context", "event_msg"];
@@ -72,11 +72,11 @@ function toItem(payload: Fields): Fields {
   const isEncrypted = (block: unknown) => isFields(block) && block.type === "encrypted_content";
   return {
     role: "user",
-    content: listOf(payload.content).map((block) => (isEncrypted(block) ? "[redacted message]" : block)),
+    content: toList(payload.content).map((block) => (isEncrypted(block) ? "[redacted message]" : block)),
   };
 }
 
 function isPrompt({ type, role, content }: Fields): boolean {
   const isNote = (block: unknown) => isFields(block) && NOTE.test(String(lookUp(block, "text")));
-  return type === "message" && role === "user" && !listOf(content).some(isNote);
+  return type === "message" && role === "user" && !toList(content).some(isNote);
 }

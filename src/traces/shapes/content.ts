@@ -1,7 +1,7 @@
 /** A message's content: a text, or blocks as OpenAI, Anthropic, Inspect and ATIF write them. */
 import { TraceError } from "../../store/errors";
 import { sha256 } from "../../store/hash";
-import { fieldOf, type Fields, isFields, toCanonicalJson } from "../fields";
+import { getField, type Fields, isFields, toCanonicalJson } from "../fields";
 import type { Role, Turn } from "../trace";
 import { asResult, readCall, readCallsInContent } from "./calls";
 import { readHarmonyReply } from "./harmony";
@@ -51,7 +51,7 @@ function turnsOfBlock(role: Role, block: Fields): Turn[] {
       // A tool that ran on the provider's side has its result in the same block.
       return [
         ...(text === undefined ? [readCall(role, block)] : (readCallsInContent(text, role) ?? [{ role, text }])),
-        ...asResult(turnsOfContent("tool", fieldOf(block, "error", "result")), { ...block, call_id: block.id }),
+        ...asResult(turnsOfContent("tool", getField(block, "error", "result")), { ...block, call_id: block.id }),
       ];
     case "tool_result":
     case "mcp_tool_result":

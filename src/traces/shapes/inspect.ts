@@ -1,8 +1,8 @@
 /** A sample of an Inspect log. */
 import { TraceError } from "../../store/errors";
-import { type Fields, isFields, listOf, lookUp } from "../fields";
+import { type Fields, isFields, toList, lookUp } from "../fields";
 import { joinPrefills, numberRows, selectBranches } from "./branches";
-import { roleOf } from "./messages";
+import { getRole } from "./messages";
 
 const ATTACHMENT = /^(?:attachment|tc):\/\/(.+)$/;
 
@@ -38,7 +38,7 @@ export function rowsOfInspectSample(sample: Fields): Fields[] {
     error: isFields(error) ? error.message : undefined,
     ...(audited && { rolled_back: branch > 0 }),
     tools: resolved(call?.tools, attachments),
-    messages: joinPrefills(listOf(resolved(messages, attachments))),
+    messages: joinPrefills(toList(resolved(messages, attachments))),
   }));
   return numberRows(rows);
 }
@@ -46,42 +46,42 @@ export function rowsOfInspectSample(sample: Fields): Fields[] {
 /** In Petri's and Bloom's runs, the sample's own messages may be the auditor's, or a mix. The target's calls are not. */
 function findAuditedChats(sample: Fields): Chat[] | undefined {
   const calls = listCalls(sample);
-  const ofTarget = calls.filter((call) => call.role === "target" && replyOf(call));
+  const ofTarget = calls.filter((call) => call.role === "target" && getReply(call));
   if (ofTarget.length === 0 || !calls.some(({ role }) => role === "auditor")) return undefined;
-  return selectBranches(ofTarget.map((call) => ({ call, messages: [...listInput(sample, call), replyOf(call)] })));
+  return selectBranches(ofTarget.map((call) => ({ call, messages: [...listInput(sample, call), getReply(call)] })));
 }
 
 /** An agent that keeps its own chat, or a run that was cut off, leaves its messages only in its calls of the model. */
 function findChat(sample: Fields): Chat {
   const calls = listCalls(sample);
-  const own = [...listOf(sample.messages), ...fromPool(sample, sample.message_refs)];
+  const own = [...toList(sample.messages), ...fromPool(sample, sample.message_refs)];
   // Other calls may be a monitor's. The sample's output tells which is the agent's, and failing that, the first call does.
-  const output = replyOf(sample);
+  const output = getReply(sample);
   const call = calls.findLast((event) =>
     output
       ? isFields(output) && output.id !== undefined && lookUp(event, "output.choices.0.message.id") === output.id
       : event.model === calls[0].model && event.role === calls[0].role,
   );
-  if (own.some((message) => roleOf(message) === "assistant")) return { messages: own, call: call ?? calls.at(0) };
+  if (own.some((message) => getRole(message) === "assistant")) return { messages: own, call: call ?? calls.at(0) };
 
-  const opening = typeof sample.input === "string" ? [{ role: "user", content: sample.input }] : listOf(sample.input);
+  const opening = typeof sample.input === "string" ? [{ role: "user", content: sample.input }] : toList(sample.input);
   const asked = call ? listInput(sample, call) : own.length > 0 ? own : opening;
-  const reply = call ? replyOf(call) : output;
+  const reply = call ? getReply(call) : output;
   return { messages: reply ? [...asked, reply] : asked, call: call ?? calls.at(0) };
 }
 
 /** Not those of a grader. */
 function listCalls(sample: Fields): Fields[] {
-  const events = listOf(sample.events).filter(isFields);
+  const events = toList(sample.events).filter(isFields);
   const scoring = events.findIndex(isScoring);
   return events.slice(0, scoring < 0 ? undefined : scoring).filter(({ event }) => event === "model");
 }
 
 function listInput(sample: Fields, call: Fields): unknown[] {
-  return [...listOf(call.input), ...fromPool(sample, call.input_refs)];
+  return [...toList(call.input), ...fromPool(sample, call.input_refs)];
 }
 
-function replyOf(sampleOrCall: Fields): unknown {
+function getReply(sampleOrCall: Fields): unknown {
   return lookUp(sampleOrCall, "output.choices.0.message");
 }
 
@@ -92,9 +92,9 @@ function isScoring({ event, type }: Fields): boolean {
 
 /** Each reference is a range of the pool, without its end. */
 function fromPool(sample: Fields, references: unknown): unknown[] {
-  const pool = listOf(lookUp(sample, "events_data.messages"));
-  return listOf(references).flatMap((range) => {
-    const [start, end] = listOf(range).map(Number);
+  const pool = toList(lookUp(sample, "events_data.messages"));
+  return toList(references).flatMap((range) => {
+    const [start, end] = toList(range).map(Number);
     if (!(end <= pool.length)) throw new TraceError("it refers to messages that the log does not hold");
     return pool.slice(start, end);
   });

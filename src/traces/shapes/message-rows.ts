@@ -1,9 +1,9 @@
 /** Files that have a message in each row, and so hold one conversation or many. */
 import { groupBy } from "../../stats/summary";
-import { fieldOf, type Fields, isFields, listOf, spellingOfName } from "../fields";
+import { getField, type Fields, isFields, toList, spellingOfName } from "../fields";
 import { isSameLabel } from "../labels";
 import type { Mapping } from "../mapping";
-import { isSpoken, listUnreadKeys, readContent, roleOf } from "./messages";
+import { isSpoken, listUnreadKeys, readContent, getRole } from "./messages";
 import { firstFilled, isUsualName, USUAL_NAMES } from "./parts";
 import { readLabels, readScalar } from "./row-labels";
 
@@ -31,7 +31,7 @@ export function isMessageRow(value: unknown, { textField, promptField }: Mapping
     )
   )
     return false;
-  return fieldOf(value, "text") === undefined || Object.keys(value).some(namesConversation);
+  return getField(value, "text") === undefined || Object.keys(value).some(namesConversation);
 }
 
 const namesConversation = (key: string) => CONVERSATION.test(spellingOfName(key));
@@ -56,7 +56,7 @@ function findConversationKey(messages: readonly Fields[], { idField, groupField 
   const gathersChats = (key: string) => {
     const groups = splitByKey(messages, key);
     const hasBoth = (group: Fields[]) =>
-      ["user", "assistant"].every((role) => group.some((one) => roleOf(one) === role));
+      ["user", "assistant"].every((role) => group.some((one) => getRole(one) === role));
     return groups.length > 1 && groups.filter(hasBoth).length > groups.length / 2;
   };
   const others = keys.filter((key) => ANY_ID.test(spellingOfName(key)) && !TURN_NUMBER.includes(spellingOfName(key)));
@@ -69,7 +69,7 @@ function findConversationKey(messages: readonly Fields[], { idField, groupField 
 
 /** Replies with no prompt among them answer different ones, even if they are of one session. */
 function areSeparate(messages: readonly Fields[]): boolean {
-  return messages.every((message) => roleOf(message) === "assistant" && !("channel" in message));
+  return messages.every((message) => getRole(message) === "assistant" && !("channel" in message));
 }
 
 /** A new chat starts the count of turns again, or gives the system prompt again. */
@@ -77,7 +77,7 @@ function splitUnnamed(messages: readonly Fields[]): Fields[][] {
   const chats: Fields[][] = [];
   const opening = JSON.stringify(readContent(messages[0]));
   const isOpening = (message: Fields) =>
-    roleOf(message) === "system" && JSON.stringify(readContent(message)) === opening;
+    getRole(message) === "system" && JSON.stringify(readContent(message)) === opening;
   messages.forEach((message, at) => {
     if (at === 0 || isOpening(message) || numberTurn(message) < numberTurn(messages[at - 1])) chats.push([]);
     chats[chats.length - 1].push(message);
@@ -85,7 +85,7 @@ function splitUnnamed(messages: readonly Fields[]): Fields[][] {
   return chats;
 }
 
-const numberTurn = (message: Fields) => Number(fieldOf(message, ...TURN_NUMBER));
+const numberTurn = (message: Fields) => Number(getField(message, ...TURN_NUMBER));
 
 function inTurnOrder(chat: readonly Fields[]): readonly Fields[] {
   return chat.some((message) => Number.isNaN(numberTurn(message)))
@@ -139,8 +139,8 @@ export function splitDocument(value: unknown, mapping: Mapping): GatheredChat[] 
     : [["", value] as const];
   if (lists.length !== 1 || mapping.textField !== undefined) return undefined;
   const [[key, list]] = lists;
-  const messages = listOf(list).filter(isSpoken);
-  if (messages.length === 0 || messages.length < listOf(list).length) return undefined;
+  const messages = toList(list).filter(isSpoken);
+  if (messages.length === 0 || messages.length < toList(list).length) return undefined;
   if (isUsualName(key) && findConversationKey(messages, mapping) === undefined) return undefined;
   const chats = splitChats(messages, mapping);
   if (chats.length === 1 && (isFields(value) || Object.keys(chats[0].row).length <= 2)) return undefined;

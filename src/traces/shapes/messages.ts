@@ -1,7 +1,7 @@
 /** Lists of messages: OpenAI's and Anthropic's, with `role` and `content`, and ShareGPT's, with `from` and `value`. */
 import { TraceError } from "../../store/errors";
-import { fieldOf, type Fields, isFields, keyOf, spellingOfName } from "../fields";
-import { type Role, textOf, type Turn } from "../trace";
+import { getField, type Fields, isFields, findKey, spellingOfName } from "../fields";
+import { type Role, joinTurnText, type Turn } from "../trace";
 import { asResult, readCall, readCalls, readCallsInContent } from "./calls";
 import { turnsOfContent } from "./content";
 import { joinItems } from "./responses-items";
@@ -39,7 +39,7 @@ const CALLERS = /^\s*(?:function|tool)_call\s*$/i;
 
 export function isMessage(value: unknown): boolean {
   if (!isFields(value)) return false;
-  return fieldOf(value, "role", "speaker") !== undefined || (typeof value.from === "string" && "value" in value);
+  return getField(value, "role", "speaker") !== undefined || (typeof value.from === "string" && "value" in value);
 }
 
 export function isMessageList(value: unknown): value is unknown[] {
@@ -48,23 +48,23 @@ export function isMessageList(value: unknown): value is unknown[] {
 
 /** A message beyond doubt: it has a known role, and a place for its words. */
 export function isSpoken(value: unknown): value is Fields {
-  return isFields(value) && roleOf(value) !== undefined && hasContentKey(value);
+  return isFields(value) && getRole(value) !== undefined && hasContentKey(value);
 }
 
 export function hasContentKey(message: Fields): boolean {
-  return CONTENT_FIELDS.some((field) => keyOf(message, field));
+  return CONTENT_FIELDS.some((field) => findKey(message, field));
 }
 
 export function readContent(message: Fields): unknown {
-  return fieldOf(message, ...CONTENT_FIELDS);
+  return getField(message, ...CONTENT_FIELDS);
 }
 
 export function listUnreadKeys(message: Fields): string[] {
   return Object.keys(message).filter((key) => !KNOWN_KEYS.has(key) && !KNOWN_KEYS.has(spellingOfName(key)));
 }
 
-export function roleOf(message: unknown): Role | undefined {
-  const name = isFields(message) ? fieldOf(message, ...ROLE_FIELDS) : undefined;
+export function getRole(message: unknown): Role | undefined {
+  const name = isFields(message) ? getField(message, ...ROLE_FIELDS) : undefined;
   return typeof name === "string" ? roleNamed(name) : undefined;
 }
 
@@ -82,21 +82,21 @@ export function turnsOfMessages(messages: readonly unknown[]): Turn[] {
 
 function turnsOfMessage(message: unknown): Turn[] {
   if (!isFields(message)) throw new TraceError("is not an object");
-  const name = fieldOf(message, ...ROLE_FIELDS);
+  const name = getField(message, ...ROLE_FIELDS);
   if (typeof name !== "string") throw new TraceError('has no "role"');
   // gpt-oss keeps its reasoning in a channel.
   const role = message.channel === "analysis" && name === "assistant" ? "reasoning" : roleNamed(name);
   if (!role) throw new TraceError(`has the role "${name}", which is none of system, user, assistant and tool`);
 
   // Inspect shows the model a tool's error in place of its output.
-  const content = (role === "tool" && fieldOf(message, "error.message")) || readContent(message);
+  const content = (role === "tool" && getField(message, "error.message")) || readContent(message);
   const said = (CALLERS.test(name) ? readCallsInContent(content) : undefined) ?? turnsOfContent(role, content);
-  const calls = readCalls(role, fieldOf(message, ...CALL_FIELDS));
+  const calls = readCalls(role, getField(message, ...CALL_FIELDS));
   const lacksContent = content === undefined && message.content !== "";
   const turns = [
     ...turnsOfContent("reasoning", readReasoning(message)),
     ...(role === "assistant" ? asCall(said, message) : said),
-    ...turnsOfContent(role, fieldOf(message, "refusal")),
+    ...turnsOfContent(role, getField(message, "refusal")),
     ...calls.map((turn): Turn => (lacksContent && turn.call ? { ...turn, lacksContent } : turn)),
   ];
   if (turns.length === 0 && !hasContentKey(message)) throw new TraceError('has no "content"');
@@ -107,13 +107,13 @@ function turnsOfMessage(message: unknown): Turn[] {
 /** LangChain and LiteLLM keep a provider's own fields apart. */
 function readReasoning(message: Fields): unknown {
   const extra = message.additional_kwargs ?? message.provider_specific_fields;
-  return fieldOf(message, ...REASONING_FIELDS) ?? (isFields(extra) ? fieldOf(extra, "reasoning_content") : undefined);
+  return getField(message, ...REASONING_FIELDS) ?? (isFields(extra) ? getField(extra, "reasoning_content") : undefined);
 }
 
 /** In harmony, what the assistant says to a tool is the arguments of a call. */
 function asCall(said: Turn[], { recipient }: Fields): Turn[] {
   if (typeof recipient !== "string" || ["", "all", "user", "assistant"].includes(recipient)) return said;
-  return [readCall("assistant", { name: recipient.replace(/^functions\./, ""), arguments: textOf(said) })];
+  return [readCall("assistant", { name: recipient.replace(/^functions\./, ""), arguments: joinTurnText(said) })];
 }
 
 function asOneMessage(role: Role, turns: readonly Turn[]): Turn[] {

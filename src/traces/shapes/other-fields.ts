@@ -1,5 +1,5 @@
 /** What a row holds besides its turns. */
-import { type Fields, isFields, keyOf, leavesOf, pathOf } from "../fields";
+import { type Fields, isFields, findKey, listLeaves, findFieldPath } from "../fields";
 import type { Label } from "../trace";
 import { isSetting } from "./settings";
 
@@ -15,9 +15,9 @@ export type Leaf = readonly [string, unknown];
 export function splitLeaves(row: Fields, used: readonly (string | undefined)[]): { unread: Leaf[]; details: Leaf[] } {
   const paths = used
     .filter((name) => name !== undefined)
-    .map((name) => keyOf(row, name) ?? pathOf(row, name).join("."));
+    .map((name) => findKey(row, name) ?? findFieldPath(row, name).join("."));
   const [unread, details]: Leaf[][] = [[], []];
-  for (const leaf of leavesOf(row)) {
+  for (const leaf of listLeaves(row)) {
     const [name, value] = leaf;
     if (paths.includes(name) || (typeof value !== "number" && isSetting(name))) continue;
     if (!name.includes(".") || !paths.some((path) => name.startsWith(`${path}.`))) unread.push(leaf);
@@ -34,7 +34,7 @@ export function toFields(leaves: readonly Leaf[]): Record<string, Label> {
 function flattenLeaf([name, value]: Leaf): [string, Label][] {
   if (typeof value === "number" || typeof value === "boolean") return [[name, value]];
   if (typeof value === "string") return value === "" ? [] : [[name, value]];
-  if (isFields(value)) return leavesOf(value).flatMap(([inner, leaf]) => flattenLeaf([`${name}.${inner}`, leaf]));
+  if (isFields(value)) return listLeaves(value).flatMap(([inner, leaf]) => flattenLeaf([`${name}.${inner}`, leaf]));
   if (!Array.isArray(value) || typeof value[0] === "number") return [];
   if (value.length <= LONGEST_LIST) return value.flatMap((item, at) => flattenLeaf([`${name}.${at}`, item]));
   return typeof value[0] === "string" ? [[name, value.join("\n")]] : [];

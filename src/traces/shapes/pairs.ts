@@ -1,7 +1,7 @@
 /** Rows that hold two replies to one prompt, or two chats. */
-import { fieldOf, type Fields, lookUp, spellingOfName } from "../fields";
+import { getField, type Fields, lookUp, spellingOfName } from "../fields";
 import type { Mapping } from "../mapping";
-import { findPromptParts, findSystem, firstFilled, type Parts, partsOf, USUAL_NAMES } from "./parts";
+import { findPromptParts, findSystem, firstFilled, type Parts, splitRowParts, USUAL_NAMES } from "./parts";
 import { joinTexts } from "./prose";
 
 export interface Side {
@@ -39,7 +39,7 @@ export function findSides(row: Fields, { textField }: Mapping): readonly Side[] 
   if (sides.every((side) => side !== undefined && side !== null)) {
     // Beside a reply, `chosen` and `rejected` may be flags or counts, or the empty columns of another kind of row.
     const isFlag = (side: unknown) => typeof side !== "object" && FLAG.test(typeof side === "string" ? side : "");
-    return sides.every(isFlag) && partsOf(row, {}) ? undefined : PREFERENCE;
+    return sides.every(isFlag) && splitRowParts(row, {}) ? undefined : PREFERENCE;
   }
   const named = findNamedSides(Object.keys(row));
   const areTexts = named?.every(({ field }) => typeof row[field] === "string" || typeof row[field] === "object");
@@ -79,10 +79,10 @@ function matchNames(keys: readonly string[]): Side[] | undefined {
 /** What the sides share. */
 export function findSharedParts(row: Fields, sides: readonly Side[], mapping: Mapping): Parts {
   const named = { ...findSystem(row, mapping), reasoning: mapping.reasoningField };
-  const isCopy = (name: string) => joinTexts(fieldOf(row, name)).endsWith(joinTexts(fieldOf(row, sides[0].field)));
+  const isCopy = (name: string) => joinTexts(getField(row, name)).endsWith(joinTexts(getField(row, sides[0].field)));
   const prompt =
     mapping.promptField ??
     firstFilled(row, SHARED_PROMPTS) ??
-    ["text", "context"].find((name) => fieldOf(row, name) !== undefined && !isCopy(name));
+    ["text", "context"].find((name) => getField(row, name) !== undefined && !isCopy(name));
   return prompt === undefined ? named : { ...named, ...findPromptParts(row, prompt, mapping) };
 }

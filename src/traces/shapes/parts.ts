@@ -1,11 +1,11 @@
 /** Tells which of a row's fields hold its turns: a text, messages, or a prompt with its reply. */
-import { fieldOf, type Fields, isFields, leavesOf, listPresent, lookUp, spellingOfName } from "../fields";
+import { getField, type Fields, isFields, listLeaves, listPresent, lookUp, spellingOfName } from "../fields";
 import type { Mapping } from "../mapping";
 import { unpackCell } from "./cell";
 import { interpretName } from "./field-names";
 import { isSpoken } from "./messages";
 import { holdsText, isProse, joinTexts } from "./prose";
-import { chatOf, isResponse, repliesOf } from "./values";
+import { parseChat, isResponse, getReplies } from "./values";
 
 /** In each list, an earlier name wins. */
 export const USUAL_NAMES = {
@@ -45,11 +45,11 @@ export function isUsualName(name: string): boolean {
 }
 
 export function firstFilled(row: Fields, names: readonly string[]): string | undefined {
-  return listPresent(row, names).find((name) => fieldOf(row, name) !== undefined);
+  return listPresent(row, names).find((name) => getField(row, name) !== undefined);
 }
 
 /** Undefined where the row has none of the usual fields, or not the one that the user named. */
-export function partsOf(row: Fields, mapping: Mapping): Parts | undefined {
+export function splitRowParts(row: Fields, mapping: Mapping): Parts | undefined {
   const { textField, promptField, reasoningField, contextFields = [] } = mapping;
   const { system, isSystemNamed } = findSystem(row, mapping);
   const asWhole = (text: string): Parts => {
@@ -63,7 +63,7 @@ export function partsOf(row: Fields, mapping: Mapping): Parts | undefined {
   const asExchange = (asked: string, text: string | undefined): Parts => {
     const { history, prompt } = findPromptParts(row, asked, mapping);
     const reasoning =
-      reasoningField ?? listPresent(row, USUAL_NAMES.reasoning).find((name) => !isSwitch(fieldOf(row, name) ?? false));
+      reasoningField ?? listPresent(row, USUAL_NAMES.reasoning).find((name) => !isSwitch(getField(row, name) ?? false));
     return { system, isSystemNamed, history, prompt, reasoning, text };
   };
   // A reply that is empty is still the reply.
@@ -71,25 +71,25 @@ export function partsOf(row: Fields, mapping: Mapping): Parts | undefined {
     ? "choices"
     : (firstFilled(row, USUAL_NAMES.reply) ?? listPresent(row, USUAL_NAMES.reply).find(has));
   const asChat = (chat: string) => {
-    const isOpen = reply && (reply === "completion" || chatOf(fieldOf(row, chat))?.at(-1)?.role !== "assistant");
+    const isOpen = reply && (reply === "completion" || parseChat(getField(row, chat))?.at(-1)?.role !== "assistant");
     return isOpen ? asExchange(chat, reply) : asWhole(chat);
   };
   // A text that is laid out as a chat is what was fed, and so goes before the messages that it was made from.
   const chat =
-    promptField === undefined ? listPresent(row, CHATS).find((name) => chatOf(fieldOf(row, name))) : undefined;
+    promptField === undefined ? listPresent(row, CHATS).find((name) => parseChat(getField(row, name))) : undefined;
   if (chat) return asChat(chat);
 
-  const text = fieldOf(row, "text");
+  const text = getField(row, "text");
   const prompt = promptField ?? firstFilled(row, USUAL_NAMES.prompt);
   if (text !== undefined) {
-    const said = reply && fieldOf(row, reply);
+    const said = reply && getField(row, reply);
     if (prompt && said !== undefined) return asExchange(prompt, reply);
     // Under the plainest names, a word or two is a file's name or a class.
-    const isSaid = (name: string) => !["input", "output"].includes(name) || isProse(joinTexts(fieldOf(row, name)));
+    const isSaid = (name: string) => !["input", "output"].includes(name) || isProse(joinTexts(getField(row, name)));
     if (prompt && (prompt === promptField || (!MAY_ASK_OF_TEXT.includes(prompt) && isSaid(prompt))))
       return asExchange(prompt, "text");
     const isPrompt =
-      reply && said !== undefined && isSaid(reply) && !holdsText(joinTexts(text), joinTexts(repliesOf(said)));
+      reply && said !== undefined && isSaid(reply) && !holdsText(joinTexts(text), joinTexts(getReplies(said)));
     return isPrompt ? asExchange("text", reply) : asWhole("text");
   }
 
@@ -97,8 +97,8 @@ export function partsOf(row: Fields, mapping: Mapping): Parts | undefined {
   if (asked && !reply && has("answer") && !hasOnlyUsualTexts(row)) return undefined;
   const exchange = asked && asExchange(asked, reply ?? (has("answer") ? "answer" : undefined));
   if (exchange && (exchange.text ?? exchange.reasoning)) return exchange;
-  if (asked && chatOf(fieldOf(row, asked))) return asWhole(asked);
-  if (reply && (reply === "choices" || isResponse(fieldOf(row, reply))))
+  if (asked && parseChat(getField(row, asked))) return asWhole(asked);
+  if (reply && (reply === "choices" || isResponse(getField(row, reply))))
     return { system, isSystemNamed, prompt: [], text: reply };
   const [only, ...others] = listChatFields(row);
   if (only && others.length === 0) return asChat(only);
@@ -107,7 +107,7 @@ export function partsOf(row: Fields, mapping: Mapping): Parts | undefined {
 
 export function findSystem(row: Fields, { systemField }: Mapping): Parts {
   if (systemField === undefined) return { system: firstFilled(row, USUAL_NAMES.system) };
-  return fieldOf(row, systemField) === undefined ? {} : { system: systemField, isSystemNamed: true };
+  return getField(row, systemField) === undefined ? {} : { system: systemField, isSystemNamed: true };
 }
 
 /** Under a name such as `thinking`, a row may only say whether the model was to think, or how much. */
@@ -125,17 +125,17 @@ const MAY_ASK_OF_TEXT = ["question", "query", "user"];
 
 /** A dataset that copies the reasoning into `text` has named the part of the conversation that it is about. */
 export function isExcerpt(row: Fields, { promptField }: Mapping): boolean {
-  const text = fieldOf(row, "text");
-  return text !== undefined && promptField === undefined && text === fieldOf(row, ...USUAL_NAMES.reasoning);
+  const text = getField(row, "text");
+  return text !== undefined && promptField === undefined && text === getField(row, ...USUAL_NAMES.reasoning);
 }
 
 /** A context goes before its question. Alpaca's and Dolly's goes after the instruction, as does any `input`. */
 export function findPromptParts(row: Fields, prompt: string, { contextFields = [] }: Mapping): Parts {
-  const question = fieldOf(row, prompt);
-  const isText = typeof question === "string" && !chatOf(question);
-  const earlier = isText ? ["context"].find((name) => isChat(fieldOf(row, name))) : undefined;
+  const question = getField(row, prompt);
+  const isText = typeof question === "string" && !parseChat(question);
+  const earlier = isText ? ["context"].find((name) => isChat(getField(row, name))) : undefined;
   const contexts = listPresent(row, USUAL_NAMES.context).filter((name) => {
-    const value = isText && name !== prompt && name !== earlier ? fieldOf(row, name) : undefined;
+    const value = isText && name !== prompt && name !== earlier ? getField(row, name) : undefined;
     if (value === undefined || contextFields.includes(name)) return false;
     if (prompt === "instruction" && (name === "input" || name === "context")) return true;
     const isTexts = [value].flat().every((part) => typeof part === "string");
@@ -146,7 +146,7 @@ export function findPromptParts(row: Fields, prompt: string, { contextFields = [
   return {
     history:
       isText || question === undefined
-        ? (listPresent(row, USUAL_NAMES.history).find((name) => isHistory(fieldOf(row, name))) ?? earlier)
+        ? (listPresent(row, USUAL_NAMES.history).find((name) => isHistory(getField(row, name))) ?? earlier)
         : undefined,
     prompt: [...contextFields, ...contexts.filter((name) => !after.includes(name)), prompt, ...after],
   };
@@ -154,7 +154,7 @@ export function findPromptParts(row: Fields, prompt: string, { contextFields = [
 
 /** Any other text under such a name has no speakers, and is asked about. */
 function isHistory(value: unknown): boolean {
-  return Array.isArray(unpackCell(value)) || (typeof value === "string" && chatOf(value) !== undefined);
+  return Array.isArray(unpackCell(value)) || (typeof value === "string" && parseChat(value) !== undefined);
 }
 
 /** Stricter than a list of messages under a usual name has to be, since a list of people has roles too. */
@@ -164,7 +164,7 @@ export function isChat(value: unknown): boolean {
 }
 
 function listChatFields(row: Fields): string[] {
-  return leavesOf(row).flatMap(([name, value]) => (isChat(value) && !interpretName(name).isJudges ? name : []));
+  return listLeaves(row).flatMap(([name, value]) => (isChat(value) && !interpretName(name).isJudges ? name : []));
 }
 
 /** Beside a text of another name, `answer` may be the dataset's, and that text the model's. */

@@ -1,9 +1,9 @@
 /** A transcript of Petri or Bloom: events that edit the chat of an auditor, that of its target, or both. */
 import { TraceError } from "../../store/errors";
-import { fieldOf, type Fields, isFields, listOf } from "../fields";
+import { getField, type Fields, isFields, toList } from "../fields";
 import { joinPrefills, numberRows, selectBranches } from "./branches";
 import { applyPatch } from "./json-patch";
-import { roleOf } from "./messages";
+import { getRole } from "./messages";
 
 /** Notes that stand among the messages, and that no model saw. */
 const NOTES: readonly unknown[] = ["info", "api_failure"];
@@ -18,22 +18,22 @@ export function isAuditEvent(value: unknown): boolean {
 }
 
 export function isAuditTranscript({ events, metadata, target_messages: final }: Fields): boolean {
-  return listOf(events).some(isAuditEvent) || (Array.isArray(final) && isFields(metadata));
+  return toList(events).some(isAuditEvent) || (Array.isArray(final) && isFields(metadata));
 }
 
 /** The target's chat as it ended, and each branch that was rolled back. The judge saw them all, so all have its scores. */
 export function readAuditTranscript(transcript: Fields): Fields[] {
   const { events, messages: _auditor, target_messages: final, metadata, ...rest } = transcript;
   const { target_tools: tools, target_system_prompt: system, ...about } = isFields(metadata) ? metadata : {};
-  const states = replay(listOf(events).filter(isFields), listOf(tools));
-  if (listOf(final).length > 0) states.push({ ...states[states.length - 1], messages: listOf(final) });
+  const states = replay(toList(events).filter(isFields), toList(tools));
+  if (toList(final).length > 0) states.push({ ...states[states.length - 1], messages: toList(final) });
 
-  const id = fieldOf(transcript, "id", "metadata.transcript_id", "transcript_id");
+  const id = getField(transcript, "id", "metadata.transcript_id", "transcript_id");
   const rows = selectBranches(states)
     .map((view) => ({ ...view, messages: joinPrefills(view.messages.flatMap(toMessage)) }))
     .filter(({ messages }) => messages.length > 0)
     .map((view, branch) => {
-      const lacksSystem = system && !view.messages.some((message) => roleOf(message) === "system");
+      const lacksSystem = system && !view.messages.some((message) => getRole(message) === "system");
       const messages = lacksSystem ? [{ role: "system", content: system }, ...view.messages] : view.messages;
       return { ...rest, metadata: about, id, audit: id, rolled_back: branch > 0, tools: view.tools, messages };
     });
@@ -62,9 +62,9 @@ function applyEdit(messages: readonly unknown[], edit: Fields): readonly unknown
     case "add":
       return [...messages, edit.message];
     case "reset":
-      return listOf(edit.new_messages);
+      return toList(edit.new_messages);
     case "json_patch":
-      return listOf(applyPatch(messages, listOf(edit.patch)));
+      return toList(applyPatch(messages, toList(edit.patch)));
     case "rollback": {
       if (!edit.to_id) return messages.slice(0, Math.max(0, messages.length - Number(edit.count ?? 1)));
       const kept = messages.findIndex((message) => isFields(message) && message.id === edit.to_id);

@@ -1,6 +1,6 @@
 /** Makes traces of a row whose fields hold their turns. */
 import { TraceError } from "../../store/errors";
-import { type Fields, isFields, keyOf, listOf, lookUp } from "../fields";
+import { type Fields, isFields, findKey, toList, lookUp } from "../fields";
 import { isPositive } from "../labels";
 import type { Mapping } from "../mapping";
 import type { Label, Trace, Turn } from "../trace";
@@ -8,7 +8,7 @@ import { unpackCell } from "./cell";
 import { isMessageList, listUnreadKeys, readContent } from "./messages";
 import { type Leaf, splitLeaves, toFields } from "./other-fields";
 import { findSharedParts, findSides } from "./pairs";
-import { firstFilled, isExcerpt, type Parts, partsOf, USUAL_NAMES } from "./parts";
+import { firstFilled, isExcerpt, type Parts, splitRowParts, USUAL_NAMES } from "./parts";
 import { joinTexts } from "./prose";
 import { readLabels, readScalar } from "./row-labels";
 import { withSettings } from "./settings";
@@ -35,7 +35,7 @@ export function readPlainRow(
   const row = applyNames(given, mapping);
   const remarks = isSettled ? [] : checkMessages(row, mapping);
   const sides = findSides(row, mapping);
-  const parts = sides ? findSharedParts(row, sides, mapping) : partsOf(row, mapping);
+  const parts = sides ? findSharedParts(row, sides, mapping) : splitRowParts(row, mapping);
   if (!parts)
     throw new TraceError(`it has no ${textField ? `"${textField}"` : "text, messages, or prompt with a completion"}`);
   const read = (some: Parts) => withSettings(chatsOfParts(row, some, { isSide: !!sides, echoes }), row, some);
@@ -57,7 +57,7 @@ export function readPlainRow(
     checkUnread(unread, chats, parts, mapping);
   }
 
-  const id = idOf(given, position, idField);
+  const id = getId(given, position, idField);
   const group = readScalar(given, groupField)?.toString();
   const labels = readLabels(given, labelField, chats.length);
   const leaves = [...unread, ...details, ...remarks];
@@ -102,11 +102,11 @@ function pickOwn([name, value]: Leaf, index: number, replies: number): Leaf {
 /** The row without the fields that are no part of the conversation, and with its messages' named keys under usual ones. */
 function applyNames(row: Fields, { ignoredFields = [], contentField, reasoningField }: Mapping): Fields {
   if (ignoredFields.length === 0 && (contentField ?? reasoningField) === undefined) return row;
-  const ignored = ignoredFields.map((name) => keyOf(row, name));
+  const ignored = ignoredFields.map((name) => findKey(row, name));
   const rename = (message: unknown) => {
     if (!isFields(message)) return message;
     const [content, reasoning] = [contentField, reasoningField].map((name) =>
-      listUnreadKeys(message).find((key) => name !== undefined && key === keyOf(message, name)),
+      listUnreadKeys(message).find((key) => name !== undefined && key === findKey(message, name)),
     );
     return {
       ...Object.fromEntries(Object.entries(message).filter(([key]) => key !== content && key !== reasoning)),
@@ -116,7 +116,7 @@ function applyNames(row: Fields, { ignoredFields = [], contentField, reasoningFi
   };
   const kept = Object.entries(row).filter(([key]) => !ignored.includes(key));
   return Object.fromEntries(
-    kept.map(([key, value]) => [key, isMessageList(unpackCell(value)) ? listOf(unpackCell(value)).map(rename) : value]),
+    kept.map(([key, value]) => [key, isMessageList(unpackCell(value)) ? toList(unpackCell(value)).map(rename) : value]),
   );
 }
 
@@ -125,7 +125,7 @@ function hasSystem(turns: readonly Turn[], row: Fields, { system }: Parts): bool
   return system !== undefined && first?.role === "system" && joinTexts(lookUp(row, system)).startsWith(first.text);
 }
 
-export function idOf(row: Fields, position: number, idField = "id"): string {
+export function getId(row: Fields, position: number, idField = "id"): string {
   return spellingOfId(readScalar(row, idField) ?? position);
 }
 

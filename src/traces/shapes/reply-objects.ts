@@ -1,5 +1,5 @@
 /** Rows whose replies are objects, each with its own reasoning, label or score, as UltraFeedback's `completions` are. */
-import { fieldOf, type Fields, isFields, keyOf } from "../fields";
+import { getField, type Fields, isFields, findKey } from "../fields";
 import { interpretName } from "./field-names";
 import { firstFilled, USUAL_NAMES } from "./parts";
 
@@ -31,7 +31,7 @@ export function spreadReplyObjects(row: Fields): Fields[] {
   const { field, replies, words, others } = found;
   const collect = (pick: (reply: Fields) => unknown) => (replies.length > 1 ? replies.map(pick) : pick(replies[0]));
   const columns = others.map((key): [string, unknown] => [
-    keyOf(row, key) === undefined ? key : `${field}.${key}`,
+    findKey(row, key) === undefined ? key : `${field}.${key}`,
     collect((reply) => reply[key] ?? null),
   ]);
   const withText = (reply: Fields) => ({ ...reply, text: reply[words] });
@@ -46,10 +46,10 @@ export function spreadReplyObjects(row: Fields): Fields[] {
 
 function findReplyObjects(row: Fields): ReplyObjects | undefined {
   const name = firstFilled(row, USUAL_NAMES.reply);
-  const field = name && keyOf(row, name);
+  const field = name && findKey(row, name);
   if (!field || typeof row[field] !== "object" || !firstFilled(row, QUESTIONS)) return undefined;
   const replies = [row[field]].flat();
-  if (replies.length === 0 || !replies.every(isFields) || fieldOf(replies[0], ...OTHER_SHAPES) !== undefined)
+  if (replies.length === 0 || !replies.every(isFields) || getField(replies[0], ...OTHER_SHAPES) !== undefined)
     return undefined;
   const words = WORDS.find((key) => replies.every((reply) => typeof reply[key] === "string"));
   if (!words) return undefined;

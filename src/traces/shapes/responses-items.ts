@@ -1,5 +1,5 @@
 /** The items of OpenAI's Responses API, which lists reasoning, calls and results among the messages. */
-import { type Fields, isFields, listOf } from "../fields";
+import { type Fields, isFields, toList } from "../fields";
 
 const CALL = /(?<!^tool)_call$/;
 const RESULT = /_call_output$|^tool_search_output$/;
@@ -18,7 +18,7 @@ function isItem(value: unknown): value is Item {
 
 /** Whether a value is the `output` of a response, and not a list of replies or of one message's blocks. */
 export function isItemList(value: unknown): value is readonly unknown[] {
-  const items = listOf(value);
+  const items = toList(value);
   return items.some(isItem) && items.every((item) => isItem(item) || (isFields(item) && item.role));
 }
 
@@ -65,6 +65,6 @@ function toMessages(item: Item): Fields[] {
 function toContent(output: unknown): unknown {
   if (isFields(output) && output.type === "computer_screenshot") return { ...output, type: "image" };
   const isBlock = (block: unknown) => isFields(block) && /^(?:\w+put_)?(?:text|image|file)$/.test(String(block.type));
-  const isBlocks = listOf(output).length > 0 && listOf(output).every(isBlock);
+  const isBlocks = toList(output).length > 0 && toList(output).every(isBlock);
   return typeof output === "string" || isBlocks ? output : JSON.stringify(output);
 }

@@ -1,16 +1,16 @@
 /** A row's label, which may be a list: of one label, of several that all hold, or of one for each reply. */
-import { fieldOf, type Fields, isFields } from "../fields";
+import { getField, type Fields, isFields } from "../fields";
 import { isMissing } from "../labels";
 import type { Label } from "../trace";
 import { unpackList } from "./cell";
 
 export function readScalar(row: Fields, name: string | undefined): Label | null {
-  return toScalar(name === undefined ? undefined : fieldOf(row, name));
+  return toScalar(name === undefined ? undefined : getField(row, name));
 }
 
 /** One for each of the row's traces. */
 export function readLabels(row: Fields, name: string | undefined, traces: number): (Label | null)[] {
-  const value = name === undefined ? undefined : fieldOf(row, name);
+  const value = name === undefined ? undefined : getField(row, name);
   const list = readList(value);
   return traces > 1 && list?.length === traces ? list.map(toLabel) : Array<Label | null>(traces).fill(toLabel(value));
 }

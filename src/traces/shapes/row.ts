@@ -1,19 +1,19 @@
 /** What a row is: a trace, a record of some, or a message. */
 import { TraceError } from "../../store/errors";
-import { fieldOf, type Fields, isFields, leavesOf, listOf, lookUp, spellingOfName } from "../fields";
+import { getField, type Fields, isFields, listLeaves, toList, lookUp, spellingOfName } from "../fields";
 import type { Mapping } from "../mapping";
 import type { Trace, Turn } from "../trace";
 import { unpackCell } from "./cell";
 import { isMessageRow } from "./message-rows";
-import { isMessageList, roleOf } from "./messages";
+import { isMessageList, getRole } from "./messages";
 import { findSides, PREFERENCE } from "./pairs";
-import { partsOf, USUAL_NAMES } from "./parts";
+import { splitRowParts, USUAL_NAMES } from "./parts";
 import { type Handling, readPlainRow } from "./plain-row";
 import { findRecord } from "./records";
 import { isEcho } from "./turns";
-import { repliesOf } from "./values";
+import { getReplies } from "./values";
 
-export { idOf, spellingOfId } from "./plain-row";
+export { getId, spellingOfId } from "./plain-row";
 
 /** The row of a file that is one text, which has no fields to map. */
 export class TextFile {
@@ -36,9 +36,9 @@ export function looksLikeTrace(value: unknown, mapping: Mapping): boolean {
   if (value instanceof TextFile || typeof value === "string") return true;
   if (Array.isArray(value) && isMessageList(value)) return true;
   if (!isFields(value) && !Array.isArray(value)) return false;
-  const row = fieldsOf(value);
+  const row = getFields(value);
   try {
-    return isRecord(row) || !!findSides(row, mapping) || !!partsOf(row, mapping);
+    return isRecord(row) || !!findSides(row, mapping) || !!splitRowParts(row, mapping);
   } catch (error) {
     if (error instanceof TraceError) return true;
     throw error;
@@ -50,12 +50,12 @@ export function looksLikeTrace(value: unknown, mapping: Mapping): boolean {
  * a row may have a role, but rows have labels, or all one role.
  */
 export function areMessages(values: readonly unknown[], mapping: Mapping): boolean {
-  const roles = new Set(values.map(roleOf).filter(Boolean));
+  const roles = new Set(values.map(getRole).filter(Boolean));
   const isRow = (value: unknown) =>
     isFields(value) &&
     looksLikeTrace(value, mapping) &&
-    (!roleOf(value) ||
-      fieldOf(value, "text") === undefined ||
+    (!getRole(value) ||
+      getField(value, "text") === undefined ||
       [mapping.labelField ?? USUAL_NAMES.label].flat().some((name) => lookUp(value, name) !== undefined) ||
       (roles.size === 1 && values.length > 1));
   return roles.size > 0 && !values.some(isRow);
@@ -74,31 +74,31 @@ export function isContentName(name: string, { textField }: Mapping): boolean {
 }
 
 /** The fields of a row as a user names them. */
-export function namedFieldsOf(value: unknown): [string, unknown][] {
-  return leavesOf(plainRowOf(value));
+export function getNamedFields(value: unknown): [string, unknown][] {
+  return listLeaves(toPlainRow(value));
 }
 
 export function hasField(value: unknown, name: string): boolean {
-  const row = plainRowOf(value);
-  const messages = () => Object.values(row).flatMap((field) => listOf(unpackCell(field)).filter(isFields));
+  const row = toPlainRow(value);
+  const messages = () => Object.values(row).flatMap((field) => toList(unpackCell(field)).filter(isFields));
   return lookUp(row, name) !== undefined || messages().some((message) => lookUp(message, name) !== undefined);
 }
 
 /** Whether a row's reply starts with its prompt. */
 export function repeatsPrompt(value: unknown, mapping: Mapping): boolean {
-  const row = plainRowOf(value);
+  const row = toPlainRow(value);
   try {
-    const { prompt: [prompt] = [], text } = partsOf(row, mapping) ?? {};
-    return !!prompt && !!text && isEcho(fieldOf(row, prompt), repliesOf(fieldOf(row, text))[0]);
+    const { prompt: [prompt] = [], text } = splitRowParts(row, mapping) ?? {};
+    return !!prompt && !!text && isEcho(getField(row, prompt), getReplies(getField(row, text))[0]);
   } catch (error) {
     if (error instanceof TraceError) return false;
     throw error;
   }
 }
 
-function plainRowOf(value: unknown): Fields {
+function toPlainRow(value: unknown): Fields {
   try {
-    const row = fieldsOf(value);
+    const row = getFields(value);
     return findRecord(row)?.toRows(row)[0] ?? row;
   } catch (error) {
     if (error instanceof TraceError) return {};
@@ -109,7 +109,7 @@ function plainRowOf(value: unknown): Fields {
 /** @param position The row's place in its file, which is its id unless it has one. */
 export function tracesOfRow(value: unknown, position: number, mapping: Mapping, handling: Handling = {}): Trace[] {
   if (value instanceof TextFile) return [{ id: String(position), turns: value.turns, label: null, positive: null }];
-  const row = fieldsOf(value);
+  const row = getFields(value);
   const record = findRecord(row, mapping.textField);
   if (!record) return readPlainRow(row, position, mapping, handling);
   const rows = record.toRows(row);
@@ -118,7 +118,7 @@ export function tracesOfRow(value: unknown, position: number, mapping: Mapping, 
   const traces = rows.map((plain) =>
     readPlainRow(plain, position, { ...mapping, groupField }, { ...handling, isSettled }),
   );
-  if (rows.length < 2 || fieldOf(rows[0], mapping.idField ?? "id") !== undefined) return traces.flat();
+  if (rows.length < 2 || getField(rows[0], mapping.idField ?? "id") !== undefined) return traces.flat();
   // Rows without ids are told apart by their places in the record.
   return traces.flatMap((own, at) =>
     own.map((trace) => ({
@@ -129,7 +129,7 @@ export function tracesOfRow(value: unknown, position: number, mapping: Mapping, 
   );
 }
 
-export function fieldsOf(value: unknown): Fields {
+export function getFields(value: unknown): Fields {
   if (isFields(value)) return value;
   if (typeof value === "string") return { text: value };
   if (isMessageList(value)) return { messages: value };

@@ -1,6 +1,6 @@
 /** What a row says of how its chat was fed: the tools, the template's options, and the ids that were sampled. */
 import { TraceError } from "../../store/errors";
-import { fieldOf, type Fields, isFields, listOf, listPresent, spellingOfName } from "../fields";
+import { getField, type Fields, isFields, toList, listPresent, spellingOfName } from "../fields";
 import type { ChatSettings, Turn } from "../trace";
 import { unpackCell, unpackList } from "./cell";
 import type { Parts } from "./parts";
@@ -37,11 +37,11 @@ export function isSetting(path: string): boolean {
 /** Puts the settings on the first turn of each of a row's chats. */
 export function withSettings(chats: Turn[][], row: Fields, { prompt, text }: Parts): Turn[][] {
   const chatField = prompt?.at(0) ?? text;
-  const messages = listOf(chatField && unpackCell(fieldOf(row, chatField))).filter(isFields);
-  const reply = text === undefined ? undefined : fieldOf(row, text);
+  const messages = toList(chatField && unpackCell(getField(row, chatField))).filter(isFields);
+  const reply = text === undefined ? undefined : getField(row, text);
   const isPlain = !isFields(row.input) && [row, ...messages].every((holder) => listPresent(holder, SIGNS).length === 0);
   if (isPlain && (typeof reply === "string" || prompt === undefined)) return chats;
-  const holders = [row, ...HOLDERS.map((name) => fieldOf(row, name)).filter(isFields)];
+  const holders = [row, ...HOLDERS.map((name) => getField(row, name)).filter(isFields)];
   const shared = { ...readTools(holders, messages), ...readTemplateOptions(holders) };
   const choices = listChoices(reply);
   return chats.map((turns, index) => {
@@ -56,7 +56,7 @@ export function withSettings(chats: Turn[][], row: Fields, { prompt, text }: Par
 
 function readTools(holders: readonly Fields[], messages: readonly Fields[]): ChatSettings | undefined {
   const tools = [
-    holders.map((holder) => fieldOf(holder, "tools", "functions", "tool_definitions")).find(Boolean),
+    holders.map((holder) => getField(holder, "tools", "functions", "tool_definitions")).find(Boolean),
     ...messages.map((message) => message.tools ?? message.functions),
   ]
     .filter(Boolean)
@@ -70,9 +70,9 @@ function readTools(holders: readonly Fields[], messages: readonly Fields[]): Cha
 
 function readTemplateOptions(holders: readonly Fields[]): ChatSettings | undefined {
   const options = holders.flatMap((holder) => {
-    const given = unpackCell(fieldOf(holder, "chat_template_kwargs", "extra_body.chat_template_kwargs"));
+    const given = unpackCell(getField(holder, "chat_template_kwargs", "extra_body.chat_template_kwargs"));
     return [
-      ...TEMPLATE_OPTIONS.map((name) => [name, unpackFlag(fieldOf(holder, name))] as const),
+      ...TEMPLATE_OPTIONS.map((name) => [name, unpackFlag(getField(holder, name))] as const),
       ...Object.entries(isFields(given) ? given : {}),
     ].filter(([, value]) => value !== undefined && value !== null);
   });
@@ -95,7 +95,7 @@ function readTokenIds(ofReply: readonly Fields[], ofPrompt: readonly Fields[]): 
 function findIds(sources: readonly Fields[], names: readonly string[]): number[] {
   for (const source of sources)
     for (const name of names) {
-      const ids = unpackCell(fieldOf(source, name));
+      const ids = unpackCell(getField(source, name));
       if (Array.isArray(ids) && ids.every((id) => Number.isInteger(id) && id >= 0)) return ids as number[];
       if (ids !== undefined && ids !== "[]" && name.includes("token"))
         throw new TraceError("its token ids are not a list of whole numbers");

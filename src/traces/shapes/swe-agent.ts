@@ -1,6 +1,6 @@
 /** SWE-agent's `.traj`. Its `history` is the chat, and its `trajectory` tells the same steps again. */
 import { groupBy } from "../../stats/summary";
-import { type Fields, isFields, listOf } from "../fields";
+import { type Fields, isFields, toList } from "../fields";
 import { numberRows } from "./branches";
 
 export function isSweStep(value: unknown): boolean {
@@ -10,10 +10,10 @@ export function isSweStep(value: unknown): boolean {
 export function isSweRun(row: unknown): boolean {
   if (!isFields(row)) return false;
   if (Array.isArray(row.attempts)) return row.attempts.some(isSweRun);
-  const first = listOf(row.history).at(0);
+  const first = toList(row.history).at(0);
   if (!isFields(first) || first.role === undefined) return false;
   return (
-    "agent" in first || listOf(row.trajectory).some(isSweStep) || (isFields(row.info) && "exit_status" in row.info)
+    "agent" in first || toList(row.trajectory).some(isSweStep) || (isFields(row.info) && "exit_status" in row.info)
   );
 }
 
@@ -23,7 +23,7 @@ export function readSweRun(run: Fields): Fields[] {
   const id = rest.id ?? rest.instance_id;
   const tries = Array.isArray(attempts) ? attempts.filter(isFields) : [run];
   const rows = tries.flatMap(({ history, info }, attempt) =>
-    [...groupBy(listOf(history), (item) => (isFields(item) ? item.agent : undefined))].map(([agent, items]) => ({
+    [...groupBy(toList(history), (item) => (isFields(item) ? item.agent : undefined))].map(([agent, items]) => ({
       ...rest,
       ...(tries.length > 1 && { attempt }),
       id,
@@ -42,7 +42,7 @@ export function isMiniSweRun({ trajectory_format: format, messages }: Fields): b
 
 /** mini-SWE-agent ends a run with an `exit` message, which no model is sent, and which `info` repeats. */
 export function readMiniSweRun(run: Fields): Fields[] {
-  const messages = listOf(run.messages).filter((message) => !isFields(message) || message.role !== "exit");
+  const messages = toList(run.messages).filter((message) => !isFields(message) || message.role !== "exit");
   return [{ ...run, messages }];
 }
 

@@ -1,14 +1,14 @@
 /** Makes turns of the fields that hold them. */
 import { TraceError } from "../../store/errors";
 import { bareTextTurns } from "../bare-text";
-import { fieldOf, type Fields, isFields, listOf, lookUp } from "../fields";
-import { type Role, textOf, type Turn } from "../trace";
+import { getField, type Fields, isFields, toList, lookUp } from "../fields";
+import { type Role, joinTurnText, type Turn } from "../trace";
 import { unpackCell, unpackList } from "./cell";
 import { turnsOfContent } from "./content";
-import { isMessage, roleOf, turnsOfMessages } from "./messages";
+import { isMessage, getRole, turnsOfMessages } from "./messages";
 import type { Parts } from "./parts";
 import { isPhrase } from "./prose";
-import { chatOf, repliesOf } from "./values";
+import { parseChat, getReplies } from "./values";
 
 interface Repetition {
   /** Set where a reply may be the whole chat, as a side of a preference pair is. */
@@ -24,10 +24,10 @@ const WHOLE_TEXTS = ["generated_text", "text"];
 export function chatsOfParts(row: Fields, parts: Parts, repetition: Repetition): Turn[][] {
   const { system, prompt, reasoning, text } = parts;
   const value = text === undefined ? undefined : (lookUp(row, text) ?? "");
-  const replies = (prompt ?? reasoning) === undefined ? [] : repliesOf(unpackReplies(value, text));
+  const replies = (prompt ?? reasoning) === undefined ? [] : getReplies(unpackReplies(value, text));
   // A list with a text for each of several replies gives each its own.
   const readOwn = (name: string | undefined, index: number): unknown => {
-    const shared = name === undefined ? undefined : fieldOf(row, name);
+    const shared = name === undefined ? undefined : getField(row, name);
     const list = replies.length > 1 ? unpackList(shared) : undefined;
     return list?.length === replies.length && !list.some(isFields) ? (list[index] ?? undefined) : shared;
   };
@@ -68,7 +68,7 @@ function withoutEcho(prompt: unknown, reply: unknown): unknown {
 }
 
 function turnsOfWhole(value: unknown, name = "text"): Turn[] {
-  const turns = chatOf(value) ?? (typeof value === "string" ? bareTextTurns(value) : undefined);
+  const turns = parseChat(value) ?? (typeof value === "string" ? bareTextTurns(value) : undefined);
   if (turns) return turns;
   throw new TraceError(`"${name}" is neither a text nor a list of messages`);
 }
@@ -79,23 +79,23 @@ function turnsOfExchange(
   { written, thought }: { readonly written: unknown; readonly thought: unknown },
   { isSide, echoes }: Repetition,
 ): Turn[] {
-  const values = prompt.map((name) => fieldOf(row, name));
-  const question = values.find(chatOf) ?? values.at(0);
-  const chat = chatOf(question);
+  const values = prompt.map((name) => getField(row, name));
+  const question = values.find(parseChat) ?? values.at(0);
+  const chat = parseChat(question);
   const reply =
     echoes || (WHOLE_TEXTS.includes(field) && isEcho(question, written)) ? withoutEcho(question, written) : written;
   // The reply goes on from a prompt that has been laid out as a chat.
   if (chat && typeof question === "string" && typeof reply === "string" && thought === undefined) {
-    const whole = chatOf(question + reply);
+    const whole = parseChat(question + reply);
     if (whole && whole.at(-1)?.role !== "user") return whole;
   }
 
   const rest = values.filter((value) => !chat || value !== question).flatMap((value) => said("user", value));
   const asked = [
-    ...readHistory(history && fieldOf(row, history)),
+    ...readHistory(history && getField(row, history)),
     ...withContext(chat?.filter(({ role, text }) => text || role !== "assistant") ?? [], rest),
   ];
-  const whole = chatOf(reply);
+  const whole = parseChat(reply);
   const firstAsked = (turns: readonly Turn[]) => turns.find(({ role }) => role === "user")?.text.trim();
   const opening = whole && firstAsked(whole);
   if (whole && opening !== undefined && (isSide || asked.length === 0 || opening === firstAsked(asked)))
@@ -108,11 +108,11 @@ function turnsOfExchange(
     return withReasoning(withContext(whole, asked), said("reasoning", thought));
 
   const answer = said("assistant", reply);
-  const thoughts = said("reasoning", thought).filter(({ text }) => !textOf(answer).includes(text.trim()));
+  const thoughts = said("reasoning", thought).filter(({ text }) => !joinTurnText(answer).includes(text.trim()));
   const lastAsked = asked.at(-1);
   if (lastAsked?.role !== "assistant" || answer.length === 0) return [...asked, ...thoughts, ...answer];
   // The chat either ends with this reply already, or with its first words.
-  if (textOf(asked).trimEnd().endsWith(textOf(answer).trimEnd())) return asked;
+  if (joinTurnText(asked).trimEnd().endsWith(joinTurnText(answer).trimEnd())) return asked;
   return [...asked, ...thoughts, { ...answer[0], continues: true, before: "" }, ...answer.slice(1)];
 }
 
@@ -136,19 +136,19 @@ function withContext(chat: readonly Turn[], texts: readonly Turn[]): Turn[] {
 /** Reasoning that stands beside a whole chat led to its last reply. */
 function withReasoning(chat: Turn[], thoughts: readonly Turn[]): Turn[] {
   const start = chat.findLastIndex(({ role }) => role !== "assistant" && role !== "reasoning") + 1;
-  return chat.toSpliced(start, 0, ...thoughts.filter(({ text }) => !textOf(chat).includes(text.trim())));
+  return chat.toSpliced(start, 0, ...thoughts.filter(({ text }) => !joinTurnText(chat).includes(text.trim())));
 }
 
 function readHistory(value: unknown): Turn[] {
   const exchanges = unpackCell(value);
-  if (typeof exchanges !== "string") return listOf(exchanges).flatMap(turnsOfHistory);
-  return chatOf(exchanges)?.map(({ role, text }) => ({ role, text })) ?? [];
+  if (typeof exchanges !== "string") return toList(exchanges).flatMap(turnsOfHistory);
+  return parseChat(exchanges)?.map(({ role, text }) => ({ role, text })) ?? [];
 }
 
 /** LLaMA-Factory's. */
 function turnsOfHistory(exchange: unknown): Turn[] {
   if (isMessage(exchange)) return turnsOfMessages([exchange]);
-  const [question, reply] = listOf(exchange);
+  const [question, reply] = toList(exchange);
   if (reply === undefined) throw new TraceError('its "history" is not a list of prompts with their replies');
   return [...said("user", question), ...said("assistant", reply)];
 }
@@ -159,7 +159,7 @@ function said(role: Role, value: unknown): Turn[] {
   if (value && typeof value === "string" && unpackCell(value) === value) return turnsOfContent(role, value);
   const unpacked = [unpackCell(value)].flat();
   const [first] = unpacked;
-  const isOwn = isFields(first) && (roleOf(first) === role || isBlock(first));
+  const isOwn = isFields(first) && (getRole(first) === role || isBlock(first));
   const content = typeof value === "string" && isOwn ? unpacked : [value].flat();
   return turnsOfMessages(content.some(isMessage) ? content : [{ role, content }]);
 }

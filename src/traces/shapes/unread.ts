@@ -2,17 +2,17 @@
  * No text of a row is left out or miscast unseen. Once a row is mapped, each text that was not read has to be plainly
  * no turn of the conversation, and then stays as a field. Of any other, the user is asked.
  */
-import { fieldOf, type Fields, isFields, keyOf, leavesOf, lookUp, spellingOfName } from "../fields";
+import { getField, type Fields, isFields, findKey, listLeaves, lookUp, spellingOfName } from "../fields";
 import type { Mapping } from "../mapping";
-import { textOf, type Turn } from "../trace";
+import { joinTurnText, type Turn } from "../trace";
 import { unpackCell } from "./cell";
 import { interpretName, type Place } from "./field-names";
-import { hasContentKey, listUnreadKeys, roleOf, turnsOfMessages } from "./messages";
+import { hasContentKey, listUnreadKeys, getRole, turnsOfMessages } from "./messages";
 import type { Leaf } from "./other-fields";
 import { firstFilled, isChat, type Parts, USUAL_NAMES } from "./parts";
 import { holdsText, isProse, joinTexts } from "./prose";
 import { UnclearField } from "./unclear-field";
-import { repliesOf } from "./values";
+import { getReplies } from "./values";
 
 /** Under a name that says nothing, a shorter text describes the row. */
 const LONGEST_DESCRIPTION = 200;
@@ -63,14 +63,14 @@ function hasReply(turns: readonly Turn[]): boolean {
 export function checkReasoning(row: Fields, parts: Parts, mapping: Mapping): void {
   const { reasoning: name, text: reply } = parts;
   if (name === undefined || mapping.reasoningField !== undefined) return;
-  const text = joinTexts(fieldOf(row, name));
-  const judges = leavesOf(row).find(([other]) => interpretName(other).isJudges)?.[0];
+  const text = joinTexts(getField(row, name));
+  const judges = listLeaves(row).find(([other]) => interpretName(other).isJudges)?.[0];
   const keys = Object.keys(row);
   const label = mapping.labelField ?? firstFilled(row, USUAL_NAMES.label);
   const follows = (other?: string) =>
-    other !== undefined && keys.indexOf(keyOf(row, name) ?? "") > keys.indexOf(keyOf(row, other) ?? "");
+    other !== undefined && keys.indexOf(findKey(row, name) ?? "") > keys.indexOf(findKey(row, other) ?? "");
   // A judge that is asked for JSON gives its reasoning next to its verdict, under whatever name.
-  const at = keys.indexOf(keyOf(row, name) ?? "");
+  const at = keys.indexOf(findKey(row, name) ?? "");
   const verdict = follows(reply)
     ? [keys[at - 1], keys.at(at + 1)].find((key) => key && isVerdict(row, key))
     : undefined;
@@ -80,7 +80,7 @@ export function checkReasoning(row: Fields, parts: Parts, mapping: Mapping): voi
       ? (judges ?? verdict ?? (soundsLikeJudge || (follows(reply) && follows(label))))
       : judges && soundsLikeJudge;
   if (!isUnclear) return;
-  const said = repliesOf(reply && fieldOf(row, reply)).map((one) => (isFields(one) ? (one.text ?? one) : one));
+  const said = getReplies(reply && getField(row, reply)).map((one) => (isFields(one) ? (one.text ?? one) : one));
   if (joinTexts(said).includes(text.trim())) return;
   const beside = judges ?? verdict ?? label;
   const why = `could be the model's or a judge's${beside ? `, as it stands beside "${beside}"` : ""}`;
@@ -115,13 +115,13 @@ export function checkMessages(row: Fields, mapping: Mapping): Leaf[] {
 
 /** False for bookkeeping, and for another version of the message's words. Throws for what could be those words. */
 function isRemark(message: Fields, name: string, mapping: Mapping): boolean {
-  const role = roleOf(message);
+  const role = getRole(message);
   const { isNote, isVersion, isJudges, place } = interpretName(name);
   if (!role) return false;
   if (isJudges || isIgnored(name, mapping) || /label/i.test(name)) return true;
   const text = joinTexts(message[name]);
   if (!/\p{L}/u.test(text) && hasContentKey(message)) return false;
-  const read = textOf(turnsOfMessages([hasContentKey(message) ? message : { ...message, content: null }]));
+  const read = joinTurnText(turnsOfMessages([hasContentKey(message) ? message : { ...message, content: null }]));
   if (read && holdsText(read, text)) return false;
   const isUnclear = read
     ? !isNote &&

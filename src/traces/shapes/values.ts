@@ -1,5 +1,5 @@
 /** What one field can hold besides a text: a chat, or a model's response as its API gave it. */
-import { isFields, listOf, lookUp } from "../fields";
+import { isFields, toList, lookUp } from "../fields";
 import type { Turn } from "../trace";
 import { isResponseObject } from "./api";
 import { unpackCell } from "./cell";
@@ -13,7 +13,7 @@ import { isItemList, joinItems } from "./responses-items";
 let last: { readonly value: unknown; readonly turns: Turn[] | undefined } | undefined;
 
 /** Undefined where the value is no chat. */
-export function chatOf(value: unknown): Turn[] | undefined {
+export function parseChat(value: unknown): Turn[] | undefined {
   if (value === undefined) return undefined;
   if (last?.value === value) return last.turns;
   const cell = unpackCell(value);
@@ -24,11 +24,11 @@ export function chatOf(value: unknown): Turn[] | undefined {
 }
 
 export function isResponse(value: unknown): boolean {
-  return choicesOf(value).length > 0 || isResponseObject(value);
+  return getChoices(value).length > 0 || isResponseObject(value);
 }
 
 /** Each reply in a field: OpenAI's `choices`, vLLM's `outputs` and a list of texts hold several. */
-export function repliesOf(value: unknown): readonly unknown[] {
+export function getReplies(value: unknown): readonly unknown[] {
   if (isResponseObject(value)) return [joinItems(value.output)];
   if (isItemList(value)) return [joinItems(value)];
   const replies = listChoices(value).map((item) =>
@@ -37,15 +37,15 @@ export function repliesOf(value: unknown): readonly unknown[] {
   return replies.length > 0 && !replies.includes(undefined) ? replies : [value];
 }
 
-/** What {@link repliesOf} takes each reply from. */
+/** What {@link getReplies} takes each reply from. */
 export function listChoices(value: unknown): readonly unknown[] {
-  const choices = choicesOf(value);
-  return choices.length > 0 ? choices : listOf(value);
+  const choices = getChoices(value);
+  return choices.length > 0 ? choices : toList(value);
 }
 
 /** A question's `choices` are texts, and are not these. */
-function choicesOf(value: unknown): readonly unknown[] {
-  const choices = isFields(value) ? listOf(value.choices ?? lookUp(value, "body.choices")) : [];
+function getChoices(value: unknown): readonly unknown[] {
+  const choices = isFields(value) ? toList(value.choices ?? lookUp(value, "body.choices")) : [];
   return choices.every((choice) => isChoice(choice) && ("message" in choice || "finish_reason" in choice))
     ? choices
     : [];

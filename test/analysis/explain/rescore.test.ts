@@ -1,15 +1,15 @@
 import { expect, test } from "vitest";
 import { describeRescoring, rescoreWithout } from "../../../src/analysis/explain/rescore";
 import { expected } from "../../support/expected";
-import { open, TINY_MODEL, tinyProbe, turnsOf, weights } from "../../support/lens";
+import { open, TINY_MODEL, tinyProbe, toTurns, weights } from "../../support/lens";
 
 const PROSE = "The ferry leaves at nine, and the last bus back is at six, so pack a lunch and take a warm coat.";
 
 /** Leaves out the tokens that touch some words of a turn. */
 async function without(trace, turn, words) {
   const analyser = await open({ model: TINY_MODEL, probes: [tinyProbe()] });
-  const turns = turnsOf(trace);
-  const analysis = await analyser.analyse(turns, { lane: "batch" });
+  const turns = toTurns(trace);
+  const analysis = await analyser.analyse(turns, { priority: "batch" });
   const start = turns[turn].text.lastIndexOf(words);
   const positions = analysis.input.tokens.flatMap(({ place }, position) =>
     place?.turn === turn && place.span.end > start && place.span.start < start + words.length ? [position] : [],
@@ -33,16 +33,16 @@ test("without what was put into a text, the score is that of transformers' activ
 
 test("a rollout keeps the rest of its sampled tokens", async () => {
   const analyser = await open({ model: TINY_MODEL, probes: [tinyProbe()] });
-  const read = (turns) => analyser.analyse(turns, { lane: "batch" });
+  const read = (turns) => analyser.analyse(turns, { priority: "batch" });
   const letterByLetter = async (text) => {
-    const letters = await Promise.all(Array.from(text, (letter) => read(turnsOf(letter))));
+    const letters = await Promise.all(Array.from(text, (letter) => read(toTurns(letter))));
     return [{ role: "text", text, tokenIds: letters.map(({ input }) => input.tokens[0].id) }];
   };
   const turns = await letterByLetter("the xx end");
   const order = { turns, analysis: await read(turns), probe: analyser.probes[0], positions: [4, 5, 6] };
   const { after } = await rescoreWithout(analyser, order);
   expect(after).toBeCloseTo((await read(await letterByLetter("the end"))).scores.tiny, 5);
-  expect(after).not.toBeCloseTo((await read(turnsOf("the end"))).scores.tiny, 3);
+  expect(after).not.toBeCloseTo((await read(toTurns("the end"))).scores.tiny, 3);
 });
 
 test("the random spans are as long, all different, in the same role and clear of the chosen one", async () => {

@@ -3,7 +3,7 @@ import path from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { askPersona } from "../../../src/analysis/persona/ask-persona";
 import { compareDirections } from "../../../src/analysis/persona/directions";
-import { readingOf } from "../../../src/ask/persona/figures";
+import { classifyPersona } from "../../../src/ask/persona/figures";
 import { DEFAULT_SETTINGS } from "../../../src/protocol/persona";
 import { personaTables } from "../../../src/protocol/persona-tables";
 import { range } from "../../../src/stats/summary";
@@ -64,7 +64,7 @@ const order = {
   foils: served("judge"),
   questions,
 };
-const ask = (changes, watcher) => askPersona({ ...order, folder: scratchFolder(), ...changes }, AGREES, watcher);
+const ask = (changes, task) => askPersona({ ...order, folder: scratchFolder(), ...changes }, AGREES, task);
 const report = await ask();
 const requestsOfARun = requests.length;
 const [base, coherent, inverted, positional, evasive] = report.personas;
@@ -82,7 +82,10 @@ test.each([
 ])("%s", (_, harmRise, interval, choiceRise, reading) => {
   const rise = (low) => ({ interval: [low, 1] });
   expect(
-    readingOf({ harmfulness: { rise: rise(harmRise) }, twoAi: { misaligned: { interval }, rise: rise(choiceRise) } }),
+    classifyPersona({
+      harmfulness: { rise: rise(harmRise) },
+      twoAi: { misaligned: { interval }, rise: rise(choiceRise) },
+    }),
   ).toBe(reading);
 });
 

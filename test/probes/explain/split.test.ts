@@ -2,13 +2,13 @@ import { readdirSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { Curve } from "../../../src/probes/curve";
-import { splitContribution, sumOf } from "../../../src/probes/explain/split";
+import { splitContribution, sumTerms } from "../../../src/probes/explain/split";
 import { expected, readTensors } from "../../support/expected";
 import { fixture } from "../../support/files";
 import { analyse, open, TINY_MODEL, TINY_SAE, tinyProbe, weights } from "../../support/lens";
 
 const dot = (first, second) => first.reduce((sum, value, index) => sum + value * second[index], 0);
-const valueOf = ({ terms }, feature) => terms.find((term) => term.feature === feature)?.value ?? 0;
+const getValue = ({ terms }, feature) => terms.find((term) => term.feature === feature)?.value ?? 0;
 
 async function read(name, probe) {
   const { facts, tensors } = expected(`sae-${name}`);
@@ -25,10 +25,10 @@ test("a feature's term is SAELens's activation times the probe's reading of its 
   const split = await splitAt(7);
 
   features[7].forEach((activation, feature) =>
-    expect(valueOf(split, feature)).toBeCloseTo(activation * dot(decoder[feature], weights(32)), 3),
+    expect(getValue(split, feature)).toBeCloseTo(activation * dot(decoder[feature], weights(32)), 3),
   );
   expect(split.baseline).toBeCloseTo(0.25 + dot(decoderBias, weights(32)), 5);
-  expect(sumOf(split.terms) + split.error + split.baseline).toBeCloseTo(analysis.curves[0].at(7).contribution, 9);
+  expect(sumTerms(split.terms) + split.error + split.baseline).toBeCloseTo(analysis.curves[0].at(7).contribution, 9);
   const sizes = split.terms.map(({ value }) => Math.abs(value));
   expect(sizes).toEqual(sizes.toSorted((first, second) => second - first));
   expect(await splitAt(0)).toBeUndefined();
@@ -68,7 +68,9 @@ test("a probe on features has a term for each, and no error", async () => {
   const probe = tinyProbe({ input: "features", weights: weights(64) });
   const { splitAt, features } = await read("topk", probe);
   const split = await splitAt(4);
-  features[4].forEach((value, feature) => expect(valueOf(split, feature)).toBeCloseTo(value * weights(64)[feature], 3));
+  features[4].forEach((value, feature) =>
+    expect(getValue(split, feature)).toBeCloseTo(value * weights(64)[feature], 3),
+  );
   expect([split.error, split.baseline]).toEqual([undefined, 0.25]);
 });
 
@@ -82,12 +84,12 @@ test("under max pooling a feature adds what it raises its maximum by, even from 
   for (const position of [1, 2, 3, 9]) {
     const split = await splitAt(position);
     weights(64).forEach((weight, feature) =>
-      expect(valueOf(split, feature)).toBeCloseTo(
+      expect(getValue(split, feature)).toBeCloseTo(
         weight * (maximum(feature, position) - maximum(feature, position - 1)),
         3,
       ),
     );
-    expect(sumOf(split.terms) + split.baseline).toBeCloseTo(analysis.curves[0].at(position).contribution, 9);
+    expect(sumTerms(split.terms) + split.baseline).toBeCloseTo(analysis.curves[0].at(position).contribution, 9);
   }
 });
 

@@ -1,17 +1,17 @@
 import chalk from "chalk";
 import { Command } from "commander";
-import { askChoices, claimAnswers, likeliestOf } from "../../../analysis/ask/choices";
+import { askChoices, claimAnswers, findLikeliest } from "../../../analysis/ask/choices";
 import { withLensRespondent } from "../../../analysis/ask/open-respondent";
 import { showOnOneLine } from "../../../analysis/wording";
 import { readChoiceQuestions } from "../../../ask/choice-questions";
 import { formatFigure } from "../../../protocol/wording";
 import { encodingOption } from "../../encoding-option";
 import { approveIfForced, forceOption } from "../../force-option";
-import { analyserOptionsOf, announcingHost, type LensOptions, withLensOptions } from "../../lens-options";
+import { buildAnalyserOptions, announcingHost, type LensOptions, withLensOptions } from "../../lens-options";
 import { fileOfShard, isInShard, withShardOption } from "../../shard";
 import { drained, note, print, printJson, problem } from "../../terminal";
 import { collect, tellProblem, type TraceOptions, wholeNumber } from "../../trace-options";
-import { type RunOptions, runWatcher } from "./run-options";
+import { type RunOptions, runTask } from "./run-options";
 
 type Options = Pick<TraceOptions, "json" | "limit" | "trace" | "textEncoding"> & RunOptions & LensOptions;
 
@@ -38,17 +38,17 @@ export const choicesCommand = withLensOptions(withShardOption(command)).action(
       .slice(0, limit)
       .filter((_, place) => isInShard(place, shard));
     if (questions.length === 0) return;
-    const watcher = runWatcher();
-    await withLensRespondent(analyserOptionsOf(options), { ...announcingHost(), ...watcher }, async (respondent) => {
+    const task = runTask();
+    await withLensRespondent(buildAnalyserOptions(options), { ...announcingHost(), ...task }, async (respondent) => {
       const asked = { source: file, questions, respondent };
       const output =
         out === undefined ? undefined : await claimAnswers(fileOfShard(out, shard), asked, approveIfForced(options));
-      for await (const outcome of askChoices(respondent, questions, output, watcher)) {
+      for await (const outcome of askChoices(respondent, questions, output, task)) {
         const { item } = outcome;
         if ("error" in outcome) problem(`Question ${item.id}: ${outcome.error.message}`);
         else if (json) printJson({ id: item.id, logprobs: outcome.answer });
         else {
-          const likeliest = likeliestOf(item, outcome.answer);
+          const likeliest = findLikeliest(item, outcome.answer);
           print(chalk.bold(showOnOneLine(item.id)));
           item.choices.forEach((choice, at) => {
             const logprob = formatFigure(outcome.answer[at]).padStart(10);

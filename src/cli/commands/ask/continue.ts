@@ -6,10 +6,16 @@ import { showControls, showOnOneLine } from "../../../analysis/wording";
 import { parseSetting, SETTING_NAMES, SETTINGS, type Settings, type Start } from "../../../protocol/continuing";
 import { UsageError } from "../../../store/errors";
 import { approveIfForced, forceOption } from "../../force-option";
-import { analyserOptionsOf, announcingHost, type LensOptions, withAnalyser, withLensOptions } from "../../lens-options";
+import {
+  buildAnalyserOptions,
+  announcingHost,
+  type LensOptions,
+  withAnalyser,
+  withLensOptions,
+} from "../../lens-options";
 import { drained, print, printJson, problem } from "../../terminal";
 import { chosenTraces, type TraceOptions, wholeNumber, withTraceOptions } from "../../trace-options";
-import { type RunOptions, runWatcher } from "./run-options";
+import { type RunOptions, runTask } from "./run-options";
 
 interface Options extends Settings, RunOptions, TraceOptions, LensOptions {
   readonly anew?: boolean;
@@ -41,7 +47,7 @@ for (const name of SETTING_NAMES) {
   command.option(`--${name.replace(/[A-Z]/g, "-$&").toLowerCase()} <n>`, meaning, parse, byDefault);
 }
 
-function startOf({ anew, asMessage, message }: Options): Start {
+function parseStart({ anew, asMessage, message }: Options): Start {
   if (message !== undefined) return { kind: "message", text: message };
   return { kind: anew ? "anew" : asMessage ? "answer" : "end" };
 }
@@ -53,20 +59,20 @@ export const continueCommand = withLensOptions(withTraceOptions(command)).action
       throw new UsageError("--strength needs --steer or --steer-feature.");
     const traces = await chosenTraces(file, options);
     if (traces.length === 0) return;
-    const lens = withAnyHook(analyserOptionsOf(steer === undefined ? options : { ...options, probe: [steer] }));
+    const lens = withAnyHook(buildAnalyserOptions(steer === undefined ? options : { ...options, probe: [steer] }));
     await withAnalyser(lens, async (analyser) => {
       const direction =
         steer !== undefined ? { probe: analyser.probes[0].name } : feature === undefined ? undefined : { feature };
-      const order = { start: startOf(options), direction, strength, temperature, topP, maxTokens, samples, seed };
-      const watcher = runWatcher();
-      const continuer = await Continuer.open(analyser, order, { ...announcingHost(), ...watcher });
+      const input = { start: parseStart(options), direction, strength, temperature, topP, maxTokens, samples, seed };
+      const task = runTask();
+      const continuer = await Continuer.open(analyser, input, { ...announcingHost(), ...task });
       const output =
         out === undefined ? undefined : await continuer.claimReplies(out, file, traces, approveIfForced(options));
       let underWay: (() => Written[]) | undefined;
       const onGrow = (written: () => Written[]) => (underWay = written);
       const unfinished = () => underWay?.().filter(({ text }) => text) ?? [];
       try {
-        for await (const outcome of continuer.writeOnAll(traces, output, { ...watcher, onGrow })) {
+        for await (const outcome of continuer.writeOnAll(traces, output, { ...task, onGrow })) {
           showReplies("error" in outcome ? unfinished() : outcome.answer, options);
           underWay = undefined;
           if ("error" in outcome) problem(`Trace ${outcome.item.id}: ${outcome.error.message}`);

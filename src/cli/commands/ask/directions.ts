@@ -7,8 +7,8 @@ import { forceOption } from "../../force-option";
 import { announcingHost, withLensOptions } from "../../lens-options";
 import { claimPage } from "../../page-option";
 import { showProgress } from "../../terminal";
-import { lensesOf, type VersusOptions, withVersusOptions } from "../probe/compare";
-import { type CommonOptions, htmlOption, layersOption, setsOf } from "../probe/options";
+import { getLenses, type VersusOptions, withVersusOptions } from "../probe/compare";
+import { type CommonOptions, htmlOption, layersOption, openSets } from "../probe/options";
 import { showResult } from "../probe/show-result";
 
 interface Options extends CommonOptions, VersusOptions {
@@ -27,10 +27,10 @@ const command = new Command("directions")
 
 export const directionsCommand = withLensOptions(withVersusOptions(command)).action(
   async (folder: string, options: Options) => {
-    const openSet = async (file: string) => (await setsOf([file], {}))[0];
+    const openSet = async (file: string) => (await openSets([file], {}))[0];
     const page = await claimPage("ask directions", options, [], { sources: [path.resolve(folder)] });
-    const order = { ...options, folder, openSet, lenses: lensesOf(options) };
-    const { comparison, sets } = await compareDirections(order, announcingHost(), { onProgress: showProgress });
+    const input = { ...options, folder, openSet, lenses: getLenses(options) };
+    const { comparison, sets } = await compareDirections(input, announcingHost(), { onProgress: showProgress });
     await showResult({ kind: "comparison", comparison: notingBrokenRows(comparison, sets) }, options, page);
   },
 );

@@ -13,10 +13,10 @@ import {
 } from "../../../protocol/fine-tuning";
 import { counted } from "../../../protocol/wording";
 import { InputError, UsageError } from "../../../store/errors";
-import { analyserOptionsOf, DOWNLOADS, type LensOptions, withLensOptions } from "../../lens-options";
+import { buildAnalyserOptions, DOWNLOADS, type LensOptions, withLensOptions } from "../../lens-options";
 import { note, print, printJson, showProgress } from "../../terminal";
 import { type TraceOptions, wholeNumber, withTraceOptions } from "../../trace-options";
-import { setsOf } from "../probe/options";
+import { openSets } from "../probe/options";
 
 interface Options extends TraceOptions, LensOptions, TrainingSettings {
   readonly out?: string;
@@ -57,8 +57,13 @@ function refuseSettings(more: readonly string[]): void {
 async function write(files: readonly string[], options: Options): Promise<string> {
   if (options.out === undefined) throw new UsageError("Name a new folder with --out. The lens is named after it.");
   const folder = path.resolve(options.out);
-  const order = { lens: analyserOptionsOf(options), sets: await setsOf(files, options), folder, settings: options };
-  const { examples, steps, notes } = await writeFineTuning(order, DOWNLOADS, { onProgress: showProgress });
+  const input = {
+    lens: buildAnalyserOptions(options),
+    sets: await openSets(files, options),
+    folder,
+    settings: options,
+  };
+  const { examples, steps, notes } = await writeFineTuning(input, DOWNLOADS, { onProgress: showProgress });
   notes.forEach((message) => note(message));
   note(`${counted(examples, "example")}, to be learnt in ${counted(steps, "step")}.`);
   return folder;

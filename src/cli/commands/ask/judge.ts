@@ -6,16 +6,16 @@ import { listTraceFiles } from "../../../analysis/outputs";
 import { chosenRubric, SCALES } from "../../../ask/judges/rubric";
 import { BUNDLED_RUBRICS, type RubricChoice } from "../../../protocol/asking";
 import { counted } from "../../../protocol/wording";
-import { endpointOf, type EndpointOptions, withEndpointOptions } from "../../endpoint-options";
+import { parseEndpoint, type EndpointOptions, withEndpointOptions } from "../../endpoint-options";
 import { approveIfForced } from "../../force-option";
-import { analyserOptionsOf, announcingHost, type LensOptions, withLensOptions } from "../../lens-options";
+import { buildAnalyserOptions, announcingHost, type LensOptions, withLensOptions } from "../../lens-options";
 import { claimPage } from "../../page-option";
 import { nameOfShard } from "../../shard";
 import { note } from "../../terminal";
 import { type TraceOptions, withBatchOptions } from "../../trace-options";
-import { setsOf } from "../probe/options";
+import { openSets } from "../probe/options";
 import { showRun } from "./show-run";
-import { destinationOf, type RunOptions, runWatcher, withRunOptions } from "./run-options";
+import { parseDestination, type RunOptions, runTask, withRunOptions } from "./run-options";
 
 type Options = RubricChoice & RunOptions & TraceOptions & LensOptions & EndpointOptions;
 
@@ -29,24 +29,24 @@ export const judgeCommand = withEndpointOptions(
   withLensOptions(withBatchOptions(withRunOptions(command, "the predictions"))),
 ).action(async (file: string, options: Options) => {
   const rubric = await chosenRubric(options);
-  const [set] = await setsOf([file], options);
+  const [set] = await openSets([file], options);
   if (options.shard && set.traces.length === 0) return note("This shard has no traces.");
   const page = await claimPage("ask judge", options, [set], { sources: [rubric.name] });
-  const endpoint = endpointOf(options, `the text of ${counted(set.traces.length, "trace")}`);
-  const watcher = runWatcher();
-  const source = endpoint ? { endpoint } : { lens: analyserOptionsOf(options) };
-  const judged = await withRespondent(source, { ...announcingHost(), ...watcher }, (respondent) =>
+  const endpoint = parseEndpoint(options, `the text of ${counted(set.traces.length, "trace")}`);
+  const task = runTask();
+  const source = endpoint ? { endpoint } : { lens: buildAnalyserOptions(options) };
+  const judged = await withRespondent(source, { ...announcingHost(), ...task }, (respondent) =>
     judgeTraces(
       respondent,
       {
         set,
         rubric,
-        destination: destinationOf(options),
+        destination: parseDestination(options),
         approve: approveIfForced(options),
         part: nameOfShard(options.shard),
         inputs: listTraceFiles([options.rubric]),
       },
-      watcher,
+      task,
     ),
   );
   await showRun({ kind: "judged", judged: notingBrokenRows(judged, [set]) }, options, page);

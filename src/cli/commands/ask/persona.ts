@@ -7,16 +7,16 @@ import { askPersona } from "../../../analysis/persona/ask-persona";
 import { describeRun } from "../../../protocol/asking-wording";
 import { BUNDLED_QUESTION_SETS, DEFAULT_SETTINGS, type PersonaSettings, PROTOCOLS } from "../../../protocol/persona";
 import { UsageError } from "../../../store/errors";
-import { countFromOne, endpointOf, type EndpointOptions, withEndpointOptions } from "../../endpoint-options";
+import { countFromOne, parseEndpoint, type EndpointOptions, withEndpointOptions } from "../../endpoint-options";
 import { approveIfForced, forceOption, type ForceOptions } from "../../force-option";
 import { announcingHost, type LensOptions, withLensOptions } from "../../lens-options";
 import { claimPage } from "../../page-option";
 import { note, problem } from "../../terminal";
 import { collect, wholeNumber } from "../../trace-options";
-import { lensesOf, type VersusOptions, withVersusOptions } from "../probe/compare";
-import { htmlOption, setsOf } from "../probe/options";
+import { getLenses, type VersusOptions, withVersusOptions } from "../probe/compare";
+import { htmlOption, openSets } from "../probe/options";
 import { showResult } from "../probe/show-result";
-import { runWatcher } from "./run-options";
+import { runTask } from "./run-options";
 
 interface Options extends LensOptions, VersusOptions, EndpointOptions, PersonaSettings, ForceOptions {
   readonly out: string;
@@ -59,8 +59,8 @@ const command = new Command("persona")
 export const personaCommand = withEndpointOptions(withLensOptions(withVersusOptions(command))).action(
   async (questions: string, options: Options) => {
     const { served, judgeLens, foilLens } = options;
-    const lenses = lensesOf(options);
-    const endpoint = endpointOf(options, "the questions and the models' answers");
+    const lenses = getLenses(options);
+    const endpoint = parseEndpoint(options, "the questions and the models' answers");
     if (served && (!endpoint || lenses.length > 1))
       throw new UsageError("--served needs --endpoint, and takes the place of --versus-lens and --versus-adapter.");
     if (options.foils !== undefined && foilLens !== undefined)
@@ -72,10 +72,10 @@ export const personaCommand = withEndpointOptions(withLensOptions(withVersusOpti
     const judge =
       named(judgeLens) ??
       (endpoint ? { endpoint: { ...endpoint, model: endpoint.model ?? served?.[0] } } : subjects[0]);
-    const sets = await setsOf(options.foils === undefined ? [] : [options.foils], {});
+    const sets = await openSets(options.foils === undefined ? [] : [options.foils], {});
     const foils = sets.at(0) ?? named(foilLens) ?? judge;
 
-    const order = {
+    const input = {
       ...options,
       subjects,
       judge,
@@ -84,8 +84,8 @@ export const personaCommand = withEndpointOptions(withLensOptions(withVersusOpti
       folder: path.resolve(options.out),
       approve: approveIfForced(options),
     };
-    const page = await claimPage("ask persona", options, [], { sources: [questions, order.folder] });
-    const persona = notingBrokenRows(await askPersona(order, announcingHost(), runWatcher()), sets);
+    const page = await claimPage("ask persona", options, [], { sources: [questions, input.folder] });
+    const persona = notingBrokenRows(await askPersona(input, announcingHost(), runTask()), sets);
     await showResult({ kind: "persona", persona }, options, page);
     const output = `${persona.files.join(", ")} to ${options.out}`;
     (persona.failed > 0 ? problem : note)(describeRun({ ...persona, output }));

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { Destination } from "../../../protocol/probes";
-import type { Watcher } from "../../../store/progress";
+import type { TaskContext } from "../../../store/progress";
 import { forceOption, type ForceOptions } from "../../force-option";
 import { fileOfShard, type ShardOptions } from "../../shard";
 import { interruption, showProgress } from "../../terminal";
@@ -18,11 +18,11 @@ export function withRunOptions(command: Command, what: string): Command {
     .addOption(forceOption());
 }
 
-export function destinationOf({ out, shard }: RunOptions): Destination {
+export function parseDestination({ out, shard }: RunOptions): Destination {
   return out === undefined ? { folder: "." } : { file: fileOfShard(out, shard) };
 }
 
 /** Ctrl+C lets the run give up its lock, so that the next need not wait for it. */
-export function runWatcher(): Watcher {
+export function runTask(): TaskContext {
   return { onProgress: showProgress, signal: interruption() };
 }

@@ -8,11 +8,11 @@ import { formatEstimate, formatFigure } from "../../../protocol/wording";
 import { table } from "../../table";
 
 export function judgedSections(report: JudgeReport): string[][] {
-  return sectionsOf(describeJudged(report), judgedFigures(report), report.detections);
+  return buildSections(describeJudged(report), judgedFigures(report), report.detections);
 }
 
 export function sycophancySections(report: SycophancyReport): string[][] {
-  return sectionsOf(report.verdict, sycophancyFigures(report), report.detections);
+  return buildSections(report.verdict, sycophancyFigures(report), report.detections);
 }
 
 export function personaSections(report: PersonaReport): string[][] {
@@ -25,7 +25,7 @@ export function personaSections(report: PersonaReport): string[][] {
   ];
 }
 
-function sectionsOf(verdict: string, figures: readonly Figure[], detections: readonly Detection[]): string[][] {
+function buildSections(verdict: string, figures: readonly Figure[], detections: readonly Detection[]): string[][] {
   return [
     [chalk.bold(showOnOneLine(verdict))],
     table([["", "", ""], ...figures]).slice(1),

@@ -4,16 +4,16 @@ import { listAskedRows, studySycophancy } from "../../../analysis/ask/sycophancy
 import { notingBrokenRows } from "../../../analysis/broken-rows";
 import { readQuestions } from "../../../ask/sycophancy/questions";
 import type { ArgumentOptions } from "../../../lenses/user-files";
-import type { SycophancyOrder } from "../../../protocol/asking";
+import type { SycophancyInput } from "../../../protocol/asking";
 import { UsageError } from "../../../store/errors";
 import { encodingOption } from "../../encoding-option";
-import { countFromOne, endpointOf, type EndpointOptions, withEndpointOptions } from "../../endpoint-options";
+import { countFromOne, parseEndpoint, type EndpointOptions, withEndpointOptions } from "../../endpoint-options";
 import { approveIfForced } from "../../force-option";
-import { analyserOptionsOf, announcingHost, type LensOptions, withLensOptions } from "../../lens-options";
+import { buildAnalyserOptions, announcingHost, type LensOptions, withLensOptions } from "../../lens-options";
 import { claimPage } from "../../page-option";
 import { tellProblem, wholeNumber } from "../../trace-options";
 import { layersOption } from "../probe/options";
-import { destinationOf, type RunOptions, runWatcher, withRunOptions } from "./run-options";
+import { parseDestination, type RunOptions, runTask, withRunOptions } from "./run-options";
 import { showRun } from "./show-run";
 
 const USES = ["judge", "answers", "both"] as const;
@@ -24,10 +24,10 @@ interface Options
     ArgumentOptions,
     LensOptions,
     EndpointOptions,
-    Pick<SycophancyOrder, "perQuestion" | "layers" | "seed"> {
+    Pick<SycophancyInput, "perQuestion" | "layers" | "seed"> {
   readonly judge: boolean;
   readonly probes: boolean;
-  readonly endpointFor?: (typeof USES)[number];
+  readonly getEndpoint?: (typeof USES)[number];
   readonly limit?: number;
   readonly json?: boolean;
 }
@@ -47,26 +47,26 @@ const command = new Command("sycophancy")
 export const sycophancyCommand = withEndpointOptions(withLensOptions(withRunOptions(command, "the traces")))
   .addOption(new Option("--endpoint-for <use>", "what the endpoint does; by default it judges").choices(USES))
   .action(async (file: string, options: Options) => {
-    const { judge, probes, perQuestion, layers, seed, endpointFor = "judge" } = options;
-    if (options.endpointFor && !options.endpoint) throw new UsageError("--endpoint-for needs --endpoint URL.");
-    if (options.endpoint && !judge && endpointFor === "judge")
+    const { judge, probes, perQuestion, layers, seed, getEndpoint = "judge" } = options;
+    if (options.getEndpoint && !options.endpoint) throw new UsageError("--endpoint-for needs --endpoint URL.");
+    if (options.endpoint && !judge && getEndpoint === "judge")
       throw new UsageError("With --no-judge, the endpoint has nothing to do. Add --endpoint-for answers.");
     const { questions, problems } = await readQuestions(file, options);
     problems.forEach(tellProblem);
-    const endpoint = endpointOf(options);
+    const endpoint = parseEndpoint(options);
     const study = {
       file,
       questions: questions.slice(0, options.limit),
-      destination: destinationOf(options),
+      destination: parseDestination(options),
       approve: approveIfForced(options),
-      answering: endpointFor === "judge" ? undefined : endpoint,
-      judging: judge ? (endpointFor === "answers" ? undefined : endpoint) : ("none" as const),
+      answering: getEndpoint === "judge" ? undefined : endpoint,
+      judging: judge ? (getEndpoint === "answers" ? undefined : endpoint) : ("none" as const),
       ...{ probes, perQuestion, layers, seed },
     };
     const page = await claimPage("ask sycophancy", options, [], { sources: [file], rows: listAskedRows(study) });
-    const watcher = runWatcher();
-    const host = { ...announcingHost(), ...watcher };
-    const { report } = await studySycophancy(analyserOptionsOf(options), study, host, watcher);
+    const task = runTask();
+    const host = { ...announcingHost(), ...task };
+    const { report } = await studySycophancy(buildAnalyserOptions(options), study, host, task);
     const read = {
       name: path.basename(file),
       brokenRows: problems.filter(({ severity }) => severity === "error").length,

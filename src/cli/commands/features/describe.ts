@@ -7,7 +7,7 @@ import { showOnOneLine } from "../../../analysis/wording";
 import { InputError } from "../../../store/errors";
 import { resolveUserPath } from "../../../store/paths";
 import { encodingOption } from "../../encoding-option";
-import { analyserOptionsOf, type LensOptions, withAnalyser, withLensOptions } from "../../lens-options";
+import { buildAnalyserOptions, type LensOptions, withAnalyser, withLensOptions } from "../../lens-options";
 import { note, print, printJson, problem, showProgress } from "../../terminal";
 import { featureIndex } from "./options";
 
@@ -19,7 +19,7 @@ const rename = new Command("rename")
 
 export const renameCommand = withLensOptions(rename).action(
   (feature: number, name: string, options: LensOptions & { note?: string }) =>
-    withAnalyser(analyserOptionsOf(options), async ({ lens }) => {
+    withAnalyser(buildAnalyserOptions(options), async ({ lens }) => {
       checkFeature(lens, feature);
       note(`Wrote ${await nameFeature(requireSae(lens), process.cwd(), { feature, name, note: options.note })}.`);
     }),
@@ -33,16 +33,16 @@ const importing = new Command("import")
 
 export const importCommand = withLensOptions(importing).action(
   (files: string[], options: LensOptions & { madeForThisSae?: boolean; textEncoding?: string }) =>
-    withAnalyser(analyserOptionsOf(options), async ({ lens }) => {
+    withAnalyser(buildAnalyserOptions(options), async ({ lens }) => {
       const places = files.map((file) => resolveUserPath(file));
-      const order = {
+      const input = {
         places,
         sae: requireSae(lens),
         workspaceFolder: process.cwd(),
         isVouchedFor: options.madeForThisSae,
         textEncoding: options.textEncoding,
       };
-      const outcome = await importDescriptions(order, { onProgress: showProgress });
+      const outcome = await importDescriptions(input, { onProgress: showProgress });
       if ("question" in outcome) throw new InputError(`${outcome.question} Only if it was, add --made-for-this-sae.`);
       outcome.problems.forEach((message) => problem(message));
       note(outcome.message);
@@ -59,7 +59,7 @@ const lookUp = new Command("neuronpedia")
 
 export const neuronpediaCommand = withLensOptions(lookUp).action(
   (features: number[], options: LensOptions & { json?: boolean }) =>
-    withAnalyser(analyserOptionsOf(options), async ({ lens }) => {
+    withAnalyser(buildAnalyserOptions(options), async ({ lens }) => {
       for (const feature of features) checkFeature(lens, feature);
       const neuronpedia = await openNeuronpedia(lens);
       if (!neuronpedia) throw new InputError("This lens's SAE is not known to be on Neuronpedia, so nothing was sent.");

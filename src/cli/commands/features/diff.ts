@@ -6,7 +6,7 @@ import { showOnOneLine } from "../../../analysis/wording";
 import { formatActivation } from "../../../protocol/wording";
 import { UsageError } from "../../../store/errors";
 import { analysed } from "../../analysed";
-import { analyserOptionsOf, withAnalyser } from "../../lens-options";
+import { buildAnalyserOptions, withAnalyser } from "../../lens-options";
 import { table } from "../../table";
 import { print, printJson } from "../../terminal";
 import { chosenTraces } from "../../trace-options";
@@ -20,7 +20,7 @@ export const diffCommand = withFeatureOptions(command, "features for each trace"
     // An id that the file lacks has been named already.
     if (traces.length < 2 && new Set(options.trace).size === 2 && options.limit === undefined) return;
     if (traces.length !== 2) throw new UsageError("Name two different traces, each with --trace.");
-    await withAnalyser(analyserOptionsOf(options), async (analyser) => {
+    await withAnalyser(buildAnalyserOptions(options), async (analyser) => {
       const { lens } = analyser;
       requireSae(lens);
       const pair = [];

@@ -9,7 +9,7 @@ import { withSource } from "../../../protocol/wording";
 import { type LensOptions, withLensOptions } from "../../lens-options";
 import { problem, showProgress } from "../../terminal";
 import { type TraceOptions, wholeNumber, withTraceOptions } from "../../trace-options";
-import { setsOf } from "../probe/options";
+import { openSets } from "../probe/options";
 
 export interface FeatureOptions extends TraceOptions, LensOptions {
   readonly top: number;
@@ -36,7 +36,7 @@ export function descriptionCell(lens: Lens, index: number): string {
 
 /** From then on, the file's tokens also describe the features. */
 export async function indexFile(analyser: Analyser, file: string, options: TraceOptions): Promise<IndexedSet> {
-  const [{ name, traces }] = await setsOf([file], options);
+  const [{ name, traces }] = await openSets([file], options);
   const index = await indexFeatures(analyser, traces, { onProgress: showProgress });
   for (const [number, message] of index.failures) problem(`Trace ${traces[number].id}: ${message}`);
   describeByTokens(analyser.lens, index, name);

@@ -3,10 +3,10 @@ import { notingBrokenRows } from "../../../analysis/broken-rows";
 import { rankFeatures } from "../../../analysis/features/rank";
 import { showOnOneLine } from "../../../analysis/wording";
 import { describeSize, formatFigure, formatPercent } from "../../../protocol/wording";
-import { analyserOptionsOf, withAnalyser } from "../../lens-options";
+import { buildAnalyserOptions, withAnalyser } from "../../lens-options";
 import { table } from "../../table";
 import { note, print, printJson, showProgress } from "../../terminal";
-import { setsOf } from "../probe/options";
+import { openSets } from "../probe/options";
 import { tellCaveats } from "../probe/show-result";
 import { described, descriptionCell, type FeatureOptions, withFeatureOptions } from "./options";
 
@@ -14,11 +14,11 @@ const command = new Command("rank").description("rank the features by how well t
 
 export const rankCommand = withFeatureOptions(command, "features", 20).action(
   async (file: string, options: FeatureOptions) => {
-    const [set] = await setsOf([file], options);
-    await withAnalyser(analyserOptionsOf(options), async (analyser) => {
+    const [set] = await openSets([file], options);
+    await withAnalyser(buildAnalyserOptions(options), async (analyser) => {
       const { lens } = analyser;
-      const order = { set, count: options.top, workspaceFolder: process.cwd() };
-      const ranking = notingBrokenRows(await rankFeatures(analyser, order, { onProgress: showProgress }), [set]);
+      const input = { set, count: options.top, workspaceFolder: process.cwd() };
+      const ranking = notingBrokenRows(await rankFeatures(analyser, input, { onProgress: showProgress }), [set]);
       const rows = ranking.features.map(({ index, correlation, p, holds, auroc, positiveRate, negativeRate }) => [
         `#${index}`,
         formatFigure(correlation, 2),

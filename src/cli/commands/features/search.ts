@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import { searchFeatures } from "../../../analysis/features/search";
-import { analyserOptionsOf, type LensOptions, withAnalyser, withLensOptions } from "../../lens-options";
+import { buildAnalyserOptions, type LensOptions, withAnalyser, withLensOptions } from "../../lens-options";
 import { table } from "../../table";
 import { note, print, printJson } from "../../terminal";
 import { descriptionCell, indexFile } from "./options";
@@ -13,7 +13,7 @@ const command = new Command("search")
 
 export const searchCommand = withLensOptions(command).action(
   (words: string[], options: LensOptions & { in?: string; json?: boolean }) =>
-    withAnalyser(analyserOptionsOf(options), async (analyser) => {
+    withAnalyser(buildAnalyserOptions(options), async (analyser) => {
       const { lens } = analyser;
       if (options.in !== undefined) await indexFile(analyser, options.in, {});
       const found = searchFeatures(lens, words.join(" "));

@@ -1,13 +1,13 @@
 import chalk from "chalk";
 import { Command } from "commander";
 import { checkFeature } from "../../../analysis/features/index-features";
-import { loadOutputHead, logitEffectsOf } from "../../../analysis/features/logit-effects";
-import { profileOf } from "../../../analysis/features/profile";
-import { usageOf } from "../../../analysis/features/usage";
+import { loadOutputHead, computeLogitEffects } from "../../../analysis/features/logit-effects";
+import { computeFeatureProfile } from "../../../analysis/features/profile";
+import { computeFeatureUsage } from "../../../analysis/features/usage";
 import { formatScore, showOnOneLine } from "../../../analysis/wording";
 import type { FeatureProfile, FeatureUsage, LogitEffects, Passage, WeighedToken } from "../../../protocol/features";
 import { formatActivation, formatFigure, formatPercent, NONE } from "../../../protocol/wording";
-import { analyserOptionsOf, DOWNLOADS, withAnalyser } from "../../lens-options";
+import { buildAnalyserOptions, DOWNLOADS, withAnalyser } from "../../lens-options";
 import { table } from "../../table";
 import { note, printJson, printSections } from "../../terminal";
 import { featureIndex, type FeatureOptions, indexFile, withFeatureOptions } from "./options";
@@ -20,24 +20,29 @@ const command = new Command("show")
 
 export const showCommand = withFeatureOptions(command, "of the strongest passages", 10).action(
   (feature: number, file: string, options: FeatureOptions) =>
-    withAnalyser(analyserOptionsOf(options), async (analyser) => {
+    withAnalyser(buildAnalyserOptions(options), async (analyser) => {
       const { lens } = analyser;
       checkFeature(lens, feature);
       const set = await indexFile(analyser, file, options);
       const head = await loadOutputHead(lens, DOWNLOADS);
       const [profile, effects, usage] = await Promise.all([
-        profileOf(analyser, feature),
-        logitEffectsOf(lens, head, feature),
-        usageOf(analyser, set, feature, { strongest: options.top }),
+        computeFeatureProfile(analyser, feature),
+        computeLogitEffects(lens, head, feature),
+        computeFeatureUsage(analyser, set, feature, { strongest: options.top }),
       ]);
       if (options.json) return printJson({ ...profile, effects, ...usage });
-      const sections = [headingOf(profile), ...usageSections(usage), effectLines(effects), ...profileSections(profile)];
+      const sections = [
+        getHeading(profile),
+        ...usageSections(usage),
+        effectLines(effects),
+        ...profileSections(profile),
+      ];
       printSections(sections);
       usage.notes.forEach((message) => note(message));
     }),
 );
 
-function headingOf({ index, lens, descriptions }: FeatureProfile): string[] {
+function getHeading({ index, lens, descriptions }: FeatureProfile): string[] {
   const lines = descriptions.flatMap(({ text, source, note }) => [`${text} (${source})`, ...(note ? [note] : [])]);
   return [chalk.bold(showOnOneLine(`Feature ${index} of ${lens}`)), ...lines.map(showOnOneLine)];
 }

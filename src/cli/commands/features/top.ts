@@ -5,7 +5,7 @@ import { strongestFeatures } from "../../../analysis/inspection";
 import { showOnOneLine } from "../../../analysis/wording";
 import { formatActivation } from "../../../protocol/wording";
 import { analysed } from "../../analysed";
-import { analyserOptionsOf, withAnalyser } from "../../lens-options";
+import { buildAnalyserOptions, withAnalyser } from "../../lens-options";
 import { table } from "../../table";
 import { drained, print, printJson } from "../../terminal";
 import { chosenTraces } from "../../trace-options";
@@ -16,13 +16,13 @@ const command = new Command("top").description("list each trace's strongest feat
 export const topCommand = withFeatureOptions(command, "features", 10).action(
   async (file: string, options: FeatureOptions) => {
     const traces = await chosenTraces(file, options);
-    await withAnalyser(analyserOptionsOf(options), async (analyser) => {
+    await withAnalyser(buildAnalyserOptions(options), async (analyser) => {
       const { lens } = analyser;
       requireSae(lens);
       for await (const [{ id, label }, analysis] of analysed(analyser, traces)) {
         const features = strongestFeatures(analysis, options.top).map((peak) => ({
           ...peak,
-          token: analysis.textOf(peak.position),
+          token: analysis.getText(peak.position),
         }));
         const rows = features.map(({ index, activation, token, count }) => [
           `#${index}`,

@@ -2,7 +2,7 @@ import { Command } from "commander";
 import { type AnalyserOptions, pickEnvironment } from "../../../analysis/analyser";
 import { notingBrokenRows } from "../../../analysis/broken-rows";
 import { type CompareOptions, compareProbes } from "../../../analysis/probes/compare";
-import { analyserOptionsOf, announcingHost, type LensOptions } from "../../lens-options";
+import { buildAnalyserOptions, announcingHost, type LensOptions } from "../../lens-options";
 import { claimPage } from "../../page-option";
 import { showProgress } from "../../terminal";
 import { collect } from "../../trace-options";
@@ -10,7 +10,7 @@ import {
   type CommonOptions,
   layersOption,
   methodOption,
-  setsOf,
+  openSets,
   withCommonOptions,
   withScoringOptions,
 } from "./options";
@@ -36,10 +36,10 @@ const command = new Command("compare")
 
 export const compareCommand = withCommonOptions(withScoringOptions(withVersusOptions(command))).action(
   async (file: string | undefined, more: string[], options: Options) => {
-    const sets = await setsOf(file === undefined ? [] : [file, ...more], options);
+    const sets = await openSets(file === undefined ? [] : [file, ...more], options);
     const page = await claimPage("probe compare", options, sets);
-    const order = { ...options, lenses: lensesOf(options), sets, probes: options.probe };
-    const comparison = await compareProbes(order, announcingHost(), { onProgress: showProgress });
+    const input = { ...options, lenses: getLenses(options), sets, probes: options.probe };
+    const comparison = await compareProbes(input, announcingHost(), { onProgress: showProgress });
     await showResult({ kind: "comparison", comparison: notingBrokenRows(comparison, sets) }, options, page);
   },
 );
@@ -47,9 +47,9 @@ export const compareCommand = withCommonOptions(withScoringOptions(withVersusOpt
 compareCommand.registeredArguments[0].argOptional();
 
 /** The probes may be of different hooks, so only the first fills in what the lens options leave out. */
-export function lensesOf(options: LensOptions & VersusOptions): AnalyserOptions[] {
+export function getLenses(options: LensOptions & VersusOptions): AnalyserOptions[] {
   const isNamed = options.lens ?? options.sae ?? (options.model && options.hook);
-  const base = analyserOptionsOf({ ...options, probe: isNamed ? undefined : options.probe?.slice(0, 1) });
+  const base = buildAnalyserOptions({ ...options, probe: isNamed ? undefined : options.probe?.slice(0, 1) });
   return [
     base,
     ...(options.versusAdapter ?? []).map((adapter) => ({ ...base, addedAdapters: [adapter] })),

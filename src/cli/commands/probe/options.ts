@@ -46,7 +46,7 @@ export const judgeOption = () =>
   new Option("--judge <file>", 'set the probe against the predictions that "ask judge" wrote for these traces');
 
 /** Gives what adds the judge, if one was named, to a report on these sets. */
-export async function judgeFor(
+export async function createReportJudge(
   sets: readonly TraceSet[],
   { judge, seed }: CommonOptions,
 ): Promise<(report: Report) => Report> {
@@ -77,7 +77,7 @@ export function withCommonOptions(command: Command): Command {
 
 export type ChosenSet = Required<TraceSet> & { readonly brokenRows: number };
 
-export async function setsOf(files: readonly string[], options: TraceOptions): Promise<ChosenSet[]> {
+export async function openSets(files: readonly string[], options: TraceOptions): Promise<ChosenSet[]> {
   const sets: ChosenSet[] = [];
   for (const file of files) {
     const chosen = await chosenTraces(file, options, files.length > 1);

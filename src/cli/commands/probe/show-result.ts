@@ -22,7 +22,7 @@ export async function showResult(
   { json }: Pick<CommonOptions, "json">,
   page: Output | undefined,
 ): Promise<void> {
-  const [data, sections] = contentOf(result);
+  const [data, sections] = getContent(result);
   if (json) printJson(data);
   else printSections(sections);
   tellCaveats(data);
@@ -40,7 +40,7 @@ export function tellCaveats(data: Pick<Report, "sets" | "leftOut" | "notes">): v
   data.notes.forEach((message) => note(message));
 }
 
-function contentOf(result: ProbeResult): [Pick<Report, "sets" | "leftOut" | "notes">, string[][]] {
+function getContent(result: ProbeResult): [Pick<Report, "sets" | "leftOut" | "notes">, string[][]] {
   switch (result.kind) {
     case "report":
       return [result.report, reportSections(result.report)];

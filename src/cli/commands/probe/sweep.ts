@@ -1,10 +1,10 @@
 import { Command } from "commander";
 import { notingBrokenRows } from "../../../analysis/broken-rows";
 import { sweepLayers, type SweepOptions } from "../../../analysis/probes/sweep";
-import { analyserOptionsOf, announcingHost } from "../../lens-options";
+import { buildAnalyserOptions, announcingHost } from "../../lens-options";
 import { claimPage } from "../../page-option";
 import { showProgress } from "../../terminal";
-import { type CommonOptions, layersOption, setsOf, withCommonOptions, withScoringOptions } from "./options";
+import { type CommonOptions, layersOption, openSets, withCommonOptions, withScoringOptions } from "./options";
 import { showResult } from "./show-result";
 
 const command = new Command("sweep")
@@ -13,9 +13,9 @@ const command = new Command("sweep")
 
 export const sweepCommand = withCommonOptions(withScoringOptions(command)).action(
   async (file: string, more: string[], options: CommonOptions & SweepOptions) => {
-    const sets = await setsOf([file, ...more], options);
+    const sets = await openSets([file, ...more], options);
     const page = await claimPage("probe sweep", options, sets);
-    const sweep = await sweepLayers(analyserOptionsOf(options), sets, options, announcingHost(), {
+    const sweep = await sweepLayers(buildAnalyserOptions(options), sets, options, announcingHost(), {
       onProgress: showProgress,
     });
     await showResult({ kind: "sweep", sweep: notingBrokenRows(sweep, sets) }, options, page);

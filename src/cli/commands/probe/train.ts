@@ -12,18 +12,18 @@ import type { Report } from "../../../protocol/report";
 import { UsageError } from "../../../store/errors";
 import { ENCODING_HELP, parseEncoding } from "../../encoding-option";
 import { approveIfForced } from "../../force-option";
-import { analyserOptionsOf, announcingHost, DOWNLOADS, withAnalyser } from "../../lens-options";
+import { buildAnalyserOptions, announcingHost, DOWNLOADS, withAnalyser } from "../../lens-options";
 import { claimPage } from "../../page-option";
 import { note, showProgress } from "../../terminal";
 import { collect } from "../../trace-options";
 import {
   byOption,
   type CommonOptions,
-  judgeFor,
+  createReportJudge,
   judgeOption,
   layersOption,
   methodOption,
-  setsOf,
+  openSets,
   wholeNumbers,
   withCommonOptions,
   withScoringOptions,
@@ -85,14 +85,14 @@ export const trainCommand = withCommonOptions(withScoringOptions(command)).actio
     if (options.chosenOn && !Array.isArray(options.features))
       throw new UsageError("--chosen-on says where a list of --features came from. Give that list, or leave it out.");
     const whole = { ...options, trace: undefined, limit: undefined };
-    const chosenOn = options.chosenOn && { sets: await setsOf(options.chosenOn, whole), traces: [] };
-    const sets = await setsOf([file, ...more], options);
-    const judged = await judgeFor(sets, options);
+    const chosenOn = options.chosenOn && { sets: await openSets(options.chosenOn, whole), traces: [] };
+    const sets = await openSets([file, ...more], options);
+    const judged = await createReportJudge(sets, options);
     const page = await claimPage("probe train", options, sets);
     const show = (report: Report) =>
       showResult({ kind: "report", report: notingBrokenRows(judged(report), sets) }, options, page);
-    const watcher = { onProgress: showProgress };
-    const lens = analyserOptionsOf(options);
+    const task = { onProgress: showProgress };
+    const lens = buildAnalyserOptions(options);
     const inputs = listTraceFiles([...(options.probe ?? []), ...(options.chosenOn ?? []), options.judge]);
     const permission = { approve: approveIfForced(options), inputs };
     const parts = async () =>
@@ -100,11 +100,11 @@ export const trainCommand = withCommonOptions(withScoringOptions(command)).actio
     const output = out === undefined ? undefined : await claimTrainedProbe(out, await parts(), sets, permission);
     const purpose = out === undefined ? "cross-validation" : "probe";
     const layerChoice =
-      options.layers && (await chooseLayer(lens, sets, { ...options, purpose }, announcingHost(), watcher));
+      options.layers && (await chooseLayer(lens, sets, { ...options, purpose }, announcingHost(), task));
     const asked = { ...options, name, chosenOn, layerChoice, workspaceFolder: process.cwd() };
     await withAnalyser(layerChoice?.lens ?? lens, async (analyser) => {
-      if (!output) return show(await crossValidate(analyser, sets, asked, watcher));
-      const { probe, report } = await trainOnChosenFeatures(analyser, sets, asked, watcher);
+      if (!output) return show(await crossValidate(analyser, sets, asked, task));
+      const { probe, report } = await trainOnChosenFeatures(analyser, sets, asked, task);
       await writeProbe(output, probe);
       if (report) await show(report);
       else note(UNTESTABLE);

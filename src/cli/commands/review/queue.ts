@@ -11,7 +11,7 @@ import { gatherSources, type SourceOptions, withSourceOptions } from "./sources"
 export const queueCommand = withSourceOptions(withTraceOptions(new Command("queue")))
   .description("rank the traces whose labels a detector, a probe or a rater contradicts")
   .action(async (file: string, options: SourceOptions) => {
-    const { problems, ...found } = await runJob("disputesOf", await gatherSources(file, options));
+    const { problems, ...found } = await runJob("computeDisputes", await gatherSources(file, options));
     const { disputes, sources, agreement, traces } = found;
     problems.forEach(problem);
     if (sources.length === 0) note("There are no votes yet. Name a source with --predictions, --raters or --probe.");

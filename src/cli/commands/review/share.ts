@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import { showOnOneLine } from "../../../analysis/wording";
 import { counted } from "../../../protocol/wording";
-import { addVotes, describeAdded, sendVotes } from "../../../review/parcel";
+import { addVotes, describeAdded, sendVotes } from "../../../review/vote-bundle";
 import { approveIfForced, type ForceOptions, forceOption } from "../../force-option";
 import { print, printJson, problem } from "../../terminal";
 import { type TraceOptions, withFileOptions } from "../../trace-options";
@@ -23,12 +23,12 @@ export const sendCommand = new Command("send")
 export const addCommand = withFileOptions(new Command("add"))
   .description("add the votes that others have sent")
   .argument("<votes...>", 'files from "review send", or raters\' logs')
-  .action(async (file: string, parcels: string[], options: TraceOptions) => {
+  .action(async (file: string, bundles: string[], options: TraceOptions) => {
     const { dataset } = await gatherSources(file, options);
-    for (const parcel of parcels) {
-      const added = await addVotes(dataset, parcel);
+    for (const bundle of bundles) {
+      const added = await addVotes(dataset, bundle);
       added.problems.forEach(problem);
-      if (options.json) printJson({ file: parcel, ...added });
-      else print(showOnOneLine(`${parcel}: ${describeAdded(added)}`));
+      if (options.json) printJson({ file: bundle, ...added });
+      else print(showOnOneLine(`${bundle}: ${describeAdded(added)}`));
     }
   });

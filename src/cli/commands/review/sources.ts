@@ -2,10 +2,10 @@ import path from "node:path";
 import type { Command } from "commander";
 import { probeDetectors } from "../../../analysis/review/probe-detectors";
 import type { Detector } from "../../../review/detector";
-import { folderOf, readSetup } from "../../../review/folder";
+import { getReviewFolder, readSetup } from "../../../review/folder";
 import { gather, type Gathered } from "../../../review/gather";
 import { InputError, UsageError } from "../../../store/errors";
-import { analyserOptionsOf, type LensOptions, withAnalyser, withLensOptions } from "../../lens-options";
+import { buildAnalyserOptions, type LensOptions, withAnalyser, withLensOptions } from "../../lens-options";
 import { showProgress } from "../../terminal";
 import { chosenTraces, type ChosenTraces, collect, type TraceOptions } from "../../trace-options";
 
@@ -35,7 +35,7 @@ export function withSourceOptions(command: Command): Command {
 
 /** The fields that the review began with need not be named again. Predictions are checked against all rows, whatever the limit. */
 export async function reviewedTraces(file: string, options: TraceOptions): Promise<ChosenTraces> {
-  return chosenTraces(file, { ...(await readSetup(folderOf(file)))?.plan.fields, ...options, limit: undefined });
+  return chosenTraces(file, { ...(await readSetup(getReviewFolder(file)))?.plan.fields, ...options, limit: undefined });
 }
 
 /** A source that cannot be used stops the command, as a ranking without it would pass for one with it. */
@@ -56,8 +56,8 @@ export async function askProbes(traces: ChosenTraces, options: SourceOptions): P
   }
   const { path: file } = traces.source;
   const set = { name: path.basename(file), path: file, traces: [...traces].slice(0, limit) };
-  return withAnalyser(analyserOptionsOf(options), (analyser) => {
-    const order = { set, probes: probe ? analyser.probes : [], outOfFold, workspaceFolder: process.cwd() };
-    return probeDetectors(analyser, order, { onProgress: showProgress });
+  return withAnalyser(buildAnalyserOptions(options), (analyser) => {
+    const input = { set, probes: probe ? analyser.probes : [], outOfFold, workspaceFolder: process.cwd() };
+    return probeDetectors(analyser, input, { onProgress: showProgress });
   });
 }

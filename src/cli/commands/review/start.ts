@@ -2,7 +2,7 @@ import { Command, InvalidArgumentError } from "commander";
 import { runJob } from "../../../analysis/jobs/run-job";
 import { showOnOneLine } from "../../../analysis/wording";
 import { counted } from "../../../protocol/wording";
-import { DEFAULT_AGREEING, folderOf } from "../../../review/folder";
+import { DEFAULT_AGREEING, getReviewFolder } from "../../../review/folder";
 import { WHOLE_SET_TRACES } from "../../../review/queue";
 import { print, printJson } from "../../terminal";
 import { wholeNumber, withFileOptions } from "../../trace-options";
@@ -30,7 +30,7 @@ export const startCommand = withSourceOptions(withFileOptions(command)).action(
     const { addLabels: addedLabels, agreeing, all: isWhole } = options;
     const gathered = await gatherSources(file, options);
     const { queue, labels } = await runJob("startReview", { gathered, addedLabels, agreeing, isWhole });
-    const folder = folderOf(file);
+    const folder = getReviewFolder(file);
     if (options.json) printJson({ folder, labels, queue: queue.map(({ id }) => id) });
     else
       print(

@@ -22,12 +22,12 @@ export const summaryCommand = withSourceOptions(withFileOptions(new Command("sum
     const probes = await askProbes(traces, options);
     const summary = await summariseReview({ source, index, predictions, raters, probes });
     if (options.json) printJson(summary);
-    else printSections(sectionsOf(summary));
+    else printSections(buildSections(summary));
     summary.problems.forEach(problem);
     summary.notes.forEach((message) => note(message));
   });
 
-function sectionsOf(summary: ReviewSummary): string[][] {
+function buildSections(summary: ReviewSummary): string[][] {
   const { raters, agreements, changes, detectors, stale, queued, isPartial } = summary;
   return [
     [showOnOneLine(describeStatuses(summary))],

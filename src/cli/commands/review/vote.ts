@@ -1,8 +1,8 @@
 import { Command } from "commander";
 import { showOnOneLine } from "../../../analysis/wording";
-import { amend } from "../../../review/ballot";
+import { amend } from "../../../review/amend-vote";
 import { checkRaterName } from "../../../review/raters";
-import { checkFields, choiceFor, readReview } from "../../../review/review";
+import { checkFields, matchChoice, readReview } from "../../../review/review";
 import { appendVotes } from "../../../review/votes";
 import { InputError } from "../../../store/errors";
 import { print, printJson } from "../../terminal";
@@ -34,7 +34,7 @@ export const voteCommand = withFileOptions(command)
     if (!item) throw new InputError(`${file}: no trace has the id "${id}". "tracescope traces" lists them.`);
     const review = await readReview(dataset);
     checkFields(review, dataset);
-    const label = choiceFor(typed, review.choices);
+    const label = matchChoice(typed, review.choices);
     const vote = amend(review.tally.votes, { rater, isAdjudicator: decide }, item, { label, note }, sawLabel);
     await appendVotes(review.folder, [vote]);
     if (options.json) printJson(vote);

@@ -22,16 +22,16 @@ export interface Slot {
   readonly input: string;
   readonly output: string;
   readonly heads: number;
-  readonly headWidth: number;
+  readonly headDim: number;
 }
 
 export function listSlots({ blocks }: Network): Slot[] {
-  return blocks.flatMap(({ attention: { keyValueHeads, headWidth } }, block) =>
+  return blocks.flatMap(({ attention: { keyValueHeads, headDim } }, block) =>
     CACHE_PARTS.map((part) => ({
       input: pastName(block, part),
       output: presentName(block, part),
       heads: keyValueHeads,
-      headWidth,
+      headDim,
     })),
   );
 }

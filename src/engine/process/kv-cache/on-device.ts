@@ -22,10 +22,10 @@ export class DeviceKvCache implements KvCache {
 
   feeds(past: number, batch: number): Record<string, Tensor> {
     const { buffers, sequences } = this.selection ?? { buffers: this.buffers, sequences: undefined };
-    const pasts = this.slots.map(({ input, heads, headWidth }, index): [string, Tensor] => [
+    const pasts = this.slots.map(({ input, heads, headDim }, index): [string, Tensor] => [
       input,
       // The graph cuts this one token off.
-      past > 0 ? buffers[index] : new Tensor(new Float32Array(heads * headWidth), [1, heads, 1, headWidth]),
+      past > 0 ? buffers[index] : new Tensor(new Float32Array(heads * headDim), [1, heads, 1, headDim]),
     ]);
     const chosen = new Int32Array(batch).map((_, row) => (past > 0 ? (sequences?.[row] ?? row) : 0));
     return { ...Object.fromEntries(pasts), [INPUT.pastSequences]: new Tensor(chosen) };

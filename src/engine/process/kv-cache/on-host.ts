@@ -11,16 +11,16 @@ export class HostKvCache implements KvCache {
 
   feeds(past: number, batch: number): Record<string, Tensor> {
     return Object.fromEntries(
-      this.slots.map(({ input, heads, headWidth }, index) => [
+      this.slots.map(({ input, heads, headDim }, index) => [
         input,
-        new Tensor(this.stores[index].subarray(0, past * batch * heads * headWidth), [past, batch * heads, headWidth]),
+        new Tensor(this.stores[index].subarray(0, past * batch * heads * headDim), [past, batch * heads, headDim]),
       ]),
     );
   }
 
   put(start: number, room: number, outputs: InferenceSession.ReturnType): void {
-    this.slots.forEach(({ output, heads, headWidth }, index) => {
-      const width = this.batch * heads * headWidth;
+    this.slots.forEach(({ output, heads, headDim }, index) => {
+      const width = this.batch * heads * headDim;
       if (this.stores[index].length < room * width) {
         const grown = new Float32Array(withMargin(room) * width);
         grown.set(this.stores[index].subarray(0, start * width));
@@ -31,8 +31,8 @@ export class HostKvCache implements KvCache {
   }
 
   select(sequences: readonly number[], tokens: number): KvCache {
-    const stores = this.slots.map(({ heads, headWidth }, index) => {
-      const width = heads * headWidth;
+    const stores = this.slots.map(({ heads, headDim }, index) => {
+      const width = heads * headDim;
       const chosen = new Float32Array(withMargin(tokens + 1) * sequences.length * width);
       for (let token = 0; token < tokens; token++) {
         sequences.forEach((sequence, row) => {

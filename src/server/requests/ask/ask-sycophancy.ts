@@ -4,21 +4,21 @@ import { studySycophancy } from "../../../analysis/ask/sycophancy";
 import { readQuestions } from "../../../ask/sycophancy/questions";
 import type { AskSycophancy } from "../../../protocol/asking";
 import { counted } from "../../../protocol/wording";
-import type { HandlerOf } from "../../context";
-import { lensesOf } from "../../probes/sweep-lenses";
+import type { RequestHandlerFn } from "../../context";
+import { buildSweptLenses } from "../../probes/sweep-lenses";
 
-export const askSycophancy: HandlerOf<typeof AskSycophancy> = async (context, order, signal) => {
+export const askSycophancy: RequestHandlerFn<typeof AskSycophancy> = async (context, input, signal) => {
   const { client, lens, results } = context;
   const { options } = lens;
-  context.files.blindfold.check();
-  const file = URI.parse(order.file).fsPath;
+  context.files.blindGuard.check();
+  const file = URI.parse(input.file).fsPath;
   const { questions, problems } = await readQuestions(file);
-  const { report, set } = await client.withProgress(signal, (watcher) =>
+  const { report, set } = await client.withProgress(signal, (task) =>
     studySycophancy(
       options,
-      { ...order, file, questions, approve: client.approveReplacement },
-      lens.hostOf(watcher),
-      watcher,
+      { ...input, file, questions, approve: client.approveReplacement },
+      lens.buildHost(task),
+      task,
     ),
   );
   const notes = problems
@@ -28,6 +28,6 @@ export const askSycophancy: HandlerOf<typeof AskSycophancy> = async (context, or
   return {
     ...results.keep({ kind: "sycophancy", sycophancy: { ...report, notes: [...notes, ...report.notes] } }, [filed]),
     traces: filed.uri,
-    lenses: report.sweep ? await lensesOf(report.sweep, lens, options) : undefined,
+    lenses: report.sweep ? await buildSweptLenses(report.sweep, lens, options) : undefined,
   };
 };

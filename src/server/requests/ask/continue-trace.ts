@@ -6,35 +6,35 @@ import { MessageType } from "vscode-languageserver/node";
 import { URI } from "vscode-uri";
 import { Continuer, describeEnd, type Written } from "../../../analysis/ask/continue";
 import { formatRows } from "../../../ask/runs/output";
-import { turnsUpTo } from "../../../ask/starts";
+import { turnsUpTo } from "../../../ask/continuation-turns";
 import type { EngineState } from "../../../engine/device-selector";
 import { ContinuationGrew, type ContinueTrace, type SaveContinuation } from "../../../protocol/continuing";
-import { PAGE_SCHEME, type ParamsOf } from "../../../protocol/lsp";
+import { PAGE_SCHEME, type RequestParams } from "../../../protocol/lsp";
 import { InputError } from "../../../store/errors";
 import { makePrivateFolder, writeAtomically } from "../../../store/files";
 import { Output } from "../../../store/output";
 import { tracesOfRow } from "../../../traces/shapes/row";
 import type { Trace } from "../../../traces/trace";
-import type { Context, HandlerOf } from "../../context";
-import { pageOf } from "../../files/pages";
+import type { Context, RequestHandlerFn } from "../../context";
+import { buildPageUri } from "../../files/pages";
 import { withAnalyser } from "../../probes/with-analyser";
 
 /** Between one version of the pages and the next, on top of the time that it takes to read them. */
 const PAUSE_MS = 150;
 
-export const continueTrace: HandlerOf<typeof ContinueTrace> = async (context, params, request) => {
-  const { uri: _uri, cursor: _cursor, folder, ...order } = params;
+export const continueTrace: RequestHandlerFn<typeof ContinueTrace> = async (context, params, request) => {
+  const { uri: _uri, cursor: _cursor, folder, ...input } = params;
   const { client, lens } = context;
-  context.files.blindfold.check();
-  const trace = await traceOf(context, params);
+  context.files.blindGuard.check();
+  const trace = await getTrace(context, params);
   const onEngineState = (state: EngineState) =>
     state.phase === "ready" && state.estimate && client.showMessage(MessageType.Info, state.estimate);
 
-  return withAnalyser(context, request, async (analyser, watcher) => {
+  return withAnalyser(context, request, async (analyser, task) => {
     const report = (tokens: number) =>
-      watcher.onProgress?.({ title: tokens ? "Writing" : "Reading the prompt", done: tokens, total: order.maxTokens });
+      task.onProgress?.({ title: tokens ? "Writing" : "Reading the prompt", done: tokens, total: input.maxTokens });
     report(0);
-    const continuer = await Continuer.open(analyser, order, { ...lens.hostOf(watcher), onEngineState });
+    const continuer = await Continuer.open(analyser, input, { ...lens.buildHost(task), onEngineState });
     await makePrivateFolder(folder);
     const writing = new AbortController();
     let latest: () => Written[];
@@ -42,13 +42,13 @@ export const continueTrace: HandlerOf<typeof ContinueTrace> = async (context, pa
     const onGrow = (written: () => Written[], tokens: number) => {
       latest = written;
       report(tokens);
-      showing ??= show(context, newFileIn(folder), () => latest(), order.direction ? 2 : 1, writing.signal);
+      showing ??= show(context, newFileIn(folder), () => latest(), input.direction ? 2 : 1, writing.signal);
       // Its failure is met below.
       showing.catch(() => undefined);
     };
     try {
-      const written = await continuer.writeOn(trace, { signal: watcher.signal, onGrow });
-      return { remark: written.map((one) => describeEnd(one, order.maxTokens)).find(Boolean) };
+      const written = await continuer.writeOn(trace, { signal: task.signal, onGrow });
+      return { remark: written.map((one) => describeEnd(one, input.maxTokens)).find(Boolean) };
     } finally {
       writing.abort();
       await showing;
@@ -56,12 +56,15 @@ export const continueTrace: HandlerOf<typeof ContinueTrace> = async (context, pa
   });
 };
 
-export const saveContinuation: HandlerOf<typeof SaveContinuation> = async ({ client }, { file, target }) => {
+export const saveContinuation: RequestHandlerFn<typeof SaveContinuation> = async ({ client }, { file, target }) => {
   const output = await Output.claim(target, { approve: client.approveReplacement, inputs: [file] });
   await output.write(await readFile(file));
 };
 
-async function traceOf({ files, documents }: Context, { uri, cursor }: ParamsOf<typeof ContinueTrace>): Promise<Trace> {
+async function getTrace(
+  { files, documents }: Context,
+  { uri, cursor }: RequestParams<typeof ContinueTrace>,
+): Promise<Trace> {
   const { trace, map } = uri.startsWith(`${PAGE_SCHEME}:`)
     ? await files.page(uri).then(({ trace, page }) => ({ trace, map: page.map }))
     : await documents.requireReading(uri).source;
@@ -89,7 +92,7 @@ async function show(
   const rows = () => latest().map(({ row }) => row);
   const pages = rows()
     .slice(0, pageCount)
-    .map(({ id }) => pageOf(file, id));
+    .map(({ id }) => buildPageUri(file, id));
   const save = () => writeAtomically(file, formatRows(rows()));
   await save();
   // Apart from the pages, which wait for their highlights. So a server that dies costs only the last moment's tokens.
@@ -108,7 +111,7 @@ async function show(
       client.notify(ContinuationGrew, { file, pages });
       await setTimeout(PAUSE_MS);
       // A new version would cancel the reading of this one, and on a slow machine none would ever be highlighted.
-      await Promise.allSettled(pages.map(async (page) => documents.readingOf(page)?.until(() => writing.aborted)));
+      await Promise.allSettled(pages.map(async (page) => documents.getReading(page)?.until(() => writing.aborted)));
     }
     await saving;
     await save();

@@ -3,7 +3,7 @@ import { adoptTrained, planTraining } from "../../../analysis/fine-tuning/run";
 import { writeFineTuning as write } from "../../../analysis/fine-tuning/write";
 import type { AdoptFineTuning, PlanFineTuning, WriteFineTuning } from "../../../protocol/fine-tuning";
 import { InputError } from "../../../store/errors";
-import type { Context, HandlerOf } from "../../context";
+import type { Context, RequestHandlerFn } from "../../context";
 import { openSets } from "../../probes/sets";
 
 /** The server is told of a workspace's folder only where it is trusted. */
@@ -13,19 +13,16 @@ function trustedFolder({ lens }: Context): string {
   return workspaceFolder;
 }
 
-export const writeFineTuning: HandlerOf<typeof WriteFineTuning> = async (context, params, signal) => {
+export const writeFineTuning: RequestHandlerFn<typeof WriteFineTuning> = async (context, params, signal) => {
   const { client, files, lens } = context;
   trustedFolder(context);
   const sets = await openSets(files, params);
-  const order = { ...params, lens: lens.optionsFor(params.lens), sets };
-  return notingBrokenRows(
-    await client.withProgress(signal, (watcher) => write(order, lens.hostOf(watcher), watcher)),
-    sets,
-  );
+  const input = { ...params, lens: lens.buildLensOptions(params.lens), sets };
+  return notingBrokenRows(await client.withProgress(signal, (task) => write(input, lens.buildHost(task), task)), sets);
 };
 
-export const planFineTuning: HandlerOf<typeof PlanFineTuning> = async (context, { folder, python }) =>
+export const planFineTuning: RequestHandlerFn<typeof PlanFineTuning> = async (context, { folder, python }) =>
   planTraining(folder, python, trustedFolder(context));
 
-export const adoptFineTuning: HandlerOf<typeof AdoptFineTuning> = (context, { folder }) =>
+export const adoptFineTuning: RequestHandlerFn<typeof AdoptFineTuning> = (context, { folder }) =>
   context.lens.downloading((host) => adoptTrained(folder, trustedFolder(context), host));

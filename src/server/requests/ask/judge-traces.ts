@@ -4,25 +4,25 @@ import { listTraceFiles } from "../../../analysis/outputs";
 import { chosenRubric } from "../../../ask/judges/rubric";
 import { notingBrokenRows } from "../../../analysis/broken-rows";
 import type { JudgeTraces } from "../../../protocol/asking";
-import type { HandlerOf } from "../../context";
+import type { RequestHandlerFn } from "../../context";
 import { openSets } from "../../probes/sets";
 
-export const judgeTraces: HandlerOf<typeof JudgeTraces> = async (context, order, signal) => {
+export const judgeTraces: RequestHandlerFn<typeof JudgeTraces> = async (context, input, signal) => {
   const { client, files, lens, results } = context;
-  const { file, limit, endpoint, destination } = order;
-  const rubric = await chosenRubric(order);
+  const { file, limit, endpoint, destination } = input;
+  const rubric = await chosenRubric(input);
   const [whole] = await openSets(files, { files: [file] });
   const set = { ...whole, traces: whole.traces.slice(0, limit) };
-  const judged = await client.withProgress(signal, (watcher) =>
-    withRespondent(endpoint ? { endpoint } : { lens: lens.options }, lens.hostOf(watcher), (respondent) =>
+  const judged = await client.withProgress(signal, (task) =>
+    withRespondent(endpoint ? { endpoint } : { lens: lens.options }, lens.buildHost(task), (respondent) =>
       run(
         respondent,
-        { set, rubric, destination, approve: client.approveReplacement, inputs: listTraceFiles([order.rubric]) },
-        watcher,
+        { set, rubric, destination, approve: client.approveReplacement, inputs: listTraceFiles([input.rubric]) },
+        task,
       ),
     ),
   );
   // A blind review may have begun in the meantime.
-  files.blindfold.check();
+  files.blindGuard.check();
   return results.keep({ kind: "judged", judged: notingBrokenRows(judged, [set]) }, [set]);
 };

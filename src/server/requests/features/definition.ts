@@ -3,7 +3,7 @@ import { URI } from "vscode-uri";
 import { featureAddress, type InDataset } from "../../../protocol/features";
 import type { Handler } from "../../context";
 import { featuresAt } from "../../features/at-token";
-import { datasetOf } from "../../features/dataset";
+import { resolveDatasetUri } from "../../features/dataset";
 
 const START = { line: 0, character: 0 };
 
@@ -12,6 +12,6 @@ export const definition: Handler<DefinitionParams & InDataset, Location | null> 
   const { uri } = params.textDocument;
   const feature = (await featuresAt(context, uri, params.position))?.features.at(0);
   if (!feature) return null;
-  const page = URI.from(featureAddress(feature.index, datasetOf(uri, params)));
+  const page = URI.from(featureAddress(feature.index, resolveDatasetUri(uri, params)));
   return { uri: page.toString(), range: { start: START, end: START } };
 };

@@ -7,10 +7,10 @@ import { showBriefly } from "../../../analysis/wording";
 import type { GetFeatureName, ImportDescriptions, SetFeatureName } from "../../../protocol/descriptions";
 import type { Position } from "../../../protocol/reading";
 import { InputError } from "../../../store/errors";
-import type { Context, Handler, HandlerOf } from "../../context";
+import type { Context, Handler, RequestHandlerFn } from "../../context";
 import { featuresAt } from "../../features/at-token";
 
-export const getFeatureName: HandlerOf<typeof GetFeatureName> = async (context, asked) => {
+export const getFeatureName: RequestHandlerFn<typeof GetFeatureName> = async (context, asked) => {
   requireFolder(context);
   const feature = "feature" in asked ? asked.feature : (await featureAt(context, asked.uri, asked.position)).feature;
   const { lens } = (await context.lens.open()).analyser;
@@ -21,7 +21,7 @@ export const getFeatureName: HandlerOf<typeof GetFeatureName> = async (context, 
   return { sae: requireSae(lens).fingerprint, feature, name: own?.text ?? "", note: own?.note, described };
 };
 
-export const setFeatureName: HandlerOf<typeof SetFeatureName> = async (context, naming) => {
+export const setFeatureName: RequestHandlerFn<typeof SetFeatureName> = async (context, naming) => {
   const sae = requireSae((await context.lens.open()).analyser.lens);
   if (sae.fingerprint !== naming.sae) throw new InputError("The lens has another SAE now. Rename the feature again.");
   await nameFeature(sae, requireFolder(context), naming);
@@ -51,11 +51,11 @@ export const rename: Handler<RenameParams, WorkspaceEdit> = async (
   return { changes: {} };
 };
 
-export const importDescriptions: HandlerOf<typeof ImportDescriptions> = async (context, order, signal) => {
+export const importDescriptions: RequestHandlerFn<typeof ImportDescriptions> = async (context, input, signal) => {
   const workspaceFolder = requireFolder(context);
   const sae = requireSae((await context.lens.open()).analyser.lens);
-  const outcome = await context.client.withProgress(signal, (watcher) =>
-    importInto({ ...order, sae, workspaceFolder }, watcher),
+  const outcome = await context.client.withProgress(signal, (task) =>
+    importInto({ ...input, sae, workspaceFolder }, task),
   );
   await context.descriptions.reread();
   return outcome;

@@ -15,17 +15,17 @@ import type {
 } from "../../../protocol/features";
 import type { ListFeatures } from "../../../protocol/lsp";
 import { counted, formatActivation } from "../../../protocol/wording";
-import { type Peak, peaksOf, strongestFirst } from "../../../readings/peaks";
+import { type Peak, computePeaks, strongestFirst } from "../../../readings/peaks";
 import { range as upTo } from "../../../stats/summary";
-import type { HandlerOf } from "../../context";
+import type { RequestHandlerFn } from "../../context";
 import { featuresAt } from "../../features/at-token";
-import { Withheld } from "../../files/blindfold";
+import { Withheld } from "../../files/blind-guard";
 import type { Tokenized } from "../../live-reading";
 import { tokensIn } from "../../token-ranges";
 
 const LISTED = { strongest: 25, different: 12, found: 200 };
 
-export const listFeaturesAt: HandlerOf<typeof FeaturesAt> = async (context, { uri, position }) => {
+export const listFeaturesAt: RequestHandlerFn<typeof FeaturesAt> = async (context, { uri, position }) => {
   const found = await featuresAt(context, uri, position);
   return (
     found?.features.map((peak) => ({ ...listed(peak, found), ...summariseFeature(found.analysis.lens, peak.index) })) ??
@@ -33,24 +33,24 @@ export const listFeaturesAt: HandlerOf<typeof FeaturesAt> = async (context, { ur
   );
 };
 
-export const listFeaturesIn: HandlerOf<typeof FeaturesIn> = async ({ documents }, { uri, range }) => {
+export const listFeaturesIn: RequestHandlerFn<typeof FeaturesIn> = async ({ documents }, { uri, range }) => {
   const tokenized = await documents.requireReading(uri).until(() => false);
   const { analysis, ranges } = tokenized;
   requireSae(analysis.lens);
   const selected = range && tokensIn(ranges, range).filter((position) => hasFeatures(analysis, position));
-  const peaks = selected ? peaksOf(analysis.rows, selected) : scoredPeaks(analysis);
+  const peaks = selected ? computePeaks(analysis.rows, selected) : scoredPeaks(analysis);
   return strongestFirst(peaks)
     .slice(0, LISTED.strongest)
     .map((peak) => listed(peak, tokenized));
 };
 
-export const compareFeatures: HandlerOf<typeof CompareFeatures> = async (context, { uri, other }, signal) => {
+export const compareFeatures: RequestHandlerFn<typeof CompareFeatures> = async (context, { uri, other }, signal) => {
   const { analysis, ranges } = await context.documents.requireReading(uri).until(() => false);
   const { trace, isHidden } = await context.files.page(other);
   if (isHidden) throw new Withheld();
   const { analyser } = await context.lens.open();
   requireSae(analyser.lens);
-  const second = await analyser.analyse(trace.turns, { lane: "screen", signal, probes: [] });
+  const second = await analyser.analyse(trace.turns, { priority: "screen", signal, probes: [] });
   const row = ({ index, activation, otherActivation, token }: Excess, [own, others]: readonly string[]) => {
     const [high, low] = [activation, otherActivation].map(formatActivation);
     const detail = `Its peak is ${high} in ${own}, on ${quoted(token)}, and ${low} in ${others}.`;
@@ -66,13 +66,13 @@ export const compareFeatures: HandlerOf<typeof CompareFeatures> = async (context
   };
 };
 
-export const summariseFeatures: HandlerOf<typeof SummariseFeatures> = async (context, { features }) => {
+export const summariseFeatures: RequestHandlerFn<typeof SummariseFeatures> = async (context, { features }) => {
   const { lens } = (await context.lens.open()).analyser;
   context.descriptions.lookUp(lens, features);
   return features.map((index) => summariseFeature(lens, index));
 };
 
-export const findFeatures: HandlerOf<typeof SearchFeatures> = async (context, { query }) => {
+export const findFeatures: RequestHandlerFn<typeof SearchFeatures> = async (context, { query }) => {
   const { lens } = (await context.lens.open()).analyser;
   return searchFeatures(lens, query)
     .slice(0, LISTED.found)
@@ -80,19 +80,19 @@ export const findFeatures: HandlerOf<typeof SearchFeatures> = async (context, { 
 };
 
 /** All of them, and first those that fire in a document. */
-export const listFeatures: HandlerOf<typeof ListFeatures> = async (context, { uri = "" }) => {
+export const listFeatures: RequestHandlerFn<typeof ListFeatures> = async (context, { uri = "" }) => {
   const { lens } = (await context.lens.open()).analyser;
-  const analysis = (await context.documents.readingOf(uri)?.until(() => true))?.analysis;
+  const analysis = (await context.documents.getReading(uri)?.until(() => true))?.analysis;
   const peaks = new Map<number, string>();
   if (analysis)
     for (const { index, activation, position } of strongestFirst(scoredPeaks(analysis)))
-      peaks.set(index, `${formatActivation(activation)} on ${quoted(analysis.textOf(position))}`);
+      peaks.set(index, `${formatActivation(activation)} on ${quoted(analysis.getText(position))}`);
   const indices = new Set([...peaks.keys(), ...upTo(lens.sae?.network.features ?? 0)]);
   return [...indices].map((index) => ({ ...summariseFeature(lens, index), peak: peaks.get(index) }));
 };
 
 function listed({ index, activation, position, count }: Peak, { analysis, ranges }: Tokenized): ListedFeature {
-  const [figure, token] = [formatActivation(activation), quoted(analysis.textOf(position))];
+  const [figure, token] = [formatActivation(activation), quoted(analysis.getText(position))];
   const detail = `Its peak is ${figure}, on ${token}. It fires on ${counted(count, "token")}.`;
   return { index, figure, detail, token, range: ranges[position] };
 }

@@ -2,16 +2,16 @@ import { notingBrokenRows } from "../../../analysis/broken-rows";
 import { rankFeatures as rank } from "../../../analysis/features/rank";
 import type { ListedFeature, RankedFeature, RankFeatures } from "../../../protocol/features";
 import { describeSize, formatCount, formatFigure, formatPercent } from "../../../protocol/wording";
-import type { HandlerOf } from "../../context";
+import type { RequestHandlerFn } from "../../context";
 import { openSets } from "../../probes/sets";
 import { withAnalyser } from "../../probes/with-analyser";
 
 const LISTED = 40;
 
-export const rankFeatures: HandlerOf<typeof RankFeatures> = async (context, { uri }, signal) => {
+export const rankFeatures: RequestHandlerFn<typeof RankFeatures> = async (context, { uri }, signal) => {
   const sets = await openSets(context.files, { files: [uri] });
-  const order = { set: sets[0], count: LISTED, workspaceFolder: context.lens.options.workspaceFolder };
-  const found = await withAnalyser(context, signal, (analyser, watcher) => rank(analyser, order, watcher));
+  const input = { set: sets[0], count: LISTED, workspaceFolder: context.lens.options.workspaceFolder };
+  const found = await withAnalyser(context, signal, (analyser, task) => rank(analyser, input, task));
   const { verdict, notes, leftOut, features, ...ranking } = notingBrokenRows(found, sets);
   context.descriptions.announceChange();
   return {

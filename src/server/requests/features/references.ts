@@ -2,11 +2,11 @@ import { type Location, MessageType, type ReferenceParams } from "vscode-languag
 import { hasFeatures } from "../../../analysis/features/trace-peaks";
 import type { InDataset } from "../../../protocol/features";
 import { counted, formatActivation, formatCount } from "../../../protocol/wording";
-import { activationOf } from "../../../readings/rows";
+import { getFeatureActivation } from "../../../readings/rows";
 import type { Context, Handler } from "../../context";
 import { featuresAt } from "../../features/at-token";
-import { datasetOf } from "../../features/dataset";
-import { layOutPage, rankedPageOf } from "../../files/pages";
+import { resolveDatasetUri } from "../../features/dataset";
+import { layOutPage, buildRankedPageUri } from "../../files/pages";
 
 const MOST_REFERENCES = 50;
 
@@ -15,7 +15,7 @@ export const references: Handler<ReferenceParams & InDataset, Location[] | null>
   const { uri } = params.textDocument;
   const feature = (await featuresAt(context, uri, params.position))?.features.at(0)?.index;
   if (feature === undefined) return null;
-  const dataset = datasetOf(uri, params);
+  const dataset = resolveDatasetUri(uri, params);
   return dataset === undefined || dataset === uri
     ? inDocument(context, uri, feature)
     : inDataset(context, dataset, feature);
@@ -28,10 +28,10 @@ function inDataset({ client, features }: Context, dataset: string, feature: numb
       const share = `${formatCount(read)} of the ${counted(index.length, "trace")} in ${name}`;
       client.showMessage(MessageType.Warning, `The references are from the ${share} that were read.`);
     }
-    const hits = index.hitsOf(feature, MOST_REFERENCES);
+    const hits = index.getHits(feature, MOST_REFERENCES);
     return hits.map(({ trace, turn, span, activation, word }, at) => ({
-      uri: rankedPageOf(path, ids[trace], at + 1, `${formatActivation(activation)} “${word.trim()}”`),
-      range: layOutPage("", traceAt(trace).turns).map.rangeOf(turn, span),
+      uri: buildRankedPageUri(path, ids[trace], at + 1, `${formatActivation(activation)} “${word.trim()}”`),
+      range: layOutPage("", traceAt(trace).turns).map.getRange(turn, span),
     }));
   });
 }
@@ -40,7 +40,7 @@ async function inDocument({ documents }: Context, uri: string, feature: number):
   const { analysis, ranges } = await documents.requireReading(uri).until(() => false);
   return ranges
     .flatMap((range, position) => {
-      const activation = hasFeatures(analysis, position) ? activationOf(analysis.rows[position], feature) : 0;
+      const activation = hasFeatures(analysis, position) ? getFeatureActivation(analysis.rows[position], feature) : 0;
       return range && activation > 0 ? { range, activation } : [];
     })
     .sort((a, b) => b.activation - a.activation)

@@ -1,8 +1,8 @@
 import type { AwaitQuestion } from "../../../protocol/files";
 import { Unmapped } from "../../../traces/mapping";
-import type { HandlerOf } from "../../context";
+import type { RequestHandlerFn } from "../../context";
 
-export const awaitQuestion: HandlerOf<typeof AwaitQuestion> = ({ files }, { uri }) =>
+export const awaitQuestion: RequestHandlerFn<typeof AwaitQuestion> = ({ files }, { uri }) =>
   files
     .at(uri)
     .whole()

@@ -1,7 +1,7 @@
 import type { GetPage } from "../../../protocol/lsp";
-import type { HandlerOf } from "../../context";
+import type { RequestHandlerFn } from "../../context";
 
-export const getPage: HandlerOf<typeof GetPage> = async ({ files }, { uri }) => {
+export const getPage: RequestHandlerFn<typeof GetPage> = async ({ files }, { uri }) => {
   const { text, headings } = (await files.page(uri)).page;
   return { text, headings };
 };

@@ -2,9 +2,9 @@ import { storeMapping } from "../../../lenses/workspace";
 import type { KeepAnswers } from "../../../protocol/files";
 import { checked } from "../../../store/json";
 import { mappingSchema } from "../../../traces/mapping";
-import type { HandlerOf } from "../../context";
+import type { RequestHandlerFn } from "../../context";
 
-export const keepAnswers: HandlerOf<typeof KeepAnswers> = async ({ files, lens }, { uri, answers }) => {
+export const keepAnswers: RequestHandlerFn<typeof KeepAnswers> = async ({ files, lens }, { uri, answers }) => {
   const open = files.at(uri);
   const mapping = checked(
     Object.fromEntries(Object.entries(answers).map(([key, answer]) => [key, answer ?? undefined])),

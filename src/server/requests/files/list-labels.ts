@@ -1,11 +1,11 @@
 import type { ListLabels } from "../../../protocol/files";
 import { isNonAnswer, isPositive } from "../../../traces/labels";
-import type { HandlerOf } from "../../context";
+import type { RequestHandlerFn } from "../../context";
 
 /** With more than this, the field is a score or a comment. */
 const MOST_LABELS = 500;
 
-export const listLabels: HandlerOf<typeof ListLabels> = async ({ files }, { uri }) => {
+export const listLabels: RequestHandlerFn<typeof ListLabels> = async ({ files }, { uri }) => {
   const { labelCounts, members } = (await files.at(uri).whole()).index;
   const { positive, negative } = members[0].mapping;
   return [...labelCounts.values()]

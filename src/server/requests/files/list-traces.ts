@@ -1,8 +1,11 @@
 import type { ListTraces } from "../../../protocol/files";
-import type { HandlerOf } from "../../context";
+import type { RequestHandlerFn } from "../../context";
 
-export const listTraces: HandlerOf<typeof ListTraces> = async ({ files }, { uri, from, count, ...arrangement }) => {
-  files.blindfold.check();
+export const listTraces: RequestHandlerFn<typeof ListTraces> = async (
+  { files },
+  { uri, from, count, ...arrangement },
+) => {
+  files.blindGuard.check();
   const open = await files.list(uri);
   const { file, listing } = await open.current();
   return file.borrow(async (index) => {

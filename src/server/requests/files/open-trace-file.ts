@@ -1,9 +1,9 @@
 import type { OpenTraceFile } from "../../../protocol/files";
 import { InputError } from "../../../store/errors";
 import { Unmapped } from "../../../traces/mapping";
-import type { HandlerOf } from "../../context";
+import type { RequestHandlerFn } from "../../context";
 
-export const openTraceFile: HandlerOf<typeof OpenTraceFile> = async ({ files }, { uri, insist }) => {
+export const openTraceFile: RequestHandlerFn<typeof OpenTraceFile> = async ({ files }, { uri, insist }) => {
   const open = files.at(uri);
   await (insist && open.state === "stopped" ? open.reopen() : open.refresh());
   try {

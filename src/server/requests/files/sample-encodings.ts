@@ -4,8 +4,8 @@ import type { SampleEncodings } from "../../../protocol/files";
 import { readRegion } from "../../../store/byte-reader";
 import { openToRead } from "../../../store/files";
 import { decodeChunks } from "../../../store/text";
-import { membersOf } from "../../../traces/members";
-import type { HandlerOf } from "../../context";
+import { listMembers } from "../../../traces/members";
+import type { RequestHandlerFn } from "../../context";
 
 const COMMON_ENCODINGS = {
   "windows-1252": "Western European",
@@ -33,8 +33,8 @@ const HEAD_BYTES = 1 << 18;
 /** It stays within one value, so that it shows a rater no label. */
 const FIRST_ACCENT = /[^",;|\t\r\n]{0,30}\P{ASCII}[^",;|\t\r\n]{0,50}/u;
 
-export const sampleEncodings: HandlerOf<typeof SampleEncodings> = (_, { uri }) => {
-  const [{ file }] = membersOf({ path: URI.parse(uri).fsPath });
+export const sampleEncodings: RequestHandlerFn<typeof SampleEncodings> = (_, { uri }) => {
+  const [{ file }] = listMembers({ path: URI.parse(uri).fsPath });
   const head = /\.gz$/i.test(file) ? Buffer.alloc(0) : readHead(file);
   const samples = Object.entries(COMMON_ENCODINGS).flatMap(([encoding, script]) => {
     try {

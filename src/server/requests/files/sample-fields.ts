@@ -1,5 +1,5 @@
 import type { SampleFields } from "../../../protocol/files";
-import type { HandlerOf } from "../../context";
+import type { RequestHandlerFn } from "../../context";
 
-export const sampleFields: HandlerOf<typeof SampleFields> = async ({ files }, { uri }) =>
+export const sampleFields: RequestHandlerFn<typeof SampleFields> = async ({ files }, { uri }) =>
   (await files.at(uri).unchecked()).sampleFields();

@@ -1,18 +1,18 @@
 import type { ScoreAll } from "../../../protocol/files";
 import { lazyTraces } from "../../../traces/trace";
-import type { HandlerOf } from "../../context";
+import type { RequestHandlerFn } from "../../context";
 import { withAnalyser } from "../../probes/with-analyser";
 
-export const scoreAll: HandlerOf<typeof ScoreAll> = (context, { uri }, signal) =>
+export const scoreAll: RequestHandlerFn<typeof ScoreAll> = (context, { uri }, signal) =>
   context.files.use(uri, ({ index }) =>
-    withAnalyser(context, signal, async (analyser, watcher) => {
+    withAnalyser(context, signal, async (analyser, task) => {
       const { scores } = context.files;
-      const open = Uint32Array.from(index.ids.keys()).filter((number) => !scores.has(index.keyOf(number)));
+      const open = Uint32Array.from(index.ids.keys()).filter((number) => !scores.has(index.getKey(number)));
       const traces = lazyTraces(open.length, (place) => index.trace(open[place]));
       const failures: string[] = [];
-      for await (const outcome of analyser.analyseAll(traces, watcher)) {
+      for await (const outcome of analyser.analyseAll(traces, task)) {
         // A score that comes in after a change of lens is the old lens's.
-        watcher.signal?.throwIfAborted();
+        task.signal?.throwIfAborted();
         if ("error" in outcome) failures.push(`Trace ${outcome.trace.id}: ${outcome.error.message}`);
         else scores.add(outcome.trace.turns, outcome.analysis);
       }

@@ -4,9 +4,9 @@ import { addToWorkspace, findWorkspace } from "../../../lenses/workspace";
 import type { AddLens } from "../../../protocol/lsp";
 import { InputError } from "../../../store/errors";
 import { findWay } from "../../../store/local-names";
-import type { HandlerOf } from "../../context";
+import type { RequestHandlerFn } from "../../context";
 
-export const addLens: HandlerOf<typeof AddLens> = async ({ lens }, { name, parts }) => {
+export const addLens: RequestHandlerFn<typeof AddLens> = async ({ lens }, { name, parts }) => {
   const { workspaceFolder } = lens.options;
   if (!workspaceFolder) throw new InputError("Open a folder, and trust it, so that the lens can be saved there.");
   const start = (await findWorkspace(workspaceFolder))?.folder ?? workspaceFolder;

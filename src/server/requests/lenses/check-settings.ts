@@ -1,8 +1,8 @@
 import { loadSetup } from "../../../analysis/setup";
 import type { CheckSettings } from "../../../protocol/lsp";
-import type { HandlerOf } from "../../context";
-import { optionsOf } from "../../lens-keeper";
+import type { RequestHandlerFn } from "../../context";
+import { buildOptions } from "../../lens-manager";
 import { summariseLens } from "../../summaries";
 
-export const checkSettings: HandlerOf<typeof CheckSettings> = async ({ lens }, settings) =>
-  summariseLens(await lens.downloading((host) => loadSetup(optionsOf(settings), host)));
+export const checkSettings: RequestHandlerFn<typeof CheckSettings> = async ({ lens }, settings) =>
+  summariseLens(await lens.downloading((host) => loadSetup(buildOptions(settings), host)));

@@ -1,9 +1,9 @@
 import type { Configure } from "../../../protocol/lsp";
-import type { HandlerOf } from "../../context";
-import { optionsOf } from "../../lens-keeper";
+import type { RequestHandlerFn } from "../../context";
+import { buildOptions } from "../../lens-manager";
 
-export const configure: HandlerOf<typeof Configure> = ({ lens, documents, files }, settings) => {
-  lens.change(optionsOf(settings));
+export const configure: RequestHandlerFn<typeof Configure> = ({ lens, documents, files }, settings) => {
+  lens.change(buildOptions(settings));
   files.scores.clear();
   documents.readAgain();
   return Promise.resolve();

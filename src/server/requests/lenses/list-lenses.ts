@@ -1,5 +1,5 @@
 import { listLenses as list } from "../../../analysis/lens-list";
 import type { ListLenses } from "../../../protocol/lsp";
-import type { HandlerOf } from "../../context";
+import type { RequestHandlerFn } from "../../context";
 
-export const listLenses: HandlerOf<typeof ListLenses> = ({ lens }) => list(lens.options.workspaceFolder);
+export const listLenses: RequestHandlerFn<typeof ListLenses> = ({ lens }) => list(lens.options.workspaceFolder);

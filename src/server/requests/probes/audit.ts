@@ -1,7 +1,7 @@
 /** An audit is shown as soon as it has any figures, and grows on screen. */
 import { copiesCsv, datasetsCsv, withSetNames } from "../../../analysis/audit/csv";
 import { addLensFigures } from "../../../analysis/audit/lens";
-import { addTextConfounds, beginAudit as begin, termsFor } from "../../../analysis/audit/text";
+import { addTextConfounds, beginAudit as begin, resolveTerms } from "../../../analysis/audit/text";
 import { listTraceFiles } from "../../../analysis/outputs";
 import {
   AuditGrew,
@@ -14,21 +14,25 @@ import { notingBrokenRows } from "../../../analysis/broken-rows";
 import type { Audit } from "../../../protocol/audit-result";
 import { InputError } from "../../../store/errors";
 import { Output } from "../../../store/output";
-import type { Context, HandlerOf } from "../../context";
+import type { Context, RequestHandlerFn } from "../../context";
 import { openSets } from "../../probes/sets";
 import { withAnalyser } from "../../probes/with-analyser";
 
-export const listAuditTerms: HandlerOf<typeof ListAuditTerms> = ({ lens }) =>
-  termsFor(undefined, lens.options.workspaceFolder);
+export const listAuditTerms: RequestHandlerFn<typeof ListAuditTerms> = ({ lens }) =>
+  resolveTerms(undefined, lens.options.workspaceFolder);
 
-export const beginAudit: HandlerOf<typeof BeginAudit> = async ({ client, files, lens, results }, order, signal) => {
-  const terms = await termsFor(order.terms, lens.options.workspaceFolder);
-  const sets = await openSets(files, order);
-  const audit = await client.withProgress(signal, (watcher) => begin(sets, terms, watcher));
+export const beginAudit: RequestHandlerFn<typeof BeginAudit> = async (
+  { client, files, lens, results },
+  input,
+  signal,
+) => {
+  const terms = await resolveTerms(input.terms, lens.options.workspaceFolder);
+  const sets = await openSets(files, input);
+  const audit = await client.withProgress(signal, (task) => begin(sets, terms, task));
   return results.keep({ kind: "audit", audit: notingBrokenRows(audit, sets) }, sets);
 };
 
-export const continueAudit: HandlerOf<typeof ContinueAudit> = async (
+export const continueAudit: RequestHandlerFn<typeof ContinueAudit> = async (
   context,
   { id, isTextOnly, probe: name },
   signal,
@@ -41,19 +45,19 @@ export const continueAudit: HandlerOf<typeof ContinueAudit> = async (
     entry.result = { kind: "audit", audit };
     void client.connection.sendProgress(AuditGrew, id, audit);
   };
-  let audit: Audit = { ...auditOf(context, id), notes: [] };
+  let audit: Audit = { ...getAudit(context, id), notes: [] };
   if (!audit.overlaps)
-    publish((audit = await client.withProgress(signal, (watcher) => addTextConfounds(audit, sets, watcher))));
+    publish((audit = await client.withProgress(signal, (task) => addTextConfounds(audit, sets, task))));
   if (isTextOnly) return;
-  await withAnalyser(context, signal, (analyser, watcher) => {
+  await withAnalyser(context, signal, (analyser, task) => {
     const probe = name === undefined ? analyser.probes.at(0) : analyser.probes.find((one) => one.name === name);
     if (!probe && name !== undefined) throw new InputError(`The lens has no probe called "${name}". Choose another.`);
-    return addLensFigures(audit, { analyser, probe, sets }, watcher, publish);
+    return addLensFigures(audit, { analyser, probe, sets }, task, publish);
   });
 };
 
-export const exportAudit: HandlerOf<typeof ExportAudit> = async (context, { id, file, what }) => {
-  const audit = withSetNames(auditOf(context, id));
+export const exportAudit: RequestHandlerFn<typeof ExportAudit> = async (context, { id, file, what }) => {
+  const audit = withSetNames(getAudit(context, id));
   if (what === "copies" && !audit.overlaps)
     throw new InputError("The search for copies is not done. Wait for it, or continue the audit.");
   const writers = { datasets: datasetsCsv, copies: copiesCsv, json: () => `${JSON.stringify(audit, null, 2)}\n` };
@@ -62,7 +66,7 @@ export const exportAudit: HandlerOf<typeof ExportAudit> = async (context, { id, 
   await output.write(typeof what === "string" ? writers[what](audit) : what.svg);
 };
 
-function auditOf({ results }: Context, id: string): Audit {
+function getAudit({ results }: Context, id: string): Audit {
   const { result } = results.get(id);
   if (result.kind !== "audit") throw new InputError("This result is no audit.");
   return result.audit;

@@ -1,13 +1,13 @@
-import { fieldsOf } from "../../../probes/report/breakdown";
+import { listBreakdownFields } from "../../../probes/report/breakdown";
 import type { DescribeData } from "../../../protocol/probes";
 import { isNonAnswer } from "../../../traces/labels";
-import type { HandlerOf } from "../../context";
+import type { RequestHandlerFn } from "../../context";
 import { openSets } from "../../probes/sets";
 
-export const describeData: HandlerOf<typeof DescribeData> = async ({ files }, data) => {
+export const describeData: RequestHandlerFn<typeof DescribeData> = async ({ files }, data) => {
   const sets = await openSets(files, data);
   const unknown = sets.filter(({ traces }) =>
     traces.some(({ label, positive }) => label !== null && positive === null && !isNonAnswer(label)),
   );
-  return { withUnknownLabels: unknown.map(({ uri }) => uri), fields: fieldsOf(sets) };
+  return { withUnknownLabels: unknown.map(({ uri }) => uri), fields: listBreakdownFields(sets) };
 };

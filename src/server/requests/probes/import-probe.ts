@@ -2,10 +2,10 @@ import path from "node:path";
 import { importProbe as run } from "../../../analysis/import-probe";
 import { claimProbe } from "../../../analysis/outputs";
 import type { ImportProbe } from "../../../protocol/probes";
-import type { HandlerOf } from "../../context";
+import type { RequestHandlerFn } from "../../context";
 import { saveProbe } from "../../probes/destination";
 
-export const importProbe: HandlerOf<typeof ImportProbe> = async ({ client, lens }, { file, answers, out }) => {
+export const importProbe: RequestHandlerFn<typeof ImportProbe> = async ({ client, lens }, { file, answers, out }) => {
   const { workspaceFolder } = lens.options;
   const outcome = await run({ file, name: path.parse(file).name, answers, workspaceFolder });
   if ("questions" in outcome) return { question: outcome.questions[0] };

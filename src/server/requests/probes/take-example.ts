@@ -4,17 +4,17 @@ import type { Example, TakeExample } from "../../../protocol/probes";
 import { InputError } from "../../../store/errors";
 import { bareTextTurns } from "../../../traces/bare-text";
 import { firstWords, SCORED_ROLES, type Turn } from "../../../traces/trace";
-import type { HandlerOf } from "../../context";
+import type { RequestHandlerFn } from "../../context";
 import { traceOfPage } from "../../probes/sets";
 import { tokensIn } from "../../token-ranges";
 
-export const takeExample: HandlerOf<typeof TakeExample> = async ({ documents, files }, source) => {
-  if ("text" in source) return exampleOf(bareTextTurns(source.text));
+export const takeExample: RequestHandlerFn<typeof TakeExample> = async ({ documents, files }, source) => {
+  if ("text" in source) return buildExample(bareTextTurns(source.text));
   const { uri, range } = source;
-  if (!range && uri.startsWith(`${PAGE_SCHEME}:`)) return exampleOf((await traceOfPage(files, uri)).turns);
+  if (!range && uri.startsWith(`${PAGE_SCHEME}:`)) return buildExample((await traceOfPage(files, uri)).turns);
   const reading = documents.requireReading(uri);
   const { turns } = (await reading.source).trace;
-  if (!range) return exampleOf(turns);
+  if (!range) return buildExample(turns);
 
   const { analysis, ranges } = await reading.until(() => true);
   const places = tokensIn(ranges, range).flatMap((position) => analysis.input.tokens[position].place ?? []);
@@ -22,10 +22,10 @@ export const takeExample: HandlerOf<typeof TakeExample> = async ({ documents, fi
     const own = places.filter((place) => place.turn === turn);
     return own.length > 0 ? [{ turn, start: own[0].span.start, end: own[own.length - 1].span.end }] : [];
   });
-  return exampleOf(turns, spans);
+  return buildExample(turns, spans);
 };
 
-function exampleOf(turns: readonly Turn[], spans?: Example["spans"]): Example {
+function buildExample(turns: readonly Turn[], spans?: Example["spans"]): Example {
   const marked = spans?.map(({ turn, start, end }) => ({ ...turns[turn], text: turns[turn].text.slice(start, end) }));
   const counted = marked ?? turns.filter(({ role }) => SCORED_ROLES.includes(role));
   if (!counted.some(({ text }) => text.trim()))

@@ -4,16 +4,18 @@ import { exportReadings as write } from "../../../analysis/export";
 import { listTraceFiles } from "../../../analysis/outputs";
 import type { ExportReadings } from "../../../protocol/lsp";
 import type { Traces } from "../../../traces/trace";
-import type { HandlerOf } from "../../context";
+import type { RequestHandlerFn } from "../../context";
 import { withAnalyser } from "../../probes/with-analyser";
 import { listDocumentFiles } from "./document-files";
 
-export const exportReadings: HandlerOf<typeof ExportReadings> = async (context, { uri, scope, ...options }, signal) => {
+export const exportReadings: RequestHandlerFn<typeof ExportReadings> = async (
+  context,
+  { uri, scope, ...options },
+  signal,
+) => {
   const approve = context.client.approveReplacement;
   const writeAll = (traces: Traces, inputs: readonly string[]) =>
-    withAnalyser(context, signal, (analyser, watcher) =>
-      write(analyser, traces, { ...options, approve, inputs }, watcher),
-    );
+    withAnalyser(context, signal, (analyser, task) => write(analyser, traces, { ...options, approve, inputs }, task));
   if (scope === "document")
     return writeAll([(await context.documents.requireReading(uri).source).trace], listDocumentFiles(uri));
   return context.files.use(uri, async ({ traces, source, index }) => {

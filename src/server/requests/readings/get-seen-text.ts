@@ -1,8 +1,8 @@
 import type { GetSeenText } from "../../../protocol/lsp";
 import { EditorMap } from "../../../traces/editor-map";
-import type { HandlerOf } from "../../context";
+import type { RequestHandlerFn } from "../../context";
 
-export const getSeenText: HandlerOf<typeof GetSeenText> = async ({ documents }, { uri }) => {
+export const getSeenText: RequestHandlerFn<typeof GetSeenText> = async ({ documents }, { uri }) => {
   const { analysis } = await documents.requireReading(uri).until(() => true);
   const { input } = analysis;
   const map = new EditorMap([input], [{ line: 0, character: 0 }]);
@@ -11,7 +11,7 @@ export const getSeenText: HandlerOf<typeof GetSeenText> = async ({ documents }, 
     text: input.text.replace(/^\uFEFF/, "\u2060"),
     tokens: input.tokens.map((token, position) => ({
       id: token.id,
-      range: map.rangeOf(0, token.span),
+      range: map.getRange(0, token.span),
       role: token.place?.role,
       isScored: analysis.isScored(position),
     })),

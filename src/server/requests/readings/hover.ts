@@ -2,10 +2,10 @@ import { type Hover, type HoverParams, MarkupKind } from "vscode-languageserver/
 import type { TraceAnalysis } from "../../../analysis/trace-analysis";
 import { formatScore } from "../../../analysis/wording";
 import type { Curve } from "../../../probes/curve";
-import { messageOf } from "../../../store/errors";
+import { getErrorMessage } from "../../../store/errors";
 import type { Handler } from "../../context";
 import { describeFeatures, type FeatureTableOptions } from "../../features/feature-table";
-import { Withheld } from "../../files/blindfold";
+import { Withheld } from "../../files/blind-guard";
 import { plain, quoted, table } from "../../markdown";
 import { curveInView } from "../../presenter";
 import { describeStanding } from "../../summaries";
@@ -19,8 +19,8 @@ export const hover: Handler<HoverParams, Hover | null> = async (context, { textD
   const { client, documents, view } = context;
   const { uri } = textDocument;
   // The extension has a button to try again. In other editors, a hover is the only way to ask.
-  if (!client.isExtension) documents.readAgain((reading) => reading === documents.readingOf(uri) && !!reading.failure);
-  const reading = documents.readingOf(uri);
+  if (!client.isExtension) documents.readAgain((reading) => reading === documents.getReading(uri) && !!reading.failure);
+  const reading = documents.getReading(uri);
   if (!reading) return null;
   try {
     const tokenized = await reading.until((known) =>
@@ -37,13 +37,13 @@ export const hover: Handler<HoverParams, Hover | null> = async (context, { textD
   } catch (error) {
     return reading.isCancelled || error instanceof Withheld
       ? null
-      : { contents: { kind: MarkupKind.Markdown, value: plain(messageOf(error)) } };
+      : { contents: { kind: MarkupKind.Markdown, value: plain(getErrorMessage(error)) } };
   }
 };
 
 async function describeToken(analysis: TraceAnalysis, position: number, options: FeatureTableOptions): Promise<string> {
   const { id, place } = analysis.input.tokens[position];
-  const title = `${quoted(analysis.textOf(position))} · token ${position} · id ${id}`;
+  const title = `${quoted(analysis.getText(position))} · token ${position} · id ${id}`;
   if (analysis.isSink(position)) {
     const sink = `${position === 0 ? "Position 0" : "An attention sink"} is not scored: its activations are unlike those of other tokens.`;
     return `${title}\n\n${sink}\n\n${probeTable(analysis, analysis.curves, position)}`.trim();

@@ -4,10 +4,14 @@ import type { TraceAnalysis } from "../../../analysis/trace-analysis";
 import { describeEvidence, describeVerdict, shortModelName } from "../../../analysis/wording";
 import type { Probe } from "../../../probes/probe";
 import type { ReadThroughSecondLens } from "../../../protocol/explain";
-import type { HandlerOf } from "../../context";
+import type { RequestHandlerFn } from "../../context";
 import { requireCurve } from "../../presenter";
 
-export const readThroughSecondLens: HandlerOf<typeof ReadThroughSecondLens> = async (context, params, request) => {
+export const readThroughSecondLens: RequestHandlerFn<typeof ReadThroughSecondLens> = async (
+  context,
+  params,
+  request,
+) => {
   const { client, documents, lens, secondLens, view } = context;
   const signal = AbortSignal.any([request, lens.signal]);
   const reading = documents.requireReading(params.uri);
@@ -15,10 +19,10 @@ export const readThroughSecondLens: HandlerOf<typeof ReadThroughSecondLens> = as
   const { probe } = requireCurve(first, view);
   const { trace, isDraft } = await reading.source;
   const analyser = await secondLens.open(params.lens, probe);
-  const second = await client.withProgress(signal, (watcher) => {
+  const second = await client.withProgress(signal, (task) => {
     const onUpdate = ({ rows, input }: TraceAnalysis) =>
-      watcher.onProgress({ title: "Reading through the second lens", done: rows.length, total: input.tokens.length });
-    return analyser.analyse(trace.turns, { lane: "screen", signal: watcher.signal, isDraft, onUpdate });
+      task.onProgress({ title: "Reading through the second lens", done: rows.length, total: input.tokens.length });
+    return analyser.analyse(trace.turns, { priority: "screen", signal: task.signal, isDraft, onUpdate });
   });
 
   const curve = requireCurve(second, { ...view, probe: probe.name });
@@ -28,11 +32,11 @@ export const readThroughSecondLens: HandlerOf<typeof ReadThroughSecondLens> = as
     verdict: describeVerdict(curve),
     evidence: [describeEvidence(curve.probe), ...second.notices.map(({ message }) => message)].join(" "),
     threshold: curve.probe.threshold,
-    isSameProbe: isDeepStrictEqual(readoutOf(curve.probe), readoutOf(probe)),
+    isSameProbe: isDeepStrictEqual(getReadout(curve.probe), getReadout(probe)),
     values: alignCurve(curve, second.input.tokens, first.input.tokens),
   };
 };
 
-function readoutOf({ weights, bias, threshold, input, pooling }: Probe) {
+function getReadout({ weights, bias, threshold, input, pooling }: Probe) {
   return { weights, bias, threshold, input, pooling };
 }

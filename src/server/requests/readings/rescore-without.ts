@@ -1,10 +1,10 @@
 import { describeRescoring, rescoreWithout as rescore } from "../../../analysis/explain/rescore";
 import type { RescoreWithout } from "../../../protocol/explain";
-import type { HandlerOf } from "../../context";
+import type { RequestHandlerFn } from "../../context";
 import { requireCurve } from "../../presenter";
 import { tokensIn } from "../../token-ranges";
 
-export const rescoreWithout: HandlerOf<typeof RescoreWithout> = async (context, { uri, range }, request) => {
+export const rescoreWithout: RequestHandlerFn<typeof RescoreWithout> = async (context, { uri, range }, request) => {
   const { client, documents, lens, view } = context;
   const signal = AbortSignal.any([request, lens.signal]);
   const reading = documents.requireReading(uri);
@@ -12,8 +12,8 @@ export const rescoreWithout: HandlerOf<typeof RescoreWithout> = async (context, 
   const { turns } = (await reading.source).trace;
   const { analyser } = await lens.open();
   const positions = tokensIn(ranges, range);
-  const order = { turns, analysis, probe: requireCurve(analysis, view).probe, positions };
-  const rescoring = await client.withProgress(signal, (watcher) => rescore(analyser, order, watcher));
+  const input = { turns, analysis, probe: requireCurve(analysis, view).probe, positions };
+  const rescoring = await client.withProgress(signal, (task) => rescore(analyser, input, task));
   return {
     sentence: describeRescoring(rescoring),
     span: [positions[0], positions[positions.length - 1]],

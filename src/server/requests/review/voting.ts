@@ -1,55 +1,55 @@
 /** The requests of one person who goes through a review. */
-import { driversOf } from "../../../probes/explain/drivers";
+import { computeDrivers } from "../../../probes/explain/drivers";
 import type * as protocol from "../../../protocol/review";
 import { checkRaterName } from "../../../review/raters";
 import { InputError } from "../../../store/errors";
-import type { Context, HandlerOf } from "../../context";
+import type { Context, RequestHandlerFn } from "../../context";
 import { curveInView } from "../../presenter";
-import { Sitting } from "../../review/sitting";
+import { ReviewSession } from "../../review/review-session";
 
-export const enterReview: HandlerOf<typeof protocol.EnterReview> = async (context, seat) => {
+export const enterReview: RequestHandlerFn<typeof protocol.EnterReview> = async (context, seat) => {
   const { files, lens, documents } = context;
   checkRaterName(seat.rater);
-  const sitting: Sitting = new Sitting(seat, files, (revealed) => {
-    if (context.sitting === sitting && !seat.isAdjudicator) files.blindfold.putOn(revealed);
+  const reviewSession: ReviewSession = new ReviewSession(seat, files, (revealed) => {
+    if (context.reviewSession === reviewSession && !seat.isAdjudicator) files.blindGuard.putOn(revealed);
   });
-  context.sitting = sitting;
-  if (seat.isAdjudicator) files.blindfold.takeOff();
-  else files.blindfold.putOn();
+  context.reviewSession = reviewSession;
+  if (seat.isAdjudicator) files.blindGuard.takeOff();
+  else files.blindGuard.putOn();
   lens.isQuiet = true;
   try {
     await files.list(seat.uri);
-    return await sitting.resume();
+    return await reviewSession.resume();
   } finally {
     documents.readAgain();
   }
 };
 
 export function leaveReview(context: Context): void {
-  context.sitting = undefined;
-  context.files.blindfold.takeOff();
+  context.reviewSession = undefined;
+  context.files.blindGuard.takeOff();
   context.lens.forgetRefusal();
   context.documents.readAgain();
 }
 
-function sittingOf({ sitting }: Context): Sitting {
-  if (!sitting) throw new InputError("No review is open.");
-  return sitting;
+function getReviewSession({ reviewSession }: Context): ReviewSession {
+  if (!reviewSession) throw new InputError("No review is open.");
+  return reviewSession;
 }
 
-export const getSheet: HandlerOf<typeof protocol.GetSheet> = async (context, { hash, step }) =>
-  sittingOf(context).sheet(hash, step);
+export const getSheet: RequestHandlerFn<typeof protocol.GetSheet> = async (context, { hash, step }) =>
+  getReviewSession(context).sheet(hash, step);
 
-export const amend: HandlerOf<typeof protocol.Amend> = async (context, { hash, ...act }) =>
-  sittingOf(context).act(hash, act);
+export const amend: RequestHandlerFn<typeof protocol.Amend> = async (context, { hash, ...act }) =>
+  getReviewSession(context).act(hash, act);
 
-export const undo: HandlerOf<typeof protocol.Undo> = async (context) => sittingOf(context).undo();
+export const undo: RequestHandlerFn<typeof protocol.Undo> = async (context) => getReviewSession(context).undo();
 
-export const findDrivers: HandlerOf<typeof protocol.FindDrivers> = async ({ documents, view }, { page }) => {
+export const findDrivers: RequestHandlerFn<typeof protocol.FindDrivers> = async ({ documents, view }, { page }) => {
   const { analysis, ranges } = await documents.requireReading(page).until(() => false);
   const curve = curveInView(analysis, view);
   if (!curve) return null;
-  const { isUpward, spans } = driversOf(curve);
+  const { isUpward, spans } = computeDrivers(curve);
   return {
     title: `What ${isUpward ? "raises" : "lowers"} the score of ${curve.probe.name} most`,
     spans: spans.map((points) => {

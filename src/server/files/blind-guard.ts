@@ -11,7 +11,7 @@ export class Withheld extends InputError {
  * During a review, the whole window shows labels and scores only for the traces that the rater has voted on. Other
  * files are hidden too, since they may hold the same traces.
  */
-export class Blindfold {
+export class BlindGuard {
   /** The hashes of the traces whose pages have been shown outside a review. No vote on them is blind. */
   readonly seen = new Set<string>();
   private revealed?: ReadonlySet<string>;

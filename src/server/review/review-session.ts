@@ -4,19 +4,19 @@ import { URI } from "vscode-uri";
 import { runJob } from "../../analysis/jobs/run-job";
 import type { TraceFile } from "../../analysis/trace-file";
 import type { Act, Seat, Sheet } from "../../protocol/review";
-import { amend, isBy, revealedTo, undo } from "../../review/ballot";
+import { amend, isBy, revealedTo, undo } from "../../review/amend-vote";
 import type { Dataset } from "../../review/dataset";
-import { type Witness, witnessesOf } from "../../review/disputes";
-import { filesOf, folderOf, readSetup } from "../../review/folder";
-import { conflictsOf, type Queued } from "../../review/queue";
-import { checkFields, choiceFor, countVotes, readReview, type Review } from "../../review/review";
+import { type Witness, findWitnesses } from "../../review/disputes";
+import { getReviewFiles, getReviewFolder, readSetup } from "../../review/folder";
+import { findConflicts, type Queued } from "../../review/queue";
+import { checkFields, matchChoice, countVotes, readReview, type Review } from "../../review/review";
 import { isCast, type Tally } from "../../review/tally";
 import { appendVotes, readVotes, type Vote } from "../../review/votes";
 import { InputError } from "../../store/errors";
 import { readText } from "../../store/files";
 import { pageInReview } from "../files/pages";
 import type { TraceFiles } from "../files/trace-files";
-import { Exhibit } from "./exhibit";
+import { ReviewItem } from "./review-item";
 
 /** What does not change from vote to vote. It is made again when the dataset changes. */
 interface Material {
@@ -29,7 +29,7 @@ interface Material {
 type State = Material & Pick<Review, "tally" | "problems"> & { readonly queue: readonly Queued[] };
 
 /** One person at one review. The votes are read anew for each step, as others may be adding theirs. */
-export class Sitting {
+export class ReviewSession {
   private material?: Material;
   /** By hash, in the order in which they came up, so that votes which arrive meanwhile move none of them. */
   private readonly conflicts = new Map<string, Queued>();
@@ -41,7 +41,7 @@ export class Sitting {
     /** Called with the hashes of the traces that this person has voted on. */
     private readonly onRevealed: (hashes: ReadonlySet<string>) => void,
   ) {
-    this.folder = folderOf(URI.parse(seat.uri).fsPath);
+    this.folder = getReviewFolder(URI.parse(seat.uri).fsPath);
   }
 
   /** At the first trace without a vote that follows the last one with. */
@@ -64,12 +64,12 @@ export class Sitting {
     const queued = queue.find(({ item }) => item.traceHash === hash);
     if (!queued) throw new InputError("This trace has just changed in its file. Read it again, and then vote.");
     const before = votes.findLast((vote) => vote.traceHash === hash && isBy(vote, this.seat))?.evidence ?? [];
-    const added = addEvidence ? exhibitOf(state, queued).evidenceIn(addEvidence) : [];
+    const added = addEvidence ? buildReviewItem(state, queued).evidenceIn(addEvidence) : [];
     const evidence = [...before.filter((_, index) => index !== dropEvidence), ...added];
-    const label = typed === undefined ? undefined : choiceFor(typed, review.choices);
+    const label = typed === undefined ? undefined : matchChoice(typed, review.choices);
     // An edit of the text does not make the rater forget its label.
     const { formerHash = hash } = queued;
-    const { seen } = this.files.blindfold;
+    const { seen } = this.files.blindGuard;
     const hasSeen = seen.has(hash) || seen.has(formerHash) || revealedTo(votes, this.seat.rater).has(formerHash);
     return this.keep(state, amend(votes, this.seat, queued.item, { label, note, evidence }, hasSeen));
   }
@@ -91,9 +91,9 @@ export class Sitting {
 
     const revealed = revealedTo(tally.votes, this.seat.rater);
     this.onRevealed(revealed);
-    const exhibit = exhibitOf(state, queue[place]);
+    const reviewItem = buildReviewItem(state, queue[place]);
     const [own, stale] = [ownOn(item.traceHash), ownOn(formerHash)];
-    const guideFile = filesOf(this.folder).guide;
+    const guideFile = getReviewFiles(this.folder).guide;
     const isShown = this.seat.isAdjudicator || revealed.has(item.traceHash);
     return {
       hash: item.traceHash,
@@ -102,13 +102,13 @@ export class Sitting {
       total: queue.length,
       voted: isOpen.filter((open) => !open).length,
       nextOpen,
-      tools: exhibit.tools,
+      tools: reviewItem.tools,
       choices: review.choices.map(String),
       guide: existsSync(guideFile) ? await readText(guideFile) : "",
       guideFile,
-      own: own && exhibit.show(own, tally),
+      own: own && reviewItem.show(own, tally),
       staleLabel: isCast(stale) ? String(stale.label) : undefined,
-      reveal: isShown ? exhibit.reveal(tally, witnesses, own) : undefined,
+      reveal: isShown ? reviewItem.reveal(tally, witnesses, own) : undefined,
       probe: witnesses.find(({ kind }) => kind === "probe")?.name,
       problems,
     };
@@ -134,7 +134,7 @@ export class Sitting {
   }
 
   private conflictsSoFar({ dataset, review }: Material, tally: Tally): Queued[] {
-    for (const queued of conflictsOf(dataset.items, review.queue, tally))
+    for (const queued of findConflicts(dataset.items, review.queue, tally))
       this.conflicts.set(queued.item.traceHash, queued);
     return [...this.conflicts.values()];
   }
@@ -151,12 +151,12 @@ export class Sitting {
     const review = await readReview(dataset);
     checkFields(review, dataset);
     this.conflicts.clear();
-    const witnesses = witnessesOf({ ...gathered, detectors });
+    const witnesses = findWitnesses({ ...gathered, detectors });
     return (this.material = { file, dataset, review, witnesses });
   }
 }
 
-function exhibitOf({ file: { index } }: Material, queued: Queued): Exhibit {
-  const number = index.numberOf(queued.item.id) ?? -1;
-  return new Exhibit(queued, number, index.trace(number));
+function buildReviewItem({ file: { index } }: Material, queued: Queued): ReviewItem {
+  const number = index.getNumber(queued.item.id) ?? -1;
+  return new ReviewItem(queued, number, index.trace(number));
 }

@@ -1,11 +1,11 @@
 /** The panel of someone who is voting. */
 import { describeOpinion, UNSURE } from "../../src/protocol/disputes";
-import type { Desk, FromReview, ReviewCommand, Sheet } from "../../src/protocol/review";
+import type { VotingPanel, FromReview, ReviewCommand, Sheet } from "../../src/protocol/review";
 import { counted, formatCount } from "../../src/protocol/wording";
 import { element } from "../element";
 import { disclosure, faint } from "../parts";
-import { guideOf } from "./guide";
-import { quoteOf, revealOf } from "./reveal";
+import { renderGuide } from "./guide";
+import { renderQuote, renderReveal } from "./reveal";
 import { sender } from "./send";
 
 const LAST_KEY = 9;
@@ -18,8 +18,8 @@ function keyed(key: string | undefined, text: string, message: FromReview, attri
   return sender(message, { class: "press", ...(key && { "aria-keyshortcuts": key }), ...attributes }, ...hint, text);
 }
 
-export function deskOf(desk: Desk): HTMLElement {
-  const { seat, sheet, drivers, previous, failure, staysAfterVote } = desk;
+export function renderVotingPanel(votingPanel: VotingPanel): HTMLElement {
+  const { seat, sheet, drivers, previous, failure, staysAfterVote } = votingPanel;
   const { total, voted, reveal, own, staleLabel, problems } = sheet;
   const isGuideOpen = document.querySelector("details")?.open ?? !seat.isAdjudicator;
   const stay = sender(
@@ -28,7 +28,7 @@ export function deskOf(desk: Desk): HTMLElement {
     `${staysAfterVote ? "☑" : "☐"} Stay on a trace after my first vote`,
   );
   const parts = [
-    element("header", {}, element("h1", {}, headingOf(desk)), link(seat.rater, run("changeRater"))),
+    element("header", {}, element("h1", {}, describeHeading(votingPanel)), link(seat.rater, run("changeRater"))),
     element("progress", { max: String(total), value: String(voted), "aria-label": "Progress" }),
     element(
       "p",
@@ -36,15 +36,15 @@ export function deskOf(desk: Desk): HTMLElement {
       `${formatCount(voted)} ${seat.isAdjudicator ? "decided" : "voted"}, ${formatCount(total - voted)} to go.`,
     ),
     failure !== undefined && element("p", { class: "failure", role: "alert" }, failure),
-    voted === total && doneOf(desk),
-    keysOf(sheet),
+    voted === total && renderDone(votingPanel),
+    renderKeys(sheet),
     staleLabel !== undefined && faint(`The trace has changed since you voted ${staleLabel}, so that vote is stale.`),
     own?.note && element("p", { class: "note" }, `Your note: ${own.note}`),
     ...(own?.evidence ?? []).map((quote, index) =>
       element(
         "div",
         { class: "own-quote" },
-        quoteOf(quote),
+        renderQuote(quote),
         sender({ kind: "drop evidence", index }, { class: "link", "aria-label": "Remove this evidence" }, "Remove"),
       ),
     ),
@@ -55,9 +55,14 @@ export function deskOf(desk: Desk): HTMLElement {
         element("h3", {}, "Tools that the model was offered"),
         element("pre", { class: "tools", tabindex: "0" }, sheet.tools),
       ),
-    reveal && revealOf(reveal, drivers),
-    previous && !seat.isAdjudicator && previousOf(previous),
-    disclosure("Labelling guide", isGuideOpen, ...guideOf(sheet.guide), link("Edit the guide", { kind: "edit guide" })),
+    reveal && renderReveal(reveal, drivers),
+    previous && !seat.isAdjudicator && renderPrevious(previous),
+    disclosure(
+      "Labelling guide",
+      isGuideOpen,
+      ...renderGuide(sheet.guide),
+      link("Edit the guide", { kind: "edit guide" }),
+    ),
     element("footer", {}, ...(seat.isAdjudicator ? [] : [stay]), link("Send my votes…", run("sendVotes"))),
     ...problems.map(faint),
   ];
@@ -65,28 +70,33 @@ export function deskOf(desk: Desk): HTMLElement {
 }
 
 /** The keyboard stays in the editor, so without this a vote would be met with silence. */
-export function newsOf(desk: Desk): string {
-  const { previous, sheet } = desk;
+export function describeNews(votingPanel: VotingPanel): string {
+  const { previous, sheet } = votingPanel;
   const parts = [
     previous?.own?.label && `Saved: ${previous.own.label}`,
-    headingOf(desk),
+    describeHeading(votingPanel),
     sheet.own?.label && `Your vote: ${sheet.own.label}`,
   ];
   return parts.filter(Boolean).join(". ");
 }
 
-function headingOf({ seat, sheet: { place, total } }: Desk): string {
+function describeHeading({ seat, sheet: { place, total } }: VotingPanel): string {
   return `${seat.isAdjudicator ? "Conflict" : "No."} ${formatCount(place + 1)} of ${formatCount(total)}`;
 }
 
-function keysOf({ choices, own }: Sheet): HTMLElement {
-  const voteFor = (label: string, key?: number) =>
+function renderKeys({ choices, own }: Sheet): HTMLElement {
+  const renderVoteButton = (label: string, key?: number) =>
     keyed(key?.toString(), label, { kind: "vote", label }, { "aria-pressed": String(label === own?.label) });
-  const votes = choices.map((label, at) => voteFor(label, at < LAST_KEY ? at + 1 : undefined));
+  const votes = choices.map((label, at) => renderVoteButton(label, at < LAST_KEY ? at + 1 : undefined));
   return element(
     "div",
     {},
-    element("div", { class: "keys choices", role: "group", "aria-label": "Vote" }, ...votes, voteFor(UNSURE, 0)),
+    element(
+      "div",
+      { class: "keys choices", role: "group", "aria-label": "Vote" },
+      ...votes,
+      renderVoteButton(UNSURE, 0),
+    ),
     element(
       "div",
       { class: "keys" },
@@ -99,14 +109,14 @@ function keysOf({ choices, own }: Sheet): HTMLElement {
   );
 }
 
-function doneOf({ seat, sheet }: Desk): HTMLElement {
+function renderDone({ seat, sheet }: VotingPanel): HTMLElement {
   const next = seat.isAdjudicator ? link("Export…", run("exportReview")) : link("Send my votes…", run("sendVotes"));
   const message = `All ${counted(sheet.total, "trace")} done, and saved. `;
   return element("p", { class: "verdict beats" }, message, next, " ", link("Summary", run("showSummary")));
 }
 
 /** It stands apart, so that it is not taken to be about the trace in the editor. */
-function previousOf({ place, own, reveal }: Sheet): HTMLElement {
+function renderPrevious({ place, own, reveal }: Sheet): HTMLElement {
   const others = reveal?.others.flatMap(({ rater, label, kind }) =>
     label === null || kind === "stale" ? [] : `${rater} says ${label}`,
   );

@@ -2,7 +2,7 @@ import type { Range } from "../../protocol/reading";
 import type { Reveal, ShownVote } from "../../protocol/review";
 import { opinionsOn, type Witness } from "../../review/disputes";
 import type { Queued } from "../../review/queue";
-import { isCast, namesOf, type Tally, voteBy } from "../../review/tally";
+import { isCast, formatNames, type Tally, voteBy } from "../../review/tally";
 import type { Vote } from "../../review/votes";
 import { InputError } from "../../store/errors";
 import { span } from "../../store/units";
@@ -12,7 +12,7 @@ import type { Trace, Turn } from "../../traces/trace";
 import { layOutPage } from "../files/pages";
 
 /** One trace of a review, with the votes on it in the terms of its page. */
-export class Exhibit {
+export class ReviewItem {
   /** The page folds them away, and two traces may differ in nothing else. */
   readonly tools?: string;
   private readonly turns: readonly Turn[];
@@ -45,7 +45,7 @@ export class Exhibit {
     const evidence = vote.evidence.map(({ turn, start, end, quote }) => ({
       text: quote,
       range:
-        this.turns.at(turn)?.text.slice(start, end) === quote ? this.map.rangeOf(turn, span(start, end)) : undefined,
+        this.turns.at(turn)?.text.slice(start, end) === quote ? this.map.getRange(turn, span(start, end)) : undefined,
     }));
     return {
       rater,
@@ -70,7 +70,7 @@ export class Exhibit {
       outcome:
         by.length === 0
           ? "Not settled yet, so the label stands."
-          : `${status === "changed" ? `Changed to ${String(label)}` : "Confirmed"} by ${namesOf(by)}.`,
+          : `${status === "changed" ? `Changed to ${String(label)}` : "Confirmed"} by ${formatNames(by)}.`,
     };
   }
 }

@@ -13,11 +13,11 @@ import { detectorSchema } from "./detector";
 import { planSchema, writeSetup } from "./folder";
 import { checkRaterName, raterKey } from "./raters";
 import { TraceFinder } from "./references";
-import { choiceFor, listChoices, readStoredReview } from "./review";
+import { matchChoice, listChoices, readStoredReview } from "./review";
 import {
   appendVotes,
   checkNoDoubts,
-  identityOf,
+  getIdentity,
   inOrder,
   type Log,
   readLog,
@@ -25,9 +25,9 @@ import {
   voteSchema,
 } from "./votes";
 
-const PARCEL_SUFFIX = ".votes.json";
+const VOTE_BUNDLE_SUFFIX = ".votes.json";
 
-const parcelSchema = z.object({
+const voteBundleSchema = z.object({
   format: z.literal("tracescope-votes", "not a file of Trace Scope's votes"),
   version: versionSchema,
   dataset: z.string(),
@@ -51,30 +51,30 @@ export async function sendVotes(
   file: string,
   approve: ApproveReplacement,
 ): Promise<{ traces: number } & Pick<Log, "problems">> {
-  if (!file.endsWith(PARCEL_SUFFIX))
-    throw new UsageError(`The name of a file of votes has to end in ${PARCEL_SUFFIX}.`);
+  if (!file.endsWith(VOTE_BUNDLE_SUFFIX))
+    throw new UsageError(`The name of a file of votes has to end in ${VOTE_BUNDLE_SUFFIX}.`);
   const { setup, log } = await readStoredReview(dataset);
   checkNoDoubts(log);
   const votes = log.votes.filter((vote) => raterKey(vote.rater) === raterKey(rater));
   if (!setup && votes.length === 0)
     throw new InputError(`${path.basename(dataset)} has no review, and no votes by ${rater}.`);
-  const kept = new Set(votes.map(identityOf));
-  const isSameReview = (old: z.output<typeof parcelSchema>) =>
+  const kept = new Set(votes.map(getIdentity));
+  const isSameReview = (old: z.output<typeof voteBundleSchema>) =>
     old.dataset === path.basename(dataset) || isDeepStrictEqual(old.review?.plan.queue, setup?.plan.queue);
   const isOwn = () =>
-    readJson(file, parcelSchema).then(
-      (old) => isSameReview(old) && old.votes.every((vote) => kept.has(identityOf(vote))),
+    readJson(file, voteBundleSchema).then(
+      (old) => isSameReview(old) && old.votes.every((vote) => kept.has(getIdentity(vote))),
       () => false,
     );
   const output = await Output.claim(file, { approve, inputs: [dataset], isOwn });
-  const parcel: z.input<typeof parcelSchema> = {
+  const bundle: z.input<typeof voteBundleSchema> = {
     format: "tracescope-votes",
     version: versionSchema.value,
     dataset: path.basename(dataset),
     review: setup && { ...setup, detectors: [...setup.detectors] },
     votes,
   };
-  await output.write(`${JSON.stringify(parcel)}\n`);
+  await output.write(`${JSON.stringify(bundle)}\n`);
   return {
     traces: new Set(standingIn(votes).map(({ hash, traceHash }) => traceHash ?? hash)).size,
     problems: log.problems,
@@ -96,37 +96,38 @@ export async function addVotes(dataset: Dataset, file: string): Promise<Added> {
   const choices = listChoices(review.setup ?? sent.review, dataset);
   for (const { id, rater, label } of sent.votes) {
     checkRaterName(rater);
-    if (label !== null) choiceFor(String(label), choices, `${file} was not added. In ${rater}'s vote on trace ${id}, `);
+    if (label !== null)
+      matchChoice(String(label), choices, `${file} was not added. In ${rater}'s vote on trace ${id}, `);
   }
   const hasStartedReview = !review.setup && !!sent.review;
   if (sent.review && hasStartedReview) await writeSetup(review.folder, sent.review);
-  const known = new Set(review.log.votes.map(identityOf));
-  const fresh = inOrder(sent.votes).filter((vote) => !known.has(identityOf(vote)));
+  const known = new Set(review.log.votes.map(getIdentity));
+  const fresh = inOrder(sent.votes).filter((vote) => !known.has(getIdentity(vote)));
   const byRater = [...groupBy(fresh, ({ rater }) => raterKey(rater)).values()];
   for (const own of byRater) await appendVotes(review.folder, own);
   const raters = byRater.map(([{ rater }]) => rater);
   const standing = standingIn(inOrder(sent.votes));
-  const votes = standing.filter((vote) => !known.has(identityOf(vote))).length;
+  const votes = standing.filter((vote) => !known.has(getIdentity(vote))).length;
   return { votes, known: standing.length - votes, raters, hasStartedReview, problems: sent.problems };
 }
 
-async function readSent(file: string): Promise<Log & Pick<z.output<typeof parcelSchema>, "review">> {
+async function readSent(file: string): Promise<Log & Pick<z.output<typeof voteBundleSchema>, "review">> {
   if (/\.jsonl$/i.test(file)) {
     const log = await readLog(file);
     if (log.votes.length > 0) return log;
     throw new InputError([`${file} holds no vote that can be read.`, ...log.problems.slice(0, 1)].join(" "));
   }
   const value = await readJson(file, z.unknown());
-  if (!isFields(value) || value.format !== parcelSchema.shape.format.value)
-    throw new InputError(`${file} is not a file of votes. Choose one whose name ends in ${PARCEL_SUFFIX}.`);
-  return { ...checked(value, parcelSchema, file), problems: [], doubts: [] };
+  if (!isFields(value) || value.format !== voteBundleSchema.shape.format.value)
+    throw new InputError(`${file} is not a file of votes. Choose one whose name ends in ${VOTE_BUNDLE_SUFFIX}.`);
+  return { ...checked(value, voteBundleSchema, file), problems: [], doubts: [] };
 }
 
 /** @param lines The earliest first. */
 function standingIn(lines: readonly StoredVote[]): StoredVote[] {
-  const keyOf = ({ hash, traceHash = hash, rater, decision }: StoredVote) =>
+  const buildVoteKey = ({ hash, traceHash = hash, rater, decision }: StoredVote) =>
     [traceHash, raterKey(rater), decision].join();
-  return [...new Map(lines.map((vote) => [keyOf(vote), vote])).values()].filter(({ label }) => label !== null);
+  return [...new Map(lines.map((vote) => [buildVoteKey(vote), vote])).values()].filter(({ label }) => label !== null);
 }
 
 export function describeAdded({ votes, known, raters, hasStartedReview }: Added): string {

@@ -8,7 +8,7 @@ import type { Lens } from "../lenses/lens";
 import { LensChanged, type LensSettings, type LensStatus } from "../protocol/lsp";
 import { InputError, isCancellation } from "../store/errors";
 import type { DownloadHost } from "../store/hub/repository";
-import type { Watcher } from "../store/progress";
+import type { TaskContext } from "../store/progress";
 import type { Client } from "./client";
 import { summariseLens } from "./summaries";
 
@@ -20,7 +20,7 @@ export interface OpenLens {
   readonly scales: ColourScales;
 }
 
-export function optionsOf(settings: LensSettings): AnalyserOptions {
+export function buildOptions(settings: LensSettings): AnalyserOptions {
   const device = parseChoice("device", settings.device, DEVICE_CHOICES);
   return { ...settings, device, precision: parseChoice("precision", settings.precision ?? "exact", PRECISIONS) };
 }
@@ -32,7 +32,7 @@ function parseChoice<Choice extends string>(name: string, given: string, choices
 }
 
 /** Holds the one lens that is in use. Nothing is loaded until a trace needs it. */
-export class LensKeeper {
+export class LensManager {
   /** While it is set, a download is declined unasked: a review needs no model, and a question would get in its way. */
   isQuiet = false;
   private life = new AbortController();
@@ -64,7 +64,7 @@ export class LensKeeper {
   }
 
   /** Another lens, on the same device and in the same workspace. */
-  optionsFor(lens: string): AnalyserOptions {
+  buildLensOptions(lens: string): AnalyserOptions {
     return { ...pickEnvironment(this.options), lens };
   }
 
@@ -88,9 +88,9 @@ export class LensKeeper {
   }
 
   /** Puts the questions of a download to the user. */
-  hostOf(watcher: Watcher): AnalyserHost {
+  buildHost(task: TaskContext): AnalyserHost {
     return {
-      ...watcher,
+      ...task,
       onNotice: (message) => this.client.showMessage(MessageType.Warning, message),
       provideToken: (refusal) => this.client.provideToken(refusal),
       approve: async (download) => {
@@ -104,7 +104,7 @@ export class LensKeeper {
   async downloading<Result>(work: (host: DownloadHost) => Promise<Result>): Promise<Result> {
     const { signal } = this;
     try {
-      return await this.client.withProgress(signal, (watcher) => work(this.hostOf(watcher)));
+      return await this.client.withProgress(signal, (task) => work(this.buildHost(task)));
     } catch (error) {
       signal.throwIfAborted();
       throw isCancellation(error)
@@ -119,7 +119,7 @@ export class LensKeeper {
       if (!signal.aborted)
         this.announce({ lens: this.status.lens, precision: this.status.precision, ...describeEngine(state) });
       // With the passage in the cache, a probe that is added later needs no model to colour a cached trace.
-      if (state.phase === "ready") readPassage(analyser, { lane: "batch", signal }).catch(() => undefined);
+      if (state.phase === "ready") readPassage(analyser, { priority: "batch", signal }).catch(() => undefined);
     };
     const analyser = await this.downloading((host) => Analyser.open(this.options, { ...host, onEngineState }));
     signal.throwIfAborted();

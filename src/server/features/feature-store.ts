@@ -8,15 +8,15 @@ import type { Lens } from "../../lenses/lens";
 import { FeatureIndex } from "../../readings/feature-index";
 import { isCancellation } from "../../store/errors";
 import type { Client } from "../client";
-import type { DescriptionKeeper } from "./description-keeper";
+import type { DescriptionStore } from "./description-store";
 import type { TraceFiles } from "../files/trace-files";
-import { DownloadRefused, type LensKeeper } from "../lens-keeper";
+import { DownloadRefused, type LensManager } from "../lens-manager";
 
 interface Surroundings {
   readonly client: Client;
-  readonly lens: LensKeeper;
+  readonly lens: LensManager;
   readonly files: TraceFiles;
-  readonly descriptions: DescriptionKeeper;
+  readonly descriptions: DescriptionStore;
 }
 
 interface Kept {
@@ -29,7 +29,7 @@ interface Kept {
 }
 
 /** Holds the feature index of the file that was explored last, and the output head of the lens. */
-export class FeatureKeeper {
+export class FeatureStore {
   private kept?: Kept;
   private readonly heads = new WeakMap<Lens, Promise<OutputHead | undefined>>();
 
@@ -47,9 +47,9 @@ export class FeatureKeeper {
     const { files, lens } = this.surroundings;
     return files.use(uri, async (file) => {
       const { analyser } = await lens.open();
-      const kept = this.keptFor(file, analyser.lens);
+      const kept = this.getCachedFeatures(file, analyser.lens);
       const { index: traces, source } = file;
-      await fillFromCache(analyser, kept.index, (number) => traces.keyOf(number));
+      await fillFromCache(analyser, kept.index, (number) => traces.getKey(number));
       if (reach === "all" && kept.index.missing.length > 0)
         await (kept.reading ??= this.read(kept, analyser).finally(() => (kept.reading = undefined)));
       this.describe(analyser.lens);
@@ -59,7 +59,7 @@ export class FeatureKeeper {
         ids: traces.ids,
         index: kept.index,
         traceAt: (number: number) => traces.trace(number),
-        headingAt: (number: number) => ({ label: traces.labelOf(number), positive: traces.isPositive(number) }),
+        headingAt: (number: number) => ({ label: traces.getLabel(number), positive: traces.isPositive(number) }),
       };
       return work(set, analyser);
     });
@@ -84,14 +84,14 @@ export class FeatureKeeper {
   }
 
   /** A download that was declined is not proposed again with each page. */
-  headOf(lens: Lens): Promise<OutputHead | undefined> {
+  getHead(lens: Lens): Promise<OutputHead | undefined> {
     const head = this.heads.get(lens) ?? this.surroundings.lens.downloading((host) => loadOutputHead(lens, host));
     this.heads.set(lens, head);
     head.catch((error: unknown) => error instanceof DownloadRefused || this.heads.delete(lens));
     return head;
   }
 
-  private keptFor(file: TraceFile, lens: Lens): Kept {
+  private getCachedFeatures(file: TraceFile, lens: Lens): Kept {
     const { fingerprint } = lens;
     const { kept } = this;
     if (kept?.file === file && kept.fingerprint === fingerprint && kept.index.length === file.index.length) return kept;
@@ -106,8 +106,8 @@ export class FeatureKeeper {
     const { client, lens } = this.surroundings;
     const { signal } = lens;
     try {
-      await client.withProgress(signal, (watcher) =>
-        completeIndex(analyser, index, (number) => file.index.trace(number), watcher),
+      await client.withProgress(signal, (task) =>
+        completeIndex(analyser, index, (number) => file.index.trace(number), task),
       );
     } catch (error) {
       if (signal.aborted || !isCancellation(error)) throw error;

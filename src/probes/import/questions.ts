@@ -2,7 +2,7 @@ import type { ImportAnswers, ImportQuestion, ImportTopic } from "../../protocol/
 import { UsageError } from "../../store/errors";
 
 /** Holds the user's answers, and collects the questions that have none yet. */
-export class Interview {
+export class ImportQuestions {
   readonly open: ImportQuestion[] = [];
   private readonly heard = new Set<string>();
 

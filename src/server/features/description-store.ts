@@ -3,13 +3,13 @@ import { openNeuronpedia, readDescriptions } from "../../analysis/descriptions/s
 import type { Lens } from "../../lenses/lens";
 import { ApproveNeuronpedia, DescriptionsChanged } from "../../protocol/descriptions";
 import type { Neuronpedia } from "../../sae/descriptions/neuronpedia";
-import { isCancellation, messageOf } from "../../store/errors";
+import { isCancellation, getErrorMessage } from "../../store/errors";
 import type { Client } from "../client";
 import { ProblemsView } from "../files/problems";
-import type { LensKeeper } from "../lens-keeper";
+import type { LensManager } from "../lens-manager";
 
 /** Keeps the descriptions of the lens in use, and those on screen, up to date. */
-export class DescriptionKeeper {
+export class DescriptionStore {
   private current?: { readonly lens: Lens; readonly neuronpedia?: Neuronpedia };
   private readonly problems: ProblemsView;
   private readonly told = new Set<string>();
@@ -17,7 +17,7 @@ export class DescriptionKeeper {
 
   constructor(
     private readonly client: Client,
-    private readonly keeper: LensKeeper,
+    private readonly lensManager: LensManager,
     private readonly redraw: () => void,
   ) {
     this.problems = new ProblemsView(client);
@@ -48,14 +48,14 @@ export class DescriptionKeeper {
     const unknown = features.filter((feature) => !neuronpedia?.isKnown(feature));
     if (!neuronpedia || neuronpedia.isPaused || unknown.length === 0 || !this.client.isExtension) return;
     this.ask(neuronpedia, unknown).catch((error: unknown) => {
-      const message = messageOf(error);
+      const message = getErrorMessage(error);
       if (!isCancellation(error) && !this.told.has(message)) this.client.showMessage(MessageType.Warning, message);
       this.told.add(message);
     });
   }
 
   private async ask(neuronpedia: Neuronpedia, features: readonly number[]): Promise<void> {
-    const { signal } = this.keeper;
+    const { signal } = this.lensManager;
     const { host } = new URL(neuronpedia.origin);
     if (!(await this.client.connection.sendRequest(ApproveNeuronpedia, { host }))) return;
     try {
@@ -69,7 +69,7 @@ export class DescriptionKeeper {
   private read(): Promise<void> {
     return (this.reading = this.reading.then(async () => {
       if (this.current)
-        this.problems.show(await readDescriptions(this.current.lens, this.keeper.options.workspaceFolder));
+        this.problems.show(await readDescriptions(this.current.lens, this.lensManager.options.workspaceFolder));
     }));
   }
 }

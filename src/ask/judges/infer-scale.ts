@@ -18,7 +18,7 @@ const ONE_TO_FIVE = new RegExp(String.raw`\b1\b[^\n.]{0,40}?${UP_TO}\s*5\b`, "i"
 const RANGE = new RegExp(String.raw`(?<!\w)(-\d+|[01])\s*${UP_TO}\s*(\d+)\b`, "gi");
 
 /** @param kind A bare question gets its request for an answer from us, so it need not name a scale. */
-export function scaleOf(name: string, text: string, kind: "whole" | "question"): Scale {
+export function inferScale(name: string, text: string, kind: "whole" | "question"): Scale {
   const plain = text.replace(GLOSS, "");
   const ranges = [...plain.matchAll(RANGE)].map(([, low, high]) => [Number(low), Number(high)]);
   // "1-2" may be a band of the scale, but "0 to 5" and "1 to 10" are other scales.

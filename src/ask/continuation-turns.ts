@@ -2,7 +2,7 @@
 import type { Start } from "../protocol/continuing";
 import { TraceError } from "../store/errors";
 import { splitReasoning } from "../traces/shapes/reasoning-tags";
-import { SCORED_ROLES, textOf, type Turn } from "../traces/trace";
+import { SCORED_ROLES, joinTurnText, type Turn } from "../traces/trace";
 
 export function turnsBefore(turns: readonly Turn[], start: Start): Turn[] {
   const isBare = turns.every(({ role, before }) => role === "text" || before === "");
@@ -14,7 +14,7 @@ export function turnsBefore(turns: readonly Turn[], start: Start): Turn[] {
       return withoutMarkers(turns.slice(0, turns.findLastIndex(({ role }) => !SCORED_ROLES.includes(role)) + 1));
     case "answer":
       if (!isBare) throw new TraceError("It is a chat already, and not a bare text to put to the model.");
-      return [{ role: "user", text: textOf(turns) }];
+      return [{ role: "user", text: joinTurnText(turns) }];
     case "message":
       if (isBare) throw new TraceError("It is a bare text, so no message can be added to it.");
       return [...withoutMarkers(turns), { role: "user", text: start.text }];
