@@ -12,7 +12,7 @@ import { parse as parseYaml } from "yaml";
 import { objectsIn, runCli } from "../support/cli";
 import { either, startEndpoint } from "../support/endpoint";
 import { readTensors } from "../support/expected";
-import { contentsOf } from "../support/faults";
+import { readContents } from "../support/faults";
 import { fixture, jsonLines, readJsonFile, scratchFolder, writeFile } from "../support/files";
 import { chat, standInPython } from "../support/fine-tuning";
 import { labelledFile, labelledRows } from "../support/labelled";
@@ -173,12 +173,12 @@ test.for(Object.entries(CASES))("%s", async ([name, commands]) => {
       folder,
     );
 
-  const before = contentsOf(folder);
+  const before = readContents(folder);
   const steps = [commands].flat();
   for (const step of steps.slice(0, -1)) expect(await run(step)).toMatchObject({ status: 0 });
   const isJson = !WITHOUT_JSON.includes(name);
   const { status, stdout, stderr } = await run(isJson ? `${steps.at(-1)} --json` : steps.at(-1));
-  const written = Object.entries(contentsOf(folder))
+  const written = Object.entries(readContents(folder))
     .filter(([file, content]) => content !== before[file] && content !== "a folder")
     .map(([file]) => [file, readWritten(path.join(folder, file))]);
 
