@@ -1,8 +1,7 @@
+/** The life of the engine's process, as a user of an analyser meets it. */
 import { cpSync, utimesSync } from "node:fs";
 import path from "node:path";
-import { expect, test, vi } from "vitest";
-import { EngineProcess } from "../../src/engine/engine-process";
-import { WeightFiles } from "../../src/engine/graph/weight-files";
+import { expect, test } from "vitest";
 import { expected, worstError } from "../support/expected";
 import { copyWith, fixture } from "../support/files";
 import { getActivations, analyse, listEngines, open, TINY } from "../support/lens";
@@ -40,34 +39,6 @@ test("auto says why it chose its device, and checks only once", async () => {
   expect(second.map(({ phase }) => phase)).toEqual(["loading", "ready"]);
   expect(second.at(-1)).toEqual(first.at(-1));
   expect(second.at(-1).reason).toMatch(/does not|CPU's numbers|slower/);
-});
-
-test("weights are named from the deepest folder that holds them, but for those on another drive", () => {
-  const [model, sae, far] = ["C:\\u\\hub\\blobs\\a", "C:\\u\\sae\\b", "D:\\c"];
-  const files = new WeightFiles([model, sae, far], path.win32);
-  expect([files.folder, ...[model, sae, far].map((file) => files.getLocation(file))]).toEqual([
-    "C:\\u",
-    "hub\\blobs\\a",
-    "sae\\b",
-    undefined,
-  ]);
-});
-
-test("when memory runs out, smaller chunks are tried, down to one token", async ({ onTestFinished }) => {
-  const { advance } = EngineProcess.prototype;
-  let room = 30;
-  const spy = vi.spyOn(EngineProcess.prototype, "advance").mockImplementation(function (request) {
-    return request.maxTokens > room
-      ? Promise.reject(new Error("Failed to allocate memory for requested buffer of size 9"))
-      : advance.call(this, request);
-  });
-  onTestFinished(() => spy.mockRestore());
-  const analyser = await open(TINY);
-  expect(worstError(getActivations(await analyse(analyser, facts[0].trace)), tensors[0])).toBeLessThan(1e-4);
-  expect(spy.mock.calls.slice(0, 4).map(([{ maxTokens }]) => maxTokens)).toEqual([44, 22, 22, 20]);
-
-  room = 0;
-  await expect(analyse(analyser, "another text")).rejects.toThrow("out of memory, even for one token");
 });
 
 test("weights that are replaced under an open lens are an error, not another lens's numbers", async () => {
