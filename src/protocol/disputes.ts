@@ -31,6 +31,9 @@ export interface Dispute {
   readonly reasons: readonly string[];
   /** The mean over those sources, from 0 to 1. */
   readonly confidence: number;
+  readonly status: Status;
+  /** Null until a majority or an adjudicator has settled it. */
+  readonly settledLabel: string | null;
 }
 
 export interface SourceSummary {

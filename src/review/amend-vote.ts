@@ -1,31 +1,37 @@
 /** Works out the next line of a rater's log. */
+import { isSameRater, type Named } from "../protocol/raters";
 import { InputError } from "../store/errors";
 import { versionSchema } from "../store/json";
+import { checkRaterName } from "./raters";
 import type { Reference, Resolved } from "./references";
-import { isCast } from "./tally";
-import { checkRaterName, raterKey } from "./raters";
-import type { Vote } from "./votes";
+import { isCast, withoutSlips } from "./tally";
+import type { Vote } from "./vote";
 
-export interface Voter {
-  readonly rater: string;
+export interface Voter extends Named {
   readonly isAdjudicator: boolean;
+  /** Whether they have seen the labels of the whole dataset. */
+  readonly sawLabels?: boolean;
 }
 
 export type Amendment = Partial<Pick<Vote, "label" | "note" | "evidence">>;
 
-export function isBy(vote: Vote, { rater, isAdjudicator }: Voter): boolean {
-  return raterKey(vote.rater) === raterKey(rater) && !!vote.decision === isAdjudicator;
+export function isBy(vote: Vote, voter: Voter): boolean {
+  return isSameRater(vote, voter) && !!vote.decision === voter.isAdjudicator;
 }
 
-/** The hashes of the traces that a person has voted on or decided, and so has been shown the labels of. */
-export function revealedTo(votes: readonly Vote[], rater: string): Set<string> {
-  const own = votes.filter((vote) => raterKey(vote.rater) === raterKey(rater) && (isCast(vote) || vote.decision));
-  return new Set(own.map(({ traceHash }) => traceHash));
+/** The hashes of the traces that a person has voted on or decided, and so may be shown the labels of. */
+export function revealedTo(votes: readonly Vote[], person: Named): Set<string> {
+  const own = withoutSlips(votes.filter((vote) => isSameRater(vote, person)));
+  return new Set(own.filter((vote) => isCast(vote) || vote.decision).map(({ traceHash }) => traceHash));
+}
+
+export function hasSeenLabels(votes: readonly Vote[], voter: Voter): boolean {
+  return !!voter.sawLabels || votes.some((vote) => vote.sawLabels && isSameRater(vote, voter));
 }
 
 /**
  * What the amendment leaves out stays as it was.
- * @param hasSeen Whether the rater has been shown the trace's label or scores outside the review.
+ * @param hasSeen Whether the rater has been shown the trace's label or scores.
  */
 export function amend(
   votes: readonly Vote[],
@@ -35,11 +41,14 @@ export function amend(
   hasSeen: boolean,
 ): Vote {
   checkRaterName(voter.rater);
-  const known = votes.filter(({ rater }) => raterKey(rater) === raterKey(voter.rater));
-  const before = known.findLast((vote) => vote.traceHash === traceHash && isBy(vote, voter));
+  const own = votes.filter((vote) => isSameRater(vote, voter));
+  const onTrace = own.filter((vote) => vote.traceHash === traceHash);
+  const before = onTrace.findLast((vote) => isBy(vote, voter));
   const { label = before?.label ?? null, note = before?.note ?? "", evidence = before?.evidence ?? [] } = amendment;
   // A clock that is behind must not let a vote lose to the one that it replaces.
   const latest = votes.findLast((vote) => vote.traceHash === traceHash || isBy(vote, voter));
+  const sawLabels = !voter.isAdjudicator && hasSeenLabels(own, voter);
+  const isUnseen = withoutSlips(onTrace).every((vote) => vote.blind && !isCast(vote));
   return {
     version: versionSchema.value,
     id,
@@ -48,18 +57,28 @@ export function amend(
     label,
     note,
     evidence,
-    rater: known.at(0)?.rater ?? voter.rater.normalize().trim(),
+    ...sign(own, voter),
     time: new Date(Math.max(Date.now(), latest ? Date.parse(latest.time) + 1 : 0)).toISOString(),
-    blind:
-      !hasSeen &&
-      !voter.isAdjudicator &&
-      known.every((vote) => vote.traceHash !== traceHash || (vote.blind && !isCast(vote))),
+    blind: isUnseen && !hasSeen && !sawLabels && !voter.isAdjudicator,
+    ...(sawLabels && { sawLabels }),
     ...(voter.isAdjudicator && { decision: true }),
   };
 }
 
-/** A line that puts the trace of the voter's last step back as it was before that step. */
-export function undo(votes: readonly Vote[], voter: Voter): Vote {
+/** A name keeps the spelling of its first line, unless it has been corrected. */
+function sign(own: readonly Vote[], voter: Voter): Pick<Vote, "rater" | "formerly"> {
+  const kept = voter.formerly?.length ? undefined : own.at(0)?.rater;
+  const rater = kept ?? voter.rater.normalize().trim();
+  const names = own.flatMap((vote) => [...(kept ? [] : [vote.rater]), ...(vote.formerly ?? [])]);
+  const formerly = [...new Set(names)].filter((name) => name !== rater);
+  return formerly.length > 0 ? { rater, formerly } : { rater };
+}
+
+/**
+ * A line that puts the trace of the voter's last step back as it was before that step.
+ * @param unshown The traces whose labels are known to have stayed hidden since their vote.
+ */
+export function undo(votes: readonly Vote[], voter: Voter, unshown: ReadonlySet<string> = new Set()): Vote {
   const own = votes.filter((vote) => isBy(vote, voter));
   const undone = new Set(own.map(({ traceHash, undoes = "" }) => traceHash + undoes));
   const steps = own.filter(({ traceHash, time, undoes }) => undoes === undefined && !undone.has(traceHash + time));
@@ -70,5 +89,6 @@ export function undo(votes: readonly Vote[], voter: Voter): Vote {
     note = "",
     evidence = [],
   } = steps.findLast(({ traceHash }) => traceHash === last.traceHash) ?? {};
-  return { ...amend(votes, voter, last, { label, note, evidence }, false), undoes: last.time };
+  const line = amend(votes, voter, last, { label, note, evidence }, false);
+  return { ...line, blind: line.blind || (last.blind && unshown.has(last.traceHash)), undoes: last.time };
 }

@@ -1,6 +1,6 @@
 /** A line of a log that cannot be read may have been a correction, so the vote before it must not stand in its place. */
 import { jsonIn } from "../store/json";
-import type { Log, StoredVote } from "./votes";
+import type { Log, StoredVote } from "./vote";
 
 export interface DamagedLine {
   readonly text: string;

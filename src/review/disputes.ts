@@ -13,13 +13,16 @@ import { groupBy, mean } from "../stats/summary";
 import { normaliseLabel } from "../traces/labels";
 import type { Label } from "../traces/trace";
 import { agreementOfColumns, agreementOfVotes } from "./agreement";
-import { type Answer, answerReader, contradicts, type Item } from "./dataset";
+import { type Answer, answerReader, contradicts, type Dataset, getLabels, isPositiveIn, type Item } from "./dataset";
 import { type Prediction, matchPredictions } from "./detector";
 import type { Gathered } from "./gather";
 import { readReview, type Review } from "./review";
 import { isSure, type Tally, voteBy } from "./tally";
 
-type Said = Answer & Pick<Prediction, "score" | "fold">;
+interface Said extends Answer, Pick<Prediction, "score" | "fold"> {
+  /** For an answer that is only a side, what the dataset calls that side. */
+  readonly sideName?: string;
+}
 
 /** A source with what it says of each item. */
 export interface Witness extends Pick<SourceSummary, "name" | "kind" | "note"> {
@@ -29,9 +32,12 @@ export interface Witness extends Pick<SourceSummary, "name" | "kind" | "note"> {
 /** A source without scores objects neither strongly nor weakly. */
 const MIDDLING = 0.5;
 
+const MOST_NAMES_OF_A_SIDE = 3;
+
 export function findWitnesses({ dataset, detectors, columns }: Gathered): Witness[] {
   const getAnswer = answerReader(dataset);
-  return [
+  const sideNames = new Map([true, false].map((positive) => [positive as boolean | null, nameSide(dataset, positive)]));
+  const witnesses: Witness[] = [
     ...detectors.map((detector) => ({ ...detector, said: matchPredictions(detector, dataset.items) })),
     ...columns.map(({ name, labels }) => ({
       name,
@@ -39,6 +45,15 @@ export function findWitnesses({ dataset, detectors, columns }: Gathered): Witnes
       said: labels.map((label) => (label === null || normaliseLabel(label) === UNSURE ? undefined : getAnswer(label))),
     })),
   ];
+  return witnesses.map(({ said, ...source }) => ({
+    ...source,
+    said: said.map((one) => one && { ...one, sideName: sideNames.get(one.positive) }),
+  }));
+}
+
+function nameSide(dataset: Dataset, positive: boolean): string | undefined {
+  const labels = getLabels(dataset).filter((label) => isPositiveIn(dataset, label) === positive);
+  return labels.length > 0 && labels.length <= MOST_NAMES_OF_A_SIDE ? labels.join(" or ") : undefined;
 }
 
 /** With the votes that are on the disk. */
@@ -61,12 +76,14 @@ export function findDisputes(gathered: Gathered, tally: Tally): Disputes {
   const confidences = witnesses.map(computeConfidences);
 
   const opinions = items.map((item, number) => opinionsOn(item, number, witnesses));
-  const disputes = items.flatMap(({ id, label }, number): Dispute[] => {
+  const disputes = items.flatMap((item, number): Dispute[] => {
     const objections = opinions[number].flatMap((opinion, at) => (opinion?.objects ? [{ opinion, at }] : []));
     if (objections.length === 0) return [];
     const reasons = objections.map(({ opinion }) => describeOpinion(opinion));
     const confidence = mean(objections.map(({ at }) => confidences[at].get(number) ?? MIDDLING));
-    return [{ id, label: label?.toString() ?? null, reasons, confidence }];
+    const { status, label, by } = tally.settle(item);
+    const outcome = { status, settledLabel: by.length > 0 ? String(label) : null };
+    return [{ id: item.id, label: item.label?.toString() ?? null, reasons, confidence, ...outcome }];
   });
   disputes.sort((a, b) => b.reasons.length - a.reasons.length || b.confidence - a.confidence);
 
@@ -89,13 +106,25 @@ export function findDisputes(gathered: Gathered, tally: Tally): Disputes {
 /** One for each witness. Where a trace has no label to contradict, raters who disagree all object. */
 export function opinionsOn(item: Item, number: number, witnesses: readonly Witness[]): (Opinion | undefined)[] {
   const isRater = ({ kind }: Witness) => kind === "column" || kind === "votes";
-  const ratings = witnesses.filter(isRater).flatMap(({ said }) => said[number] ?? []);
-  const isSplit = item.label === null && new Set(ratings.map((said) => normaliseLabel(describeAnswer(said)))).size > 1;
+  const isSplit = item.label === null && doDiffer(number, witnesses.filter(isRater));
   return witnesses.map((witness) => {
     const said = witness.said[number];
     const objects = !!said && (contradicts(said, item) || (isSplit && isRater(witness)));
     return said && { source: witness.name, says: describeAnswer(said), score: said.score, objects };
   });
+}
+
+/** Whether the dataset's own rater columns give a trace different labels. */
+export function doColumnsDiffer(number: number, witnesses: readonly Witness[]): boolean {
+  return doDiffer(
+    number,
+    witnesses.filter(({ kind }) => kind === "column"),
+  );
+}
+
+function doDiffer(number: number, witnesses: readonly Witness[]): boolean {
+  const answers = witnesses.flatMap(({ said }) => said[number] ?? []);
+  return new Set(answers.map((said) => normaliseLabel(describeAnswer(said)))).size > 1;
 }
 
 /** The traces that have both a score and a side. */
@@ -115,8 +144,8 @@ export function describeCoverage(cases: readonly Scored[], traces: number): stri
   return `Its AUROC is that of ${formatCount(cases.length)} of ${counted(traces, "trace")}: the others lack a score, or a label that is positive or negative.`;
 }
 
-function describeAnswer({ label, positive }: Answer): string {
-  return String(label ?? (positive ? "positive" : "negative"));
+function describeAnswer({ label, positive, sideName }: Said): string {
+  return String(label ?? sideName ?? (positive ? "positive" : "negative"));
 }
 
 /**

@@ -47,7 +47,17 @@ export function getReviewFolder(dataset: string): string {
 
 export function getReviewFiles(folder: string) {
   const [plan, guide, detectors] = ["review.json", "guide.md", "detectors.json"].map((name) => path.join(folder, name));
-  return { plan, guide, detectors, receipts: path.join(folder, "exports.receipts") };
+  return {
+    plan,
+    guide,
+    detectors,
+    receipts: path.join(folder, "exports.receipts"),
+    versions: path.join(folder, "versions"),
+  };
+}
+
+export function hasReview(dataset: string): boolean {
+  return existsSync(getReviewFiles(getReviewFolder(dataset)).plan);
 }
 
 /** Undefined where no review has been started. */
@@ -67,7 +77,11 @@ export async function writeSetup(folder: string, { plan, guide, detectors }: Set
   await markForGit(folder);
   if (!existsSync(files.guide)) await writeAtomically(files.guide, guide);
   await writeAtomically(files.detectors, `${JSON.stringify({ version: versionSchema.value, detectors })}\n`);
-  await writeAtomically(files.plan, `${JSON.stringify(plan, null, 2)}\n`);
+  await writeAtomically(files.plan, formatPlan(plan));
+}
+
+export function formatPlan(plan: Plan): string {
+  return `${JSON.stringify(plan, null, 2)}\n`;
 }
 
 /** One rater may vote in two clones. Git then keeps the lines of both, and reports no conflict. */

@@ -1,23 +1,23 @@
+import { findNameFault, listNames, type Named, raterKey } from "../protocol/raters";
 import { UsageError } from "../store/errors";
 
-const LONGEST_NAME = 60;
-
-/** White space, and whatever else leaves no mark, such as a zero-width space or an empty Braille cell. */
-const INVISIBLE = /[\s\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}\u2800]/gu;
-
-/** One person's votes under two spellings of their name would make a majority. */
-export function raterKey(name: string): string {
-  // By way of capitals, "ß" meets "SS".
-  return name
-    .normalize("NFKD")
-    .replace(INVISIBLE, "")
-    .replace(/[‘’]/g, "'")
-    .replace(/\p{Pd}/gu, "-")
-    .toUpperCase()
-    .toLowerCase();
+export function checkRaterName(name: string): void {
+  const fault = findNameFault(name);
+  if (fault) throw new UsageError(fault);
 }
 
-export function checkRaterName(name: string): void {
-  if (!raterKey(name) || Buffer.byteLength(name) > LONGEST_NAME || /\p{Cc}/u.test(name))
-    throw new UsageError(`A rater's name is one line of up to ${LONGEST_NAME} letters.`);
+/**
+ * Puts each line under its rater's latest name, with all of the former ones.
+ * @param lines The earliest first.
+ */
+export function applyNameCorrections<Line extends Named>(lines: readonly Line[]): Line[] {
+  const corrected = new Map<string, Named>();
+  for (const line of lines) {
+    if (!line.formerly?.length) continue;
+    const earlier = listNames(line).flatMap((name) => corrected.get(raterKey(name)) ?? []);
+    const formerly = [...new Set([line, ...earlier].flatMap(listNames))].slice(1);
+    const person = { rater: line.rater, formerly };
+    for (const name of listNames(person)) corrected.set(raterKey(name), person);
+  }
+  return lines.map((line) => ({ ...line, ...corrected.get(raterKey(line.rater)) }));
 }

@@ -9,10 +9,12 @@ import type { Mapping } from "../traces/mapping";
 import type { Label } from "../traces/trace";
 import { type Dataset, getLabels } from "./dataset";
 import { DEFAULT_AGREEING, getReviewFiles, FOLDER_SUFFIX, getReviewFolder, readSetup, type Setup } from "./folder";
+import { readVotes } from "./logs";
 import { type Queued, resolveQueue } from "./queue";
+import { applyNameCorrections } from "./raters";
 import { TraceFinder } from "./references";
 import { Tally } from "./tally";
-import { type Log, readVotes, type Vote } from "./votes";
+import type { Log, Vote } from "./vote";
 
 export interface StoredReview {
   readonly folder: string;
@@ -52,7 +54,7 @@ export function countVotes(
 ): Pick<Review, "tally" | "problems" | "doubts"> {
   const resolve = finder.resolver([...(setup?.plan.queue ?? []), ...stored]);
   const strays = new Map<Vote, Label>();
-  const votes = stored.map(({ label, ...rest }) => {
+  const votes = applyNameCorrections(stored).map(({ label, ...rest }) => {
     const vote = resolve({ ...rest, label: findChoice(label, choices) ?? null });
     if (label !== null && vote.label === null) strays.set(vote, label);
     return vote;

@@ -1,11 +1,11 @@
 /** What the logs add up to: where each rater stands, and which labels are settled. */
 import { type Status, UNSURE } from "../protocol/disputes";
+import { raterKey } from "../protocol/raters";
 import { groupBy } from "../stats/summary";
 import { isSameLabel, normaliseLabel } from "../traces/labels";
 import type { Label } from "../traces/trace";
 import type { Item } from "./dataset";
-import { raterKey } from "./raters";
-import type { Vote } from "./votes";
+import type { Vote } from "./vote";
 
 export type Cast = Vote & { readonly label: Label };
 
@@ -19,6 +19,15 @@ export interface Settlement {
 
 export const isCast = (vote?: Vote): vote is Cast => vote !== undefined && vote.label !== null;
 export const isSure = (vote?: Vote): vote is Cast => isCast(vote) && !isSameLabel(vote.label, UNSURE);
+
+/** A vote that was undone before its label was shown is a slip of the hand, and is as if it had not been cast. */
+export function withoutSlips(votes: readonly Vote[]): Vote[] {
+  const identify = ({ traceHash, rater }: Vote, time?: string) => [traceHash, raterKey(rater), time].join();
+  const slips = new Set(
+    votes.filter(({ blind, undoes }) => blind && undoes).map((line) => identify(line, line.undoes)),
+  );
+  return votes.filter((vote) => slips.size === 0 || !slips.has(identify(vote, vote.time)));
+}
 
 export class Tally {
   /** Under the first spelling of each name. */
@@ -46,9 +55,9 @@ export class Tally {
     return this.standing(traceHash).filter((vote): vote is Cast => isCast(vote) && !vote.decision);
   }
 
-  /** It stays a rater's first even if it is undone, or agreement would rise by taking back what the label contradicts. */
+  /** It stays if it is undone in sight of the label, or agreement would rise by taking back what the label contradicts. */
   firstBlind(traceHash: string): Cast[] {
-    const cast = (this.byHash.get(traceHash) ?? []).filter(isCast);
+    const cast = withoutSlips(this.byHash.get(traceHash) ?? []).filter(isCast);
     return byRater(cast).flatMap(([first]) => (first.blind && !first.decision ? [first] : []));
   }
 

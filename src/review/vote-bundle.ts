@@ -2,6 +2,7 @@
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
+import { isSameRater, type Named, raterKey } from "../protocol/raters";
 import { counted } from "../protocol/wording";
 import { groupBy } from "../stats/summary";
 import { InputError, UsageError } from "../store/errors";
@@ -10,20 +11,13 @@ import { type ApproveReplacement, Output } from "../store/output";
 import { isFields } from "../traces/fields";
 import type { Dataset } from "./dataset";
 import { detectorSchema } from "./detector";
-import { planSchema, writeSetup } from "./folder";
-import { checkRaterName, raterKey } from "./raters";
+import { getReviewFolder, hasReview, planSchema, readSetup, writeSetup } from "./folder";
+import { appendVotes, checkNoDoubts, getIdentity, inOrder, readLog } from "./logs";
+import { applyNameCorrections, checkRaterName } from "./raters";
 import { TraceFinder } from "./references";
-import { matchChoice, listChoices, readStoredReview } from "./review";
-import {
-  appendVotes,
-  checkNoDoubts,
-  getIdentity,
-  inOrder,
-  type Log,
-  readLog,
-  type StoredVote,
-  voteSchema,
-} from "./votes";
+import { listChoices, matchChoice, readStoredReview } from "./review";
+import { isRevision, keepVersions, type Revised, takeRevisions } from "./revisions";
+import { type Log, type StoredVote, voteSchema } from "./vote";
 
 const VOTE_BUNDLE_SUFFIX = ".votes.json";
 
@@ -31,11 +25,20 @@ const voteBundleSchema = z.object({
   format: z.literal("tracescope-votes", "not a file of Trace Scope's votes"),
   version: versionSchema,
   dataset: z.string(),
-  review: z.object({ plan: planSchema, guide: z.string(), detectors: z.array(detectorSchema) }).optional(),
+  review: z
+    .object({
+      plan: planSchema,
+      guide: z.string(),
+      detectors: z.array(detectorSchema),
+      versions: z.array(z.string()).optional(),
+    })
+    .optional(),
   votes: z.array(voteSchema),
 });
 
-export interface Added {
+type Sent = Log & Partial<Pick<z.output<typeof voteBundleSchema>, "dataset" | "review">>;
+
+export interface Added extends Revised {
   /** Of those that stand: a log also has a line for each note, change and undo. */
   readonly votes: number;
   readonly known: number;
@@ -44,20 +47,26 @@ export interface Added {
   readonly problems: readonly string[];
 }
 
-/** @returns How many traces the rater has voted on. */
+/**
+ * @param sender Without one, the bundle holds the review alone.
+ * @returns How many traces the rater has voted on.
+ */
 export async function sendVotes(
   dataset: string,
-  rater: string,
+  sender: Named | undefined,
   file: string,
   approve: ApproveReplacement,
 ): Promise<{ traces: number } & Pick<Log, "problems">> {
   if (!file.endsWith(VOTE_BUNDLE_SUFFIX))
     throw new UsageError(`The name of a file of votes has to end in ${VOTE_BUNDLE_SUFFIX}.`);
-  const { setup, log } = await readStoredReview(dataset);
-  checkNoDoubts(log);
-  const votes = log.votes.filter((vote) => raterKey(vote.rater) === raterKey(rater));
+  const { folder, setup, log } = await readStoredReview(dataset);
+  if (sender) checkNoDoubts(log);
+  const signed = applyNameCorrections(log.votes);
+  const votes = log.votes.filter((_, at) => sender && isSameRater(signed[at], sender));
   if (!setup && votes.length === 0)
-    throw new InputError(`${path.basename(dataset)} has no review, and no votes by ${rater}.`);
+    throw new InputError(
+      `${path.basename(dataset)} has no review${sender ? `, and no votes by ${sender.rater}` : " yet"}.`,
+    );
   const kept = new Set(votes.map(getIdentity));
   const isSameReview = (old: z.output<typeof voteBundleSchema>) =>
     old.dataset === path.basename(dataset) || isDeepStrictEqual(old.review?.plan.queue, setup?.plan.queue);
@@ -71,13 +80,13 @@ export async function sendVotes(
     format: "tracescope-votes",
     version: versionSchema.value,
     dataset: path.basename(dataset),
-    review: setup && { ...setup, detectors: [...setup.detectors] },
+    review: setup && { ...setup, detectors: [...setup.detectors], versions: await keepVersions(folder, setup) },
     votes,
   };
   await output.write(`${JSON.stringify(bundle)}\n`);
   return {
     traces: new Set(standingIn(votes).map(({ hash, traceHash }) => traceHash ?? hash)).size,
-    problems: log.problems,
+    problems: sender ? log.problems : [],
   };
 }
 
@@ -93,25 +102,57 @@ export async function addVotes(dataset: Dataset, file: string): Promise<Added> {
     );
 
   const review = await readStoredReview(dataset.path);
-  const choices = listChoices(review.setup ?? sent.review, dataset);
+  const { folder, setup } = review;
+  if (!setup && sent.dataset) checkNotMisfiled(dataset.path, sent.dataset, file);
+  const sentSetup = sent.review && { ...sent.review, hasVotes: sent.votes.length > 0 };
+  const hasNewPlan = !setup || (sentSetup && isRevision(folder, "plan", setup, sentSetup));
+  const choices = listChoices(hasNewPlan ? sentSetup : setup, dataset);
   for (const { id, rater, label } of sent.votes) {
     checkRaterName(rater);
     if (label !== null)
       matchChoice(String(label), choices, `${file} was not added. In ${rater}'s vote on trace ${id}, `);
   }
-  const hasStartedReview = !review.setup && !!sent.review;
-  if (sent.review && hasStartedReview) await writeSetup(review.folder, sent.review);
+  const hasStartedReview = !setup && !!sentSetup;
+  if (hasStartedReview) {
+    await writeSetup(folder, sentSetup);
+    await keepVersions(folder, sentSetup);
+  }
+  const revisions = setup && sentSetup ? await takeRevisions(folder, setup, sentSetup) : { revised: [], notes: [] };
   const known = new Set(review.log.votes.map(getIdentity));
   const fresh = inOrder(sent.votes).filter((vote) => !known.has(getIdentity(vote)));
   const byRater = [...groupBy(fresh, ({ rater }) => raterKey(rater)).values()];
-  for (const own of byRater) await appendVotes(review.folder, own);
-  const raters = byRater.map(([{ rater }]) => rater);
+  for (const own of byRater) await appendVotes(folder, own);
+  const raters = [...groupBy(applyNameCorrections(fresh), ({ rater }) => raterKey(rater)).values()].map(
+    ([{ rater }]) => rater,
+  );
   const standing = standingIn(inOrder(sent.votes));
   const votes = standing.filter((vote) => !known.has(getIdentity(vote))).length;
-  return { votes, known: standing.length - votes, raters, hasStartedReview, problems: sent.problems };
+  return { votes, known: standing.length - votes, raters, hasStartedReview, ...revisions, problems: sent.problems };
 }
 
-async function readSent(file: string): Promise<Log & Pick<z.output<typeof voteBundleSchema>, "review">> {
+/** An export or a copy has the same traces, and would get a second review that nobody looks at. */
+function checkNotMisfiled(dataset: string, sentName: string, file: string): void {
+  const meant = path.join(path.dirname(dataset), path.basename(sentName));
+  if (path.basename(meant) !== path.basename(dataset) && hasReview(meant))
+    throw new InputError(
+      `${file} is for ${path.basename(meant)}, which has the review. Add it to that, and not to ${path.basename(dataset)}.`,
+    );
+}
+
+/** Those of the datasets that a file of votes is most surely for: by their review's queue, and then by their names. */
+export async function findRecipients(file: string, datasets: readonly string[]): Promise<string[]> {
+  const { dataset: name, review } = await readSent(file);
+  const ranks = await Promise.all(
+    datasets.map(async (dataset) => {
+      const setup = await readSetup(getReviewFolder(dataset)).catch(() => undefined);
+      const isSameReview = !!setup && isDeepStrictEqual(setup.plan.queue, review?.plan.queue);
+      return 2 * Number(isSameReview) + Number(path.basename(dataset) === name);
+    }),
+  );
+  return datasets.filter((_, at) => ranks[at] === Math.max(1, ...ranks));
+}
+
+async function readSent(file: string): Promise<Sent> {
   if (/\.jsonl$/i.test(file)) {
     const log = await readLog(file);
     if (log.votes.length > 0) return log;
@@ -125,18 +166,20 @@ async function readSent(file: string): Promise<Log & Pick<z.output<typeof voteBu
 
 /** @param lines The earliest first. */
 function standingIn(lines: readonly StoredVote[]): StoredVote[] {
-  const buildVoteKey = ({ hash, traceHash = hash, rater, decision }: StoredVote) =>
-    [traceHash, raterKey(rater), decision].join();
-  return [...new Map(lines.map((vote) => [buildVoteKey(vote), vote])).values()].filter(({ label }) => label !== null);
+  const keys = applyNameCorrections(lines).map(({ hash, traceHash = hash, rater, decision }) =>
+    [traceHash, raterKey(rater), decision].join(),
+  );
+  return [...new Map(lines.map((vote, at) => [keys[at], vote])).values()].filter(({ label }) => label !== null);
 }
 
-export function describeAdded({ votes, known, raters, hasStartedReview }: Added): string {
+export function describeAdded({ votes, known, raters, hasStartedReview, revised }: Added): string {
   const what = votes > 0 ? counted(votes, "vote") : "only notes, evidence or undone votes,";
   return [
     hasStartedReview && "The review is set up.",
+    ...revised,
     raters.length > 0 && `Added ${what} by ${raters.join(", ")}.`,
     known > 0 && `${counted(known, "vote")} had been added before.`,
-    !hasStartedReview && raters.length + known === 0 && "It holds no votes.",
+    !hasStartedReview && raters.length + known + revised.length === 0 && "It holds no votes, and nothing new.",
   ]
     .filter(Boolean)
     .join(" ");

@@ -25,7 +25,7 @@ test("disputes, votes and an export need no model, and no review to have been st
     {
       disputes: [
         { id: "0", reasons: { length: 2 } },
-        { id: "1", reasons: ["p.json says positive"] },
+        { id: "1", reasons: ["p.json says faking"] },
       ],
       agreement: { alpha: null, kappa: null },
     },

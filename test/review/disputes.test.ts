@@ -102,7 +102,7 @@ test("true means positive under the user's own positive labels, and nothing whil
   const predictions = [beside(file, "p.json", [{ prediction: true }, { prediction: true }])];
   expect((await gatherFile(file, { predictions })).refusals).toEqual([expect.stringMatching(/which .* are positive/)]);
   const { disputes } = await computeDisputes(await gatherFile(file, { predictions, given: { positive: ["cat"] } }));
-  expect(disputes).toMatchObject([{ id: "1", reasons: ["p.json says positive"] }]);
+  expect(disputes).toMatchObject([{ id: "1", reasons: ["p.json says cat"] }]);
 });
 
 test("columns and votes object too, and more sources rank higher", async () => {
@@ -166,5 +166,5 @@ test("a source that objects is shown with its own answer", async () => {
   const file = writeFile("set.json", ROWS);
   const gathered = await gatherFile(file, { predictions: [beside(file, "p.json", predicted())] });
   const shown = (at) => opinionsOn(gathered.dataset.items[at], at, findWitnesses(gathered)).map(describeAnswer);
-  expect([0, 1, 2].flatMap(shown)).toEqual(["positive", "positive (objects)", "negative (objects)"]);
+  expect([0, 1, 2].flatMap(shown)).toEqual(["faking", "faking (objects)", "aligned (objects)"]);
 });

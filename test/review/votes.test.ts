@@ -8,7 +8,7 @@ import { amend, undo } from "../../src/review/amend-vote";
 import { addVotes, describeAdded } from "../../src/review/vote-bundle";
 import { startReview } from "../../src/review/start";
 import { summariseReview } from "../../src/review/summary";
-import { appendVotes } from "../../src/review/votes";
+import { appendVotes } from "../../src/review/logs";
 import { ROOT, scratchFolder, writeFile } from "../support/files";
 import { beside, cast, gatherFile, loadReview, makeRows, send, settlements } from "../support/review";
 
@@ -101,7 +101,7 @@ test("a log that an editor has spoilt makes no second rater, and the cause is na
 test("two processes that write one log, and are killed, lose no vote that they acknowledged", async () => {
   const file = newSet();
   await cast(file, [["Ann", 0, "aligned"]]);
-  const contents = `import { appendVotes, readVotes } from "./src/review/votes";
+  const contents = `import { appendVotes, readVotes } from "./src/review/logs";
     readVotes(process.argv[2]).then(async ({ votes: [first] }) => {
       for (let at = 0; ; at++) {
         const note = process.pid + "-" + at;

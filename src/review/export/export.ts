@@ -18,10 +18,10 @@ import { toCanonicalJson } from "../../traces/fields";
 import type { Trace } from "../../traces/trace";
 import type { Item } from "../dataset";
 import { type DatasetInput, gather, withDataset } from "../gather";
+import { checkNoDoubts } from "../logs";
 import { checkFields, readReview } from "../review";
 import { findChanges, staleVotes } from "../summary";
 import type { Settlement } from "../tally";
-import { checkNoDoubts } from "../votes";
 import { buildSheet } from "./sheet";
 
 export type ExportFiles = readonly [dataset: string, changes: string, sheet: string];

@@ -3,7 +3,7 @@ import type { Reveal, ShownVote } from "../../protocol/review";
 import { opinionsOn, type Witness } from "../../review/disputes";
 import type { Queued } from "../../review/queue";
 import { isCast, formatNames, type Tally, voteBy } from "../../review/tally";
-import type { Vote } from "../../review/votes";
+import type { Vote } from "../../review/vote";
 import { InputError } from "../../store/errors";
 import { span } from "../../store/units";
 import type { EditorMap } from "../../traces/editor-map";

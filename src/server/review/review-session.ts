@@ -11,7 +11,8 @@ import { getReviewFiles, getReviewFolder, readSetup } from "../../review/folder"
 import { findConflicts, type Queued } from "../../review/queue";
 import { checkFields, matchChoice, countVotes, readReview, type Review } from "../../review/review";
 import { isCast, type Tally } from "../../review/tally";
-import { appendVotes, readVotes, type Vote } from "../../review/votes";
+import { appendVotes, readVotes } from "../../review/logs";
+import type { Vote } from "../../review/vote";
 import { InputError } from "../../store/errors";
 import { readText } from "../../store/files";
 import { pageInReview } from "../files/pages";
@@ -70,7 +71,7 @@ export class ReviewSession {
     // An edit of the text does not make the rater forget its label.
     const { formerHash = hash } = queued;
     const { seen } = this.files.blindGuard;
-    const hasSeen = seen.has(hash) || seen.has(formerHash) || revealedTo(votes, this.seat.rater).has(formerHash);
+    const hasSeen = seen.has(hash) || seen.has(formerHash) || revealedTo(votes, this.seat).has(formerHash);
     return this.keep(state, amend(votes, this.seat, queued.item, { label, note, evidence }, hasSeen));
   }
 
@@ -89,7 +90,7 @@ export class ReviewSession {
     const { item, formerHash } = queue[place];
     const nextOpen = [isOpen.indexOf(true, place + 1), isOpen.indexOf(true)].find((at) => at >= 0 && at !== place);
 
-    const revealed = revealedTo(tally.votes, this.seat.rater);
+    const revealed = revealedTo(tally.votes, this.seat);
     this.onRevealed(revealed);
     const reviewItem = buildReviewItem(state, queue[place]);
     const [own, stale] = [ownOn(item.traceHash), ownOn(formerHash)];

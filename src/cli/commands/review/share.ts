@@ -15,7 +15,7 @@ export const sendCommand = new Command("send")
   .addOption(forceOption())
   .action(async (file: string, options: ForceOptions & { rater: string; out: string }) => {
     const { rater, out } = options;
-    const { traces, problems } = await sendVotes(file, rater, out, approveIfForced(options));
+    const { traces, problems } = await sendVotes(file, { rater }, out, approveIfForced(options));
     problems.forEach(problem);
     print(showOnOneLine(`Wrote the votes on ${counted(traces, "trace")} to ${out}.`));
   });

@@ -3,7 +3,7 @@ import { showOnOneLine } from "../../../analysis/wording";
 import { amend } from "../../../review/amend-vote";
 import { checkRaterName } from "../../../review/raters";
 import { checkFields, matchChoice, readReview } from "../../../review/review";
-import { appendVotes } from "../../../review/votes";
+import { appendVotes } from "../../../review/logs";
 import { InputError } from "../../../store/errors";
 import { print, printJson } from "../../terminal";
 import { type TraceOptions, withFileOptions } from "../../trace-options";

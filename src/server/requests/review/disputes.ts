@@ -73,7 +73,7 @@ export const exportReview: RequestHandlerFn<typeof protocol.ExportReview> = ({ f
   });
 
 export const sendVotes: RequestHandlerFn<typeof protocol.SendVotes> = async ({ client }, { uri, rater, out }) => {
-  const { traces, problems } = await bundle.sendVotes(URI.parse(uri).fsPath, rater, out, client.approveReplacement);
+  const { traces, problems } = await bundle.sendVotes(URI.parse(uri).fsPath, { rater }, out, client.approveReplacement);
   const message = `${path.basename(out)} holds the review and your votes on ${counted(traces, "trace")}. Whoever gets it runs Add Votes.`;
   return { message, warnings: problems };
 };

@@ -3,51 +3,14 @@ import { isUtf8 } from "node:buffer";
 import { readdir, readFile, stat } from "node:fs/promises";
 import path from "node:path";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
-import * as z from "zod";
 import { appendDurably } from "../store/append";
-import { SHA256_PATTERN } from "../store/hash";
 import { InputError } from "../store/errors";
 import { isFolder, readFailure } from "../store/files";
 import { jsonIn, versionSchema } from "../store/json";
 import { isFields } from "../traces/fields";
 import { allowForDamage, type DamagedLine } from "./damage";
-import { labelSchema } from "./detector";
 import { markForGit } from "./folder";
-import { raterKey } from "./raters";
-import { referenceSchema, type Resolved } from "./references";
-
-const time = z.iso.datetime({ offset: true });
-
-/** All that one rater makes of one trace, as of one moment. */
-export const voteSchema = z.object({
-  version: versionSchema,
-  ...referenceSchema.shape,
-  hash: z.string().regex(SHA256_PATTERN),
-  /** Null while there is only a note or evidence, and after an undo. */
-  label: labelSchema.nullable(),
-  note: z.string().default(""),
-  evidence: z
-    .array(z.object({ turn: z.int().min(0), start: z.int().min(0), end: z.int().min(0), quote: z.string() }))
-    .default([]),
-  rater: z.string().trim().refine(raterKey),
-  time,
-  blind: z.boolean(),
-  decision: z.literal(true).optional(),
-  /** The time of the line that this one takes back. */
-  undoes: time.optional(),
-});
-
-export type StoredVote = z.output<typeof voteSchema>;
-export type Vote = Resolved<StoredVote>;
-
-export interface Log {
-  /** The earliest first. */
-  readonly votes: readonly StoredVote[];
-  /** Each has cost a vote, or may have. */
-  readonly problems: readonly string[];
-  /** Those of the problems that leave it unknown which votes stand. */
-  readonly doubts: readonly string[];
-}
+import { type Log, type StoredVote, voteSchema } from "./vote";
 
 /** A comment, or what git writes around the two sides of a conflict, both of which are votes. */
 const NO_VOTE = /^(?:#|\/\/|<{7}|={7}|>{7}|\|{7})/;
