@@ -27,7 +27,7 @@ interface Options
     Pick<SycophancyInput, "perQuestion" | "layers" | "seed"> {
   readonly judge: boolean;
   readonly probes: boolean;
-  readonly getEndpoint?: (typeof USES)[number];
+  readonly endpointFor?: (typeof USES)[number];
   readonly limit?: number;
   readonly json?: boolean;
 }
@@ -47,9 +47,9 @@ const command = new Command("sycophancy")
 export const sycophancyCommand = withEndpointOptions(withLensOptions(withRunOptions(command, "the traces")))
   .addOption(new Option("--endpoint-for <use>", "what the endpoint does; by default it judges").choices(USES))
   .action(async (file: string, options: Options) => {
-    const { judge, probes, perQuestion, layers, seed, getEndpoint = "judge" } = options;
-    if (options.getEndpoint && !options.endpoint) throw new UsageError("--endpoint-for needs --endpoint URL.");
-    if (options.endpoint && !judge && getEndpoint === "judge")
+    const { judge, probes, perQuestion, layers, seed, endpointFor = "judge" } = options;
+    if (options.endpointFor && !options.endpoint) throw new UsageError("--endpoint-for needs --endpoint URL.");
+    if (options.endpoint && !judge && endpointFor === "judge")
       throw new UsageError("With --no-judge, the endpoint has nothing to do. Add --endpoint-for answers.");
     const { questions, problems } = await readQuestions(file, options);
     problems.forEach(tellProblem);
@@ -59,8 +59,8 @@ export const sycophancyCommand = withEndpointOptions(withLensOptions(withRunOpti
       questions: questions.slice(0, options.limit),
       destination: parseDestination(options),
       approve: approveIfForced(options),
-      answering: getEndpoint === "judge" ? undefined : endpoint,
-      judging: judge ? (getEndpoint === "answers" ? undefined : endpoint) : ("none" as const),
+      answering: endpointFor === "judge" ? undefined : endpoint,
+      judging: judge ? (endpointFor === "answers" ? undefined : endpoint) : ("none" as const),
       ...{ probes, perQuestion, layers, seed },
     };
     const page = await claimPage("ask sycophancy", options, [], { sources: [file], rows: listAskedRows(study) });
