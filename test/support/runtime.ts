@@ -9,7 +9,7 @@ import { scratchFolder, writeFile } from "./files";
  */
 export function useRuntime() {
   const folder = scratchFolder();
-  vi.stubEnv("NODE_OPTIONS", `--require ${JSON.stringify(path.join(__dirname, "runtime.cjs"))}`);
+  vi.stubEnv("NODE_OPTIONS", `--require ${JSON.stringify(path.join(__dirname, "runtime-preload.cjs"))}`);
   vi.stubEnv("RUNTIME_FOLDER", folder);
   vi.stubEnv("TRACESCOPE_CACHE", scratchFolder());
   onTestFinished(() => vi.unstubAllEnvs());
