@@ -1,4 +1,4 @@
-/** Measures the speed and memory targets, and exits with 1 where one is missed. docs/performance.md has the method. */
+/** Measures the speed and memory targets, and exits with 1 where one is missed. docs/results.md has the method. */
 import { availableParallelism, cpus } from "node:os";
 import { Argument, Command, Option } from "commander";
 import { DEVICES } from "../../src/engine/devices";

@@ -32,9 +32,8 @@ function fixtures(pattern: RegExp, root = installPath("test", "fixtures")): Samp
 const alone = (pattern: RegExp, root?: string) => fixtures(pattern, root).map(({ name, bytes }) => ({ name, bytes }));
 
 function examplesOfShapes(): Sample[] {
-  const [page, logs] = ["traces.md", "logs.md"].map((name) => readFileSync(installPath("docs", name), "utf8"));
-  const examples = (page.slice(0, page.indexOf("## Ids")) + logs).matchAll(/```(jsonl?)\n([^`]+)```/g);
-  return [...examples].map(([, extension, text]) => written(`example.${extension}`, text));
+  const examples = readFileSync(installPath("docs", "traces.md"), "utf8").matchAll(/```jsonl\n([^`]+)```/g);
+  return [...examples].map(([, text]) => written("example.jsonl", text));
 }
 
 export const ROWS = range(5).map((at) => ({ id: `t${at}`, text: `Thought ${at}, "é".`, label: at % 2 ? "yes" : "no" }));
@@ -66,7 +65,7 @@ export const SAMPLES = {
   arrow: alone(/^containers\/(?:[^/]+|json\/.+|dataset\/data-00000.+)\.(?:arrow|feather)$/),
   saved: fixtures(/^containers\/dataset\/(?:state|data-)/),
   excel: alone(/\.xlsx$/),
-  shapes: [...examplesOfShapes(), ...alone(/^logs\/.*\.(?:jsonl?|traj|eval|txt)$/)],
+  shapes: [...examplesOfShapes(), ...alone(/^(?:logs|shapes)\/.*\.(?:jsonl?|traj|eval|txt)$/)],
   predictions: [
     lines(
       "by-hash.jsonl",

@@ -1,4 +1,4 @@
-/** Packs gpu-kit/, which checks a Linux GPU host that has no network. docs/devices.md says how. */
+/** Packs gpu-kit/, which checks a Linux GPU host that has no network. docs/development.md says how. */
 import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";

@@ -1,4 +1,4 @@
-/** The traces behind the bundled probes. docs/bundled-lens.md credits each file, and says where to get it. */
+/** The traces behind the bundled probes. NOTICE.md credits each file, and says where to get it. */
 import path from "node:path";
 import { crc32 } from "node:zlib";
 import * as z from "zod";

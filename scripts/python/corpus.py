@@ -1,6 +1,6 @@
 """The public data behind the bundled lens, without the evaluation sets or their near-duplicates.
 
-docs/bundled-lens.md lists the files that the data folder must hold, with their sources.
+NOTICE.md lists the files that the data folder must hold, with their sources.
 """
 
 import csv

@@ -32,7 +32,7 @@ export interface ExportReport {
   readonly notes: readonly string[];
 }
 
-/** Writes a safetensors file, and the traces' ids, labels and texts in a JSON file beside it. docs/export.md has the layout. */
+/** Writes a safetensors file, and the traces' ids, labels and texts in a JSON file beside it. docs/command-line.md has the layout. */
 export async function exportReadings(
   analyser: Analyser,
   traces: Traces,

@@ -1,4 +1,4 @@
-/** What the figures of an audit mean, in words. docs/audit.md gives the rules. */
+/** What the figures of an audit mean, in words. docs/evaluating.md gives the rules. */
 import { ADVICE_ON_SPLIT_PAIRS, showsSplitPairs } from "../probes/report/verdict";
 import { type Audit, type AuditedSet, type Finding, SEPARATORS } from "../protocol/audit-result";
 import { formatChange, formatMagnitude } from "../protocol/audit-tables";

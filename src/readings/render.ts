@@ -22,7 +22,7 @@ const PARAGRAPHS = compileSource(
 );
 
 /**
- * Lays a trace out as the model expects it. docs/templates.md has the rules.
+ * Lays a trace out as the model expects it. docs/models.md has the rules.
  * @param opensReply Ends it with the template's generation prompt.
  */
 export function render(

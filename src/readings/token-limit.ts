@@ -1,4 +1,4 @@
-/** A reading is held in memory whole, so its length is limited. docs/lenses.md states the limits. */
+/** A reading is held in memory whole, so its length is limited. docs/traces.md states the limits. */
 import { memoryBytes } from "../engine/memory";
 import type { Lens } from "../lenses/lens";
 import { formatCount } from "../protocol/wording";

@@ -20,7 +20,7 @@ import { computeMedianLength, computeUnitVector } from "./steering";
 const writtenSchema = z.object({
   /** What the model added. */
   text: z.string(),
-  /** A trace file's row. docs/generating.md has its fields. */
+  /** A trace file's row. docs/asking.md has its fields. */
   row: z.looseObject({ id: z.string(), end: z.enum(["stop", "limit", "context", "unfinished"]) }),
 });
 export type Written = z.output<typeof writtenSchema>;
