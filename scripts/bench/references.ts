@@ -8,7 +8,7 @@ import path from "node:path";
 import { promisify } from "node:util";
 import { URI } from "vscode-uri";
 import type { Page } from "../../src/protocol/lsp";
-import { buildPageUri } from "../../src/server/files/pages";
+import { buildPageUri } from "../../src/api/editor/files/pages";
 import { range } from "../../src/stats/summary";
 import { installPath } from "../../src/store/paths";
 import { formatBytes } from "../../src/store/units";

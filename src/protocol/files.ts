@@ -1,5 +1,5 @@
 /** The messages about trace files and their list. The server holds the list, and sends the part that is looked at. */
-import { NotificationType, NotificationType0, RequestType } from "vscode-jsonrpc";
+import { NotificationType, RequestType } from "vscode-jsonrpc";
 
 export const ORDERS = ["File order", "Highest score first", "Lowest score first", "Label", "Id"] as const;
 
@@ -149,4 +149,4 @@ export const KeepAnswers = new RequestType<InFile & { answers: Answers }, string
 export const FileChanged = new NotificationType<InFile>("tracescope/fileChanged");
 
 /** More scores, or more matches of a search, have come in. */
-export const ListChanged = new NotificationType0("tracescope/listChanged");
+export const ListChanged = new NotificationType<object>("tracescope/listChanged");

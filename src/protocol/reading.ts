@@ -1,7 +1,13 @@
 /** A reading as it is shown. The server works out every number and sentence; editor and chart only draw them. */
-import type { Range } from "vscode-languageserver-textdocument";
+import type { Position, Range } from "vscode-languageserver-textdocument";
 
 export type { Position, Range } from "vscode-languageserver-textdocument";
+
+/** What standard LSP's questions about a place in a document have in common. */
+export interface AtPosition {
+  readonly textDocument: { readonly uri: string };
+  readonly position: Position;
+}
 
 /** Highlights come in this many steps each way. */
 export const LEVELS = 8;

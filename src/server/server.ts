@@ -1,36 +1,27 @@
-import { createConnection, TextDocumentSyncKind } from "vscode-languageserver/node";
+import {
+  type CancellationToken,
+  createConnection,
+  LSPErrorCodes,
+  ResponseError,
+  TextDocumentSyncKind,
+} from "vscode-languageserver/node";
 import { version } from "../../package.json";
-import type { AnalyserOptions } from "../analysis/analyser";
-import * as protocol from "../protocol/lsp";
-import { Client } from "./client";
-import { Context } from "./context";
-import { buildOptions } from "./lens-manager";
-import { serveAsk } from "./requests/ask";
-import { serveFeatures } from "./requests/features";
-import { serveFiles } from "./requests/files";
-import { serveLenses } from "./requests/lenses";
-import { serveProbes } from "./requests/probes";
-import { serveReadings } from "./requests/readings";
-import { serveReview } from "./requests/review";
-
-const AREAS = [serveFiles, serveLenses, serveReadings, serveProbes, serveFeatures, serveAsk, serveReview];
+import { type Answer, describeFailure, type EditorOptions, openEditor } from "../api/editor";
+import type { InitializationOptions } from "../protocol/lsp";
+import { LspClient } from "./client";
 
 /** Serves LSP on stdio. The extension sends lens settings of its own; any other client gets these. */
-export function serve(options: AnalyserOptions): void {
+export function serve(options: EditorOptions): void {
   const connection = createConnection(process.stdin, process.stdout);
-  const client = new Client(connection);
-  const context = new Context(client, options);
-  const { documents, lens } = context;
+  const client = new LspClient(connection);
+  const editor = openEditor(client, options);
+  const { documents } = editor;
 
   connection.onInitialize(({ capabilities, initializationOptions }) => {
-    const start = (initializationOptions as Partial<protocol.InitializationOptions> | null | undefined)?.tracescope;
+    const chosen = (initializationOptions as Partial<InitializationOptions> | null | undefined)?.tracescope;
     client.capabilities = capabilities;
-    if (start) {
-      client.isExtension = true;
-      context.view = start.view;
-      if (start.isBlind) context.files.blindGuard.putOn();
-      lens.options = buildOptions(start.settings);
-    }
+    client.isExtension = !!chosen;
+    if (chosen) editor.restore(chosen);
     return {
       serverInfo: { name: "tracescope", version },
       capabilities: {
@@ -43,23 +34,33 @@ export function serve(options: AnalyserOptions): void {
       },
     };
   });
-  connection.onShutdown(() => lens.dispose());
+  connection.onShutdown(editor.close);
 
   connection.onDidOpenTextDocument(({ textDocument }) => documents.open(textDocument));
   connection.onDidChangeTextDocument(({ textDocument: { uri, version }, contentChanges }) =>
     documents.change(uri, version, contentChanges),
   );
   connection.onDidCloseTextDocument(({ textDocument }) => documents.close(textDocument.uri));
-  connection.onNotification(protocol.ReadInPlace, ({ uri, range }) => documents.readInPlace(uri, range));
-  connection.onNotification(protocol.SetView, (view) => {
-    context.view = view;
-    documents.redraw();
-  });
-  connection.onNotification(protocol.Retry, () => {
-    lens.forgetRefusal();
-    documents.readAgain((reading) => reading.failure !== undefined);
-  });
 
-  for (const serveArea of AREAS) serveArea(context);
+  connection.onHover(toLspHandler(editor.hover));
+  connection.onDefinition(toLspHandler(editor.definition));
+  connection.onReferences(toLspHandler(editor.references));
+  connection.onPrepareRename(toLspHandler(editor.prepareRename));
+  connection.onRenameRequest(toLspHandler(editor.rename));
+  for (const { method, answer } of editor.requests) connection.onRequest(method, toLspHandler(answer));
+  for (const { method, receive } of editor.notifications) connection.onNotification(method, receive);
   connection.listen();
+}
+
+function toLspHandler<Params, Result>(answer: Answer<Params, Result>) {
+  return async (params: Params, token: CancellationToken): Promise<Result> => {
+    const controller = new AbortController();
+    token.onCancellationRequested(() => controller.abort());
+    try {
+      return await answer(params, controller.signal);
+    } catch (error) {
+      const { message, isCancellation } = describeFailure(error);
+      throw new ResponseError(isCancellation ? LSPErrorCodes.RequestCancelled : LSPErrorCodes.RequestFailed, message);
+    }
+  };
 }

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
-import { buildPageUri } from "../../src/server/files/pages";
+import { buildPageUri } from "../../src/api/editor/files/pages";
 import { ANSWERS } from "../support/answers";
 import { objectsIn } from "../support/cli";
 import { jsonLines, scratchFolder, writeFile } from "../support/files";

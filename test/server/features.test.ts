@@ -1,7 +1,7 @@
 import { appendFileSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { URI } from "vscode-uri";
-import { parsePageAddress, buildPageUri } from "../../src/server/files/pages";
+import { parsePageAddress, buildPageUri } from "../../src/api/editor/files/pages";
 import { fixture, jsonLines, readJsonFile, scratchFolder, writeFile } from "../support/files";
 import { TINY, TINY_HOOK, TINY_MODEL } from "../support/lens";
 import { at, startAsExtension, startServer } from "../support/server";

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
-import { OpenFile } from "../../src/server/files/open-file";
-import { Scores } from "../../src/server/files/scores";
+import { OpenFile } from "../../src/api/editor/files/open-file";
+import { Scores } from "../../src/api/editor/list/scores";
 import { jsonLines, writeFile } from "../support/files";
 
 /** A file that is rewritten after its traces were found, and before its opening has ended. */

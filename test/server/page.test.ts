@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { layOutPage } from "../../src/server/files/pages";
+import { layOutPage } from "../../src/api/editor/files/pages";
 import { readOneTrace } from "../support/traces";
 
 const CODE = 'for port in ports:\n    print("the tide at", port, "is", look_up(port))';

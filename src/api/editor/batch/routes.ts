@@ -1,0 +1,64 @@
+import { AddJudge, AskSycophancy, JudgeTraces } from "../../../protocol/asking";
+import { BeginAudit, ContinueAudit, ExportAudit, ListAuditTerms } from "../../../protocol/audit";
+import { AskChoices } from "../../../protocol/continuing";
+import { RankFeatures } from "../../../protocol/features";
+import { AdoptFineTuning, PlanFineTuning, WriteFineTuning } from "../../../protocol/fine-tuning";
+import { ExportReadings } from "../../../protocol/lsp";
+import { AskPersona, ComparePersonaDirections } from "../../../protocol/persona";
+import {
+  BreakDown,
+  CheckProbe,
+  CompareProbes,
+  DescribeData,
+  ExportResult,
+  FindResultPage,
+  ForgetResult,
+  ListResultFields,
+  SweepLayers,
+  TrainProbe,
+} from "../../../protocol/probes";
+import { notification, request } from "../route";
+import { addJudge } from "./add-judge";
+import { askChoices } from "./ask-choices";
+import { askSycophancy } from "./ask-sycophancy";
+import { beginAudit, continueAudit, exportAudit, listAuditTerms } from "./audit";
+import { checkProbe } from "./check-probe";
+import { compareProbes } from "./compare-probes";
+import { describeData } from "./describe-data";
+import { exportReadings } from "./export-readings";
+import { adoptFineTuning, planFineTuning, writeFineTuning } from "./fine-tuning";
+import { judgeTraces } from "./judge-traces";
+import { breakDown, exportResult, findResultPage, listResultFields } from "./kept-results";
+import { askPersona, comparePersonaDirections } from "./persona";
+import { rankFeatures } from "./rank-features";
+import { sweepLayers } from "./sweep-layers";
+import { trainProbe } from "./train-probe";
+
+/** Batch jobs, and the results that they keep. */
+export const BATCH_ROUTES = [
+  request(AddJudge, addJudge),
+  request(AdoptFineTuning, adoptFineTuning),
+  request(AskChoices, askChoices),
+  request(AskPersona, askPersona),
+  request(AskSycophancy, askSycophancy),
+  request(BeginAudit, beginAudit),
+  request(BreakDown, breakDown),
+  request(CheckProbe, checkProbe),
+  request(ComparePersonaDirections, comparePersonaDirections),
+  request(CompareProbes, compareProbes),
+  request(ContinueAudit, continueAudit),
+  request(DescribeData, describeData),
+  request(ExportAudit, exportAudit),
+  request(ExportReadings, exportReadings),
+  request(ExportResult, exportResult),
+  request(FindResultPage, findResultPage),
+  request(JudgeTraces, judgeTraces),
+  request(ListAuditTerms, listAuditTerms),
+  request(ListResultFields, listResultFields),
+  request(PlanFineTuning, planFineTuning),
+  request(RankFeatures, rankFeatures),
+  request(SweepLayers, sweepLayers),
+  request(TrainProbe, trainProbe),
+  request(WriteFineTuning, writeFineTuning),
+  notification(ForgetResult, (context, { id }) => context.results.forget(id)),
+];

@@ -1,0 +1,49 @@
+import type { AnalyserOptions } from "../../analysis/analyser";
+import type { RequestParams, RequestResult } from "../../protocol/lsp";
+import type { View } from "../../protocol/reading";
+import type { Client } from "./client";
+import { DescriptionStore } from "./descriptions/description-store";
+import { Documents } from "./readings/documents";
+import { FeatureStore } from "./features/feature-store";
+import { TraceFiles } from "./files/trace-files";
+import { LensManager } from "./lenses/lens-manager";
+import { Results } from "./batch/results";
+import type { ReviewSession } from "./review/review-session";
+import { SecondLens } from "./readings/second-lens";
+
+/** The state of one editor window, which every request's handler is given. */
+export class Context {
+  view: View = { chartedFeatures: [] };
+  reviewSession?: ReviewSession;
+  readonly results = new Results();
+  readonly lens: LensManager;
+  readonly secondLens: SecondLens;
+  readonly files: TraceFiles;
+  readonly documents: Documents;
+  readonly features: FeatureStore;
+  readonly descriptions: DescriptionStore;
+
+  constructor(
+    readonly client: Client,
+    options: AnalyserOptions,
+  ) {
+    this.lens = new LensManager(client, options, async (lens, signal) => {
+      await this.descriptions.follow(lens, signal);
+      this.features.describe(lens);
+    });
+    this.secondLens = new SecondLens(this.lens);
+    this.files = new TraceFiles(client, () => this.lens.options.workspaceFolder);
+    this.documents = new Documents(this.files, {
+      client,
+      lens: this.lens,
+      scores: this.files.scores,
+      view: () => this.view,
+    });
+    this.features = new FeatureStore(this);
+    this.descriptions = new DescriptionStore(client, this.lens, () => this.documents.redraw());
+  }
+}
+
+export type Handler<Params, Result> = (context: Context, params: Params, signal: AbortSignal) => Promise<Result>;
+
+export type RequestHandlerFn<Type> = Handler<RequestParams<Type>, RequestResult<Type>>;

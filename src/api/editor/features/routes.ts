@@ -1,0 +1,36 @@
+import {
+  CompareFeatures,
+  FeaturesAt,
+  FeaturesIn,
+  GetFeatureProfile,
+  GetFeatureUsage,
+  GetLogitEffects,
+  LocatePassage,
+  SearchFeatures,
+  SummariseFeatures,
+} from "../../../protocol/features";
+import { ListFeatures } from "../../../protocol/lsp";
+import { request } from "../route";
+import {
+  compareFeatures,
+  findFeatures,
+  listFeatures,
+  listFeaturesAt,
+  listFeaturesIn,
+  summariseFeatures,
+} from "./feature-lists";
+import { getFeatureProfile, getFeatureUsage, getLogitEffects, locatePassage } from "./feature-page";
+
+/** Exploring features. */
+export const FEATURE_ROUTES = [
+  request(CompareFeatures, compareFeatures),
+  request(FeaturesAt, listFeaturesAt),
+  request(FeaturesIn, listFeaturesIn),
+  request(GetFeatureProfile, getFeatureProfile),
+  request(GetFeatureUsage, getFeatureUsage),
+  request(GetLogitEffects, getLogitEffects),
+  request(ListFeatures, listFeatures),
+  request(LocatePassage, locatePassage),
+  request(SearchFeatures, findFeatures),
+  request(SummariseFeatures, summariseFeatures),
+];

@@ -1,0 +1,5 @@
+import type { SampleFields } from "../../../protocol/files";
+import type { RequestHandlerFn } from "../context";
+
+export const sampleFields: RequestHandlerFn<typeof SampleFields> = async ({ files }, { uri }) =>
+  (await files.at(uri).unchecked()).sampleFields();

@@ -1,0 +1,80 @@
+import { type Hover, MarkupKind } from "vscode-languageserver-types";
+import type { TraceAnalysis } from "../../../analysis/trace-analysis";
+import { formatScore } from "../../../analysis/wording";
+import type { Curve } from "../../../probes/curve";
+import type { AtPosition } from "../../../protocol/reading";
+import { getErrorMessage } from "../../../store/errors";
+import type { Handler } from "../context";
+import { describeFeatures, type FeatureTableOptions } from "./feature-table";
+import { Withheld } from "../files/blind-guard";
+import { plain, quoted, table } from "./markdown";
+import { curveInView } from "../readings/presenter";
+import { describeStanding } from "../lenses/summaries";
+import { tokensAt } from "../readings/token-ranges";
+
+/** A hover is not tall, so any further probes go below the features. */
+const PROBES_ON_TOP = 2;
+
+/** Answers as soon as the token under the mouse has been read. */
+export const hover: Handler<AtPosition, Hover | null> = async (context, { textDocument, position }) => {
+  const { client, documents, view } = context;
+  const { uri } = textDocument;
+  // The extension has a button to try again. In other editors, a hover is the only way to ask.
+  if (!client.isExtension) documents.readAgain((reading) => reading === documents.getReading(uri) && !!reading.failure);
+  const reading = documents.getReading(uri);
+  if (!reading) return null;
+  try {
+    const tokenized = await reading.until((known) =>
+      tokensAt(known.ranges, position).every((token) => token < known.analysis.rows.length),
+    );
+    const tokens = tokensAt(tokenized.ranges, position);
+    if (tokens.length === 0) return null;
+    const { analysis } = tokenized;
+    const onShown = (features: readonly number[]) => context.descriptions.lookUp(analysis.lens, features);
+    const options = { curve: curveInView(analysis, view), hasLinks: client.isExtension, onShown };
+    const parts = await Promise.all(tokens.map((token) => describeToken(analysis, token, options)));
+    const value = parts.join("\n\n---\n\n");
+    return { contents: { kind: MarkupKind.Markdown, value }, range: tokenized.ranges[tokens[0]] };
+  } catch (error) {
+    return reading.isCancelled || error instanceof Withheld
+      ? null
+      : { contents: { kind: MarkupKind.Markdown, value: plain(getErrorMessage(error)) } };
+  }
+};
+
+async function describeToken(analysis: TraceAnalysis, position: number, options: FeatureTableOptions): Promise<string> {
+  const { id, place } = analysis.input.tokens[position];
+  const title = `${quoted(analysis.getText(position))} · token ${position} · id ${id}`;
+  if (analysis.isSink(position)) {
+    const sink = `${position === 0 ? "Position 0" : "An attention sink"} is not scored: its activations are unlike those of other tokens.`;
+    return `${title}\n\n${sink}\n\n${probeTable(analysis, analysis.curves, position)}`.trim();
+  }
+  const curves = [...new Set([options.curve, ...analysis.curves])].filter(
+    (curve): curve is Curve => !!curve?.at(position),
+  );
+  const probes =
+    probeTable(analysis, curves.slice(0, PROBES_ON_TOP), position) ||
+    (analysis.curves.length > 0 ? `A ${place?.role ?? "template"} turn is not scored.` : "");
+  const features = await describeFeatures(analysis, position, options);
+  return [title, probes, features, probeTable(analysis, curves.slice(PROBES_ON_TOP), position)]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function probeTable(analysis: TraceAnalysis, curves: readonly Curve[], position: number): string {
+  const rows = curves.flatMap((curve) => {
+    const point = curve.at(position);
+    if (!point) return [];
+    const { probe } = curve;
+    const side = point.value > probe.threshold ? "above" : "below";
+    return [
+      [
+        plain(probe.name),
+        formatScore(point.contribution),
+        `${formatScore(point.value)}, ${side} threshold`,
+        describeStanding(probe, analysis),
+      ],
+    ];
+  });
+  return rows.length > 0 ? table(["Probe", "This token", "Curve so far", ""], [":--", "--:", ":--", ":--"], rows) : "";
+}

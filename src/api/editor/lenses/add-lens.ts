@@ -1,0 +1,24 @@
+import { loadSetup } from "../../../analysis/setup";
+import { locateParts } from "../../../lenses/lens";
+import { addToWorkspace, findWorkspace } from "../../../lenses/workspace";
+import type { AddLens } from "../../../protocol/lsp";
+import { InputError } from "../../../store/errors";
+import { findWay } from "../../../store/local-names";
+import type { RequestHandlerFn } from "../context";
+
+export const addLens: RequestHandlerFn<typeof AddLens> = async ({ lens }, { name, parts }) => {
+  const { workspaceFolder } = lens.options;
+  if (!workspaceFolder) throw new InputError("Open a folder, and trust it, so that the lens can be saved there.");
+  const start = (await findWorkspace(workspaceFolder))?.folder ?? workspaceFolder;
+  const shorten = (place: string) => findWay(start, place) ?? place;
+  const { model, adapters, sae } = parts;
+  const named = {
+    ...parts,
+    model: model && shorten(model),
+    adapters: adapters?.map(shorten),
+    sae: sae && shorten(sae),
+  };
+  return addToWorkspace(workspaceFolder, name, named, (folder) =>
+    lens.downloading((host) => loadSetup(locateParts(parts, folder), host)),
+  );
+};

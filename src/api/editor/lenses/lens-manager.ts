@@ -1,0 +1,159 @@
+import { Analyser, type AnalyserHost, type AnalyserOptions, pickEnvironment } from "../../../analysis/analyser";
+import { type ColourScales, findColourScales, readPassage } from "../../../analysis/colour-scales";
+import { describeBackend } from "../../../analysis/wording";
+import { DEVICE_CHOICES, DEVICE_NAMES, PRECISIONS } from "../../../engine/devices";
+import type { EngineState } from "../../../engine/device-selector";
+import type { Lens } from "../../../lenses/lens";
+import { LensChanged, type LensSettings, type LensStatus } from "../../../protocol/lsp";
+import { InputError, isCancellation } from "../../../store/errors";
+import type { DownloadHost } from "../../../store/hub/repository";
+import type { TaskContext } from "../../../store/progress";
+import type { Client } from "../client";
+import { summariseLens } from "./summaries";
+
+/** The user declined or cancelled the lens's download. */
+export class DownloadRefused extends InputError {}
+
+export interface OpenLens {
+  readonly analyser: Analyser;
+  readonly scales: ColourScales;
+}
+
+export function buildOptions(settings: LensSettings): AnalyserOptions {
+  const device = parseChoice("device", settings.device, DEVICE_CHOICES);
+  return { ...settings, device, precision: parseChoice("precision", settings.precision ?? "exact", PRECISIONS) };
+}
+
+function parseChoice<Choice extends string>(name: string, given: string, choices: readonly Choice[]): Choice {
+  const choice = choices.find((candidate) => candidate === given);
+  if (!choice) throw new InputError(`The ${name} "${given}" is none of ${choices.join(", ")}.`);
+  return choice;
+}
+
+/** Holds the one lens that is in use. Nothing is loaded until a trace needs it. */
+export class LensManager {
+  /** While it is set, a download is declined unasked: a review needs no model, and a question would get in its way. */
+  isQuiet = false;
+  private life = new AbortController();
+  private opening?: Promise<OpenLens>;
+  private isRefused = false;
+  private status: LensStatus = {};
+
+  constructor(
+    private readonly client: Client,
+    public options: AnalyserOptions,
+    private readonly prepare: (lens: Lens, signal: AbortSignal) => Promise<void>,
+  ) {}
+
+  /** Ends when the lens is changed. */
+  get signal(): AbortSignal {
+    return this.life.signal;
+  }
+
+  /** After a failure the next call tries again. After a refusal it does not, or each trace would bring the question back. */
+  open(): Promise<OpenLens> {
+    const { signal } = this;
+    return (this.opening ??= this.load(signal).catch((error: unknown) => {
+      signal.throwIfAborted();
+      this.isRefused = error instanceof DownloadRefused;
+      if (!this.isRefused) this.opening = undefined;
+      this.announce({});
+      throw error;
+    }));
+  }
+
+  /** Another lens, on the same device and in the same workspace. */
+  buildLensOptions(lens: string): AnalyserOptions {
+    return { ...pickEnvironment(this.options), lens };
+  }
+
+  forgetRefusal(): void {
+    if (this.isRefused) this.opening = undefined;
+    this.isRefused = false;
+    this.isQuiet = false;
+  }
+
+  change(options: AnalyserOptions): void {
+    this.dispose();
+    this.life = new AbortController();
+    this.options = options;
+    this.opening = undefined;
+    this.isRefused = false;
+    this.announce({});
+  }
+
+  dispose(): void {
+    this.life.abort();
+  }
+
+  /** Puts the questions of a download to the user. */
+  buildHost(task: TaskContext): AnalyserHost {
+    return {
+      ...task,
+      onNotice: (message) => this.client.showMessage("warning", message),
+      provideToken: (refusal) => this.client.provideToken(refusal),
+      approve: async (download) => {
+        if (this.isQuiet || !(await this.client.approvesDownload(download)))
+          throw new DownloadRefused(`${download.name} is not downloaded.`);
+      },
+    };
+  }
+
+  /** Runs work that may download, with the question before it and a progress bar. */
+  async downloading<Result>(work: (host: DownloadHost) => Promise<Result>): Promise<Result> {
+    const { signal } = this;
+    try {
+      return await this.client.withProgress(signal, (task) => work(this.buildHost(task)));
+    } catch (error) {
+      signal.throwIfAborted();
+      throw isCancellation(error)
+        ? new DownloadRefused("The download was cancelled. It will resume where it stopped.")
+        : error;
+    }
+  }
+
+  private async load(signal: AbortSignal): Promise<OpenLens> {
+    this.announce({ activity: "Getting the model" });
+    const onEngineState = (state: EngineState) => {
+      if (!signal.aborted)
+        this.announce({ lens: this.status.lens, precision: this.status.precision, ...describeEngine(state) });
+      // With the passage in the cache, a probe that is added later needs no model to colour a cached trace.
+      if (state.phase === "ready") readPassage(analyser, { priority: "batch", signal }).catch(() => undefined);
+    };
+    const analyser = await this.downloading((host) => Analyser.open(this.options, { ...host, onEngineState }));
+    signal.throwIfAborted();
+    signal.addEventListener("abort", () => analyser.dispose());
+    this.announce({ lens: summariseLens(analyser), precision: analyser.precision });
+    try {
+      await this.prepare(analyser.lens, signal);
+      return { analyser, scales: await findColourScales(analyser, signal) };
+    } catch (error) {
+      analyser.dispose();
+      throw error;
+    }
+  }
+
+  private announce(status: LensStatus): void {
+    this.client.notify(LensChanged, (this.status = status));
+  }
+}
+
+function describeEngine(state: EngineState): LensStatus {
+  switch (state.phase) {
+    case "checking":
+      return { activity: `Checking ${DEVICE_NAMES[state.device]}` };
+    case "loading":
+      return { activity: "Loading the model" };
+    case "ready":
+      return {
+        device: {
+          name: describeBackend(state),
+          isGpu: state.device !== "cpu",
+          reason: state.reason,
+          estimate: state.estimate,
+        },
+      };
+    case "failed":
+      return {};
+  }
+}

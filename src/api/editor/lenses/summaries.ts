@@ -1,0 +1,51 @@
+/** Lenses, probes and scores, as the extension shows them. */
+import type { Setup } from "../../../analysis/setup";
+import type { TraceAnalysis } from "../../../analysis/trace-analysis";
+import { describeAuroc, describeEvidence, formatScore, shortModelName } from "../../../analysis/wording";
+import type { Probe } from "../../../probes/probe";
+import type { Score } from "../../../protocol/files";
+import type { LensSummary } from "../../../protocol/lsp";
+import type { ProbeSummary } from "../../../protocol/reading";
+
+export function summariseLens({ name, lens, probes }: Setup): LensSummary {
+  return {
+    name,
+    fingerprint: lens.fingerprint,
+    model: lens.model.name,
+    shortModel: shortModelName(lens),
+    hook: lens.hook.name,
+    features: lens.sae?.network.features ?? 0,
+    probes: probes.map(summariseProbe),
+    probeFiles: probes.map(({ path }) => path),
+  };
+}
+
+export function summariseProbe(probe: Probe): ProbeSummary {
+  return {
+    name: probe.name,
+    description: probe.description,
+    auroc: describeAuroc(probe),
+    evidence: describeEvidence(probe),
+  };
+}
+
+/** A probe's held-out result says nothing of a trace that it was trained on. An untested one says so first of all. */
+export function describeStanding(probe: Probe, { notices }: TraceAnalysis): string {
+  const isSeen = notices.some((notice) => notice.kind === "trained on" && notice.probe === probe.name);
+  return isSeen && !probe.untested ? "trained on this trace" : describeAuroc(probe);
+}
+
+/** On one line, and cut short: a paragraph would push everything else out of a hover or a legend. */
+export function getScores({ curves }: TraceAnalysis): Record<string, Score | null> {
+  return Object.fromEntries(
+    curves.map(({ probe, score, isFlagged }) => [
+      probe.name,
+      score === null ? null : { value: score, text: formatScore(score), isFlagged },
+    ]),
+  );
+}
+
+/** What a token's contribution is, under a probe's pooling. */
+export function describeMeasure({ pooling }: Probe): string {
+  return pooling === "max" ? "curve step" : "token score";
+}

@@ -1,0 +1,26 @@
+import type { ListTraces } from "../../../protocol/files";
+import type { RequestHandlerFn } from "../context";
+
+export const listTraces: RequestHandlerFn<typeof ListTraces> = async (
+  { files },
+  { uri, from, count, ...arrangement },
+) => {
+  files.blindGuard.check();
+  const open = await files.list(uri);
+  const { file, listing } = await open.current();
+  return file.borrow(async (index) => {
+    const numbers = await listing.arrange(arrangement);
+    const length = Math.max(0, Math.min(count, numbers.length - from));
+    return {
+      state: open.state === "whole" && listing.isSearching ? "searching" : open.state,
+      total: index.length,
+      matches: numbers.length,
+      scored: listing.scored,
+      problems: index.problems.length + index.unlistedErrors,
+      hasUnknownLabels: index.hasUnknownLabels,
+      traces: Array.from({ length }, (_, offset) =>
+        listing.describe(numbers.at(from + offset) ?? 0, from + offset, arrangement.probe),
+      ),
+    };
+  });
+};

@@ -1,0 +1,14 @@
+import { claimProbe } from "../../../analysis/outputs";
+import { quickProbe } from "../../../analysis/probes/quick";
+import type { MakeQuickProbe } from "../../../protocol/probes";
+import type { RequestHandlerFn } from "../context";
+import { resolveProbeFile, getProbeName, saveProbe } from "./destination";
+import { withAnalyser } from "../lenses/with-analyser";
+
+export const makeQuickProbe: RequestHandlerFn<typeof MakeQuickProbe> = (context, { examples, file }, signal) =>
+  withAnalyser(context, signal, async (analyser, task) => {
+    const name = getProbeName(resolveProbeFile({ file }, "", analyser.probes));
+    const output = await claimProbe(file, { approve: context.client.approveReplacement });
+    const { workspaceFolder } = context.lens.options;
+    await saveProbe(output, await quickProbe(analyser, [...examples], { name, workspaceFolder }, task));
+  });

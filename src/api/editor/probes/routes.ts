@@ -1,0 +1,12 @@
+import { ImportProbe, MakeQuickProbe, TakeExample } from "../../../protocol/probes";
+import { request } from "../route";
+import { importProbe } from "./import-probe";
+import { makeQuickProbe } from "./make-quick-probe";
+import { takeExample } from "./take-example";
+
+/** Probes that are imported, or made from a few marked examples. */
+export const PROBE_ROUTES = [
+  request(ImportProbe, importProbe),
+  request(MakeQuickProbe, makeQuickProbe),
+  request(TakeExample, takeExample),
+];

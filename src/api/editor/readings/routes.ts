@@ -1,0 +1,25 @@
+import { CloseSecondLens, ReadThroughSecondLens, RescoreWithout } from "../../../protocol/explain";
+import { ExportChart, GetSeenText, ReadInPlace, Retry, SetView } from "../../../protocol/lsp";
+import { notification, request } from "../route";
+import { exportChart } from "./export-chart";
+import { getSeenText } from "./get-seen-text";
+import { readThroughSecondLens } from "./read-through-second-lens";
+import { rescoreWithout } from "./rescore-without";
+
+/** What is asked of the reading of an open document. */
+export const READING_ROUTES = [
+  request(ExportChart, exportChart),
+  request(GetSeenText, getSeenText),
+  request(ReadThroughSecondLens, readThroughSecondLens),
+  request(RescoreWithout, rescoreWithout),
+  notification(CloseSecondLens, (context) => context.secondLens.close()),
+  notification(ReadInPlace, ({ documents }, { uri, range }) => documents.readInPlace(uri, range)),
+  notification(Retry, ({ lens, documents }) => {
+    lens.forgetRefusal();
+    documents.readAgain((reading) => reading.failure !== undefined);
+  }),
+  notification(SetView, (context, view) => {
+    context.view = view;
+    context.documents.redraw();
+  }),
+];

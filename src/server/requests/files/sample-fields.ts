@@ -1,5 +1,0 @@
-import type { SampleFields } from "../../../protocol/files";
-import type { RequestHandlerFn } from "../../context";
-
-export const sampleFields: RequestHandlerFn<typeof SampleFields> = async ({ files }, { uri }) =>
-  (await files.at(uri).unchecked()).sampleFields();
