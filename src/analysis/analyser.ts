@@ -66,7 +66,7 @@ export class Analyser {
     /** That of the readings, which is `exact` where `fast` was asked for and cannot be had. */
     readonly precision: Precision,
     private readonly engine: Engine,
-    private readonly cache: ReadingCache,
+    readonly cache: ReadingCache,
     readonly indexCache: IndexCache,
     private readonly makeRespondent: (host?: AnalyserHost) => Promise<LensRespondent>,
   ) {

@@ -1,7 +1,7 @@
 import { BUNDLED, BUNDLED_HOOK, BUNDLED_MODEL, BUNDLED_PROBES } from "../lenses/bundled";
-import { type Lens, type LensParts, loadLens, locateParts } from "../lenses/lens";
+import { type Lens, type LensOutline, type LensParts, loadLens, locateParts } from "../lenses/lens";
 import { PRESETS } from "../lenses/presets";
-import { findWorkspace, WORKSPACE_FILE } from "../lenses/workspace";
+import { findWorkspace, listAddedProbes, WORKSPACE_FILE } from "../lenses/workspace";
 import { bindProbe, checkProbeFits, type Probe } from "../probes/probe";
 import { type ProbeFile, readProbe } from "../probes/probe-file";
 import { InputError, UsageError } from "../store/errors";
@@ -27,6 +27,10 @@ export interface Setup {
   readonly probes: readonly Probe[];
 }
 
+export interface SetupHost extends DownloadHost {
+  readonly onNotice?: (message: string) => void;
+}
+
 interface Choice {
   readonly name?: string;
   readonly parts: LensParts;
@@ -38,14 +42,18 @@ interface Choice {
 const readProbes = (references: readonly string[] = [], base?: string) =>
   Promise.all(references.map((reference) => readProbe(reference, base)));
 
-export async function loadSetup(options: SetupOptions, host: DownloadHost): Promise<Setup> {
+/** @returns The setup, and a function that binds a further probe to its lens or refuses it. */
+export async function loadSetup(
+  options: SetupOptions,
+  host: SetupHost,
+): Promise<Setup & { readonly bind: (file: ProbeFile) => Probe }> {
   const given = await readProbes(options.probes);
   const choice = await choose(options, given);
-  const files = [
-    ...(given.length > 0 ? given : await readProbes(choice.probes, choice.folder)),
-    ...(await readProbes(options.extraProbes)),
-  ];
-  const twice = files.find((file, index) => files.findIndex((other) => other.name === file.name) < index);
+  const own = given.length > 0 ? given : await readProbes(choice.probes, choice.folder);
+  const files = [...own, ...omitAmong(await readProbes(options.extraProbes), own)];
+  const added = given.length > 0 ? [] : omitAmong(await readAddedProbes(choice.name, options, host), files);
+  const all = [...files, ...added];
+  const twice = all.find((file, index) => all.findIndex((other) => other.name === file.name) < index);
   if (twice) throw new UsageError(`Two probes are called "${twice.name}". Give each its own "name".`);
 
   const { parts } = choice;
@@ -62,10 +70,48 @@ export async function loadSetup(options: SetupOptions, host: DownloadHost): Prom
     ],
     hook: parts.hook ?? first?.hook,
     otherHooks,
-    sae: parts.sae ?? files.find((file) => file.sae)?.sae ?? undefined,
+    sae: parts.sae ?? all.find((file) => file.sae)?.sae ?? undefined,
   };
-  const lens = await loadLens(lensParts, host, (outline) => files.forEach((file) => checkProbeFits(file, outline)));
-  return { name: choice.name ?? lens.model.name, lens, probes: files.map((file) => bindProbe(file, lens)) };
+  let outline: LensOutline;
+  const lens = await loadLens(lensParts, host, (known) => {
+    outline = known;
+    for (const file of files) checkProbeFits(file, outline);
+  });
+  const bind = (file: ProbeFile) => {
+    checkProbeFits(file, outline);
+    return bindProbe(file, lens);
+  };
+  const probes = files.map(bind);
+  for (const file of added) {
+    try {
+      probes.push(bind(file));
+    } catch (error) {
+      noteLeftOut(error, host);
+    }
+  }
+  return { name: choice.name ?? lens.model.name, lens, probes, bind };
+}
+
+function omitAmong(files: readonly ProbeFile[], others: readonly ProbeFile[]): ProbeFile[] {
+  return files.filter(({ path }) => !others.some((other) => other.path === path));
+}
+
+async function readAddedProbes(
+  lens: string | undefined,
+  { workspaceFolder }: SetupOptions,
+  host: SetupHost,
+): Promise<ProbeFile[]> {
+  if (lens === undefined || workspaceFolder === undefined) return [];
+  const leaveOut = (error: unknown) => noteLeftOut(error, host);
+  const files = await listAddedProbes(workspaceFolder, lens).catch(leaveOut);
+  return (await Promise.all(files.map((file) => readProbe(file).catch(leaveOut)))).flat();
+}
+
+/** An added probe's file may have been replaced since. The lens has to open all the same, if only to train it again. */
+function noteLeftOut(error: unknown, { onNotice }: SetupHost): [] {
+  if (!(error instanceof InputError)) throw error;
+  onNotice?.(`An entry under "probes" in ${WORKSPACE_FILE} is left out. ${error.message}`);
+  return [];
 }
 
 async function choose(options: SetupOptions, probes: readonly ProbeFile[]): Promise<Choice> {

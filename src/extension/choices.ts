@@ -1,40 +1,56 @@
 import { existsSync } from "node:fs";
-import { EventEmitter, type Memento, workspace } from "vscode";
+import { EventEmitter, workspace } from "vscode";
 import type { Sources } from "../protocol/disputes";
 import type { LensSettings } from "../protocol/lsp";
 import type { View } from "../protocol/reading";
 import type { Seat } from "../protocol/review";
+import type { WorkingState } from "./working-state";
 
 /** Beyond this many, the chart's lines can no longer be told apart. */
 export const MOST_CHARTED = 6;
 
-type LensChoice = Pick<LensSettings, "lens" | "extraProbes">;
+/** The name of the lens that is in use until another is chosen. */
+const DEFAULT_LENS = "bundled";
 
-/** What the user has picked: the lens, which the workspace remembers, and the view, which lasts as long as the window. */
+/** What comes back with a lens when it is chosen again. A feature's index means nothing under another. */
+interface OfLens {
+  readonly view: View;
+  /** The probe files that `tracescope.json` does not name: a quick probe, and any outside the workspace. */
+  readonly extraProbes: readonly string[];
+}
+
+/** What the user has picked: the lens, and for each lens its view. */
 export class Choices {
-  private currentView: View = { chartedFeatures: [] };
   private readonly viewChanged = new EventEmitter<View>();
   readonly onDidChangeView = this.viewChanged.event;
 
-  constructor(private readonly state: Memento) {}
+  constructor(private readonly state: WorkingState) {
+    // Version 0.1.0 kept the probes of the lens in use beside its name.
+    const { lens, extraProbes } = state.get<Partial<LensSettings>>("lens") ?? {};
+    if (!extraProbes) return;
+    this.keep({ extraProbes });
+    state.set("lens", { lens });
+  }
+
+  get lens(): string {
+    return this.state.get<Partial<LensSettings>>("lens")?.lens ?? DEFAULT_LENS;
+  }
 
   get view(): View {
-    return this.currentView;
+    return this.recall(this.lens).view;
   }
 
   get settings(): LensSettings {
+    return this.settingsFor(this.lens);
+  }
+
+  settingsFor(lens: string): LensSettings {
     const configuration = workspace.getConfiguration("tracescope");
     const engine = { device: configuration.get("device", "auto"), precision: configuration.get("precision", "exact") };
-    const choice = this.state.get<LensChoice>("lens", { extraProbes: [] });
-    if (!workspace.isTrusted) return { lens: choice.lens, ...engine, extraProbes: [] };
+    if (!workspace.isTrusted) return { lens, ...engine, extraProbes: [] };
     // A probe whose file has been deleted would keep the whole lens from opening.
-    const extraProbes = choice.extraProbes.filter((file) => existsSync(file));
-    return {
-      lens: choice.lens,
-      extraProbes,
-      ...engine,
-      workspaceFolder: workspace.workspaceFolders?.at(0)?.uri.fsPath,
-    };
+    const extraProbes = this.recall(lens).extraProbes.filter((file) => existsSync(file));
+    return { lens, extraProbes, ...engine, workspaceFolder: workspace.workspaceFolders?.at(0)?.uri.fsPath };
   }
 
   /** The review that is open. It outlasts a reload of the window. */
@@ -43,7 +59,8 @@ export class Choices {
   }
 
   async takeSeat(seat: Seat | undefined): Promise<void> {
-    await this.state.update("seat", seat);
+    this.state.set("seat", seat);
+    return Promise.resolve();
   }
 
   /** Undefined until the user has chosen some for a dataset. */
@@ -52,13 +69,17 @@ export class Choices {
   }
 
   async chooseSources(uri: string, sources: Sources): Promise<void> {
-    await this.state.update(`sources of ${uri}`, sources);
+    this.state.set(`sources of ${uri}`, sources);
+    return Promise.resolve();
   }
 
-  /** A feature's index means nothing under another lens, so the view starts afresh. */
-  async chooseLens({ lens, extraProbes }: LensChoice): Promise<void> {
-    if (lens !== this.settings.lens) this.setView({ chartedFeatures: [] });
-    await this.state.update("lens", { lens, extraProbes });
+  chooseLens(lens: string): void {
+    this.state.set("lens", { lens });
+    this.viewChanged.fire(this.view);
+  }
+
+  chooseExtraProbes(extraProbes: readonly string[]): void {
+    this.keep({ extraProbes });
   }
 
   highlightProbe(probe: string): void {
@@ -93,6 +114,15 @@ export class Choices {
   }
 
   private setView(view: View): void {
-    this.viewChanged.fire((this.currentView = view));
+    this.keep({ view });
+    this.viewChanged.fire(view);
+  }
+
+  private recall(lens: string): OfLens {
+    return this.state.get(`lens ${lens}`) ?? { view: { chartedFeatures: [] }, extraProbes: [] };
+  }
+
+  private keep(change: Partial<OfLens>): void {
+    this.state.set(`lens ${this.lens}`, { ...this.recall(this.lens), ...change });
   }
 }

@@ -15,6 +15,7 @@ import { doctor, setUpCuda, switchPrecision } from "./lenses/devices";
 import { addProbe, removeProbe } from "./lenses/probe-files";
 import { filter, openTraceFile, openTraceFolder, openTraces, scoreAll, sort, step } from "./list/commands";
 import { chooseEncoding, chooseFields, choosePositiveLabels } from "./list/mapping";
+import type { OpenFile } from "./list/open-files";
 import { checkProbe } from "./probes/check";
 import { compareProbes } from "./probes/compare";
 import type { Mark } from "./probes/examples";
@@ -51,6 +52,8 @@ export const COMMANDS: CommandTable<Services> = {
   previousTrace: (services) => step(services, -1),
   scoreAll,
   sort,
+  sortAgain: ({ list }) => list.rearrange({ order: list.order }),
+  closeTraceFile: ({ list }, clicked?: Partial<OpenFile>) => list.close(clicked?.uri),
   filter,
   clearFilter: ({ list }) => list.rearrange({ filter: "" }),
 

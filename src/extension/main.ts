@@ -3,11 +3,13 @@ import { watchSettings } from "./client/watch-settings";
 import { registerTable } from "./command-table";
 import { COMMANDS } from "./commands";
 import { registerDescriptions } from "./descriptions/register";
+import { reportFailure } from "./dialogs/messages";
 import { registerFeatures } from "./features/register";
 import { followEditor } from "./list/follow-editor";
 import { registerCodeLenses } from "./reading/code-lenses";
 import { Highlights } from "./reading/highlights";
 import { registerHovers } from "./reading/hovers";
+import { restorePageTabs } from "./reading/page-tabs";
 import { registerStatusBar } from "./reading/status-bar";
 import { createServices, type Services } from "./services";
 import { followPathSetting } from "./start/terminal-path";
@@ -30,6 +32,7 @@ export function activate(context: ExtensionContext): void {
     followPathSetting(context),
     review.onDidOpenOrClose(() => list.refresh()),
   );
+  restorePageTabs(services.state, context.subscriptions).catch(reportFailure);
   review.resume();
   sync.followVisible();
 }

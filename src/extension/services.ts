@@ -8,6 +8,7 @@ import { Choices } from "./choices";
 import { HubToken } from "./client/hub-token";
 import { Server } from "./client/server";
 import { approveReplacing } from "./dialogs/files";
+import { OpenFiles } from "./list/open-files";
 import { TraceList } from "./list/trace-list";
 import { Examples } from "./probes/examples";
 import { DocumentSync } from "./reading/document-sync";
@@ -16,30 +17,32 @@ import { Readings } from "./reading/readings";
 import { SeenTexts } from "./reading/seen-text";
 import { DisputesView } from "./review/disputes-view";
 import { OpenReview } from "./review/open-review";
+import { WorkingState } from "./working-state";
 
 /** The parts of the extension that hold state, each made from those above it. */
 export function createServices(context: ExtensionContext) {
   const { subscriptions, extensionUri } = context;
-  const storageUri = context.storageUri ?? context.globalStorageUri;
-  const choices = new Choices(context.workspaceState);
+  const state = new WorkingState(context);
+  const storageUri = state.folder;
+  const choices = new Choices(state);
   const hubToken = new HubToken(context.secrets);
   const server = new Server(context, choices, hubToken);
   server.client.onRequest(ApproveReplacing, approveReplacing);
   const sync = new DocumentSync(server, subscriptions);
   const readings = new Readings(server, sync, subscriptions);
-  const list = new TraceList(server, choices, subscriptions);
+  const list = new TraceList(server, choices, new OpenFiles(state), subscriptions);
   const pages = new Pages(server, subscriptions);
   const continuations = new Continuations(server, pages, storageUri, subscriptions);
   const seenTexts = new SeenTexts(server, subscriptions);
   const overlays = new Overlays(server, readings, subscriptions);
   const chart = new ChartPanel({ server, readings, choices, overlays, extensionUri }, subscriptions);
-  const examples = new Examples(subscriptions);
+  const examples = new Examples(state, subscriptions);
   const review = new OpenReview({ server, choices, pages, readings, extensionUri }, subscriptions);
   const disputes = new DisputesView({ server, choices, list, review }, subscriptions);
   return {
     extensionUri,
     storageUri,
-    workspaceState: context.workspaceState,
+    state,
     choices,
     hubToken,
     endpoint: new EndpointSettings(context.secrets),

@@ -5,6 +5,7 @@ import * as z from "zod";
 import { InputError } from "../store/errors";
 import { readText, writeAtomically } from "../store/files";
 import { readJson, versionSchema } from "../store/json";
+import { findWay } from "../store/local-names";
 import { resolveUserPath } from "../store/paths";
 import { type Mapping, mappingSchema } from "../traces/mapping";
 import { BUNDLED } from "./bundled";
@@ -35,6 +36,10 @@ export const workspaceSchema = z
       .refine((lenses) => !(BUNDLED in lenses), `the name "${BUNDLED}" is taken`)
       .default({})
       .describe("Lenses by name. Paths are relative to this file."),
+    probes: z
+      .record(name, z.array(name))
+      .default({})
+      .describe("Probe files that were added to a lens, by its name. It may be a preset, or the bundled lens."),
     files: z
       .record(name, mappingSchema)
       .default({})
@@ -68,6 +73,8 @@ export interface Workspace {
   /** Where its relative paths start. */
   readonly folder: string;
   readonly lenses: ReadonlyMap<string, NamedLens>;
+  /** The files that were added to each lens, as they were typed. */
+  readonly probes: ReadonlyMap<string, readonly string[]>;
   /** By the path as it was typed. */
   readonly files: Readonly<Record<string, Mapping>>;
   readonly locked: readonly LockedFile[];
@@ -85,10 +92,11 @@ export async function findWorkspace(start: string): Promise<Workspace | undefine
 
 async function readWorkspace(file: string): Promise<Workspace> {
   const folder = path.dirname(file);
-  const { lenses, files, locked, terms } = await readJson(file, workspaceSchema);
+  const { lenses, probes, files, locked, terms } = await readJson(file, workspaceSchema);
   return {
     folder,
     lenses: new Map(Object.entries(lenses)),
+    probes: new Map(Object.entries(probes)),
     files,
     terms,
     locked: locked.map((typed) => ({ name: typed, file: resolveUserPath(typed, folder), folder })),
@@ -141,6 +149,39 @@ export async function addToWorkspace(
   const file = path.join(workspace?.folder ?? start, WORKSPACE_FILE);
   await check(path.dirname(file));
   return edit(file, [[["lenses", name], lens]]);
+}
+
+/** The probe files that were added to a lens. One that has been deleted is no longer among them. */
+export async function listAddedProbes(start: string, lens: string): Promise<string[]> {
+  const workspace = await findWorkspace(start);
+  const files = workspace?.probes.get(lens)?.map((typed) => resolveUserPath(typed, workspace.folder)) ?? [];
+  return [...new Set(files)].filter((file) => existsSync(file));
+}
+
+/**
+ * Adds a probe file to a lens, in the nearest `tracescope.json` or in a new one.
+ * @returns False for a file outside that one's folder, as its path would mean nothing on another machine.
+ */
+export async function storeAddedProbe(start: string, lens: string, file: string): Promise<boolean> {
+  const { folder = start, probes } = (await findWorkspace(start)) ?? {};
+  const way = findWay(folder, file);
+  if (!way?.startsWith("./")) return false;
+  if (!(await listAddedProbes(start, lens)).includes(file))
+    await edit(path.join(folder, WORKSPACE_FILE), [
+      [
+        ["probes", lens],
+        [...(probes?.get(lens) ?? []), way],
+      ],
+    ]);
+  return true;
+}
+
+export async function removeAddedProbes(start: string, lens: string, files: readonly string[]): Promise<void> {
+  const { folder = start, probes } = (await findWorkspace(start)) ?? {};
+  const before = probes?.get(lens) ?? [];
+  const kept = before.filter((typed) => !files.includes(resolveUserPath(typed, folder)));
+  if (kept.length < before.length)
+    await edit(path.join(folder, WORKSPACE_FILE), [[["probes", lens], kept.length > 0 ? kept : undefined]]);
 }
 
 /** A value that is undefined is taken out. */

@@ -3,6 +3,9 @@ import { NotificationType, RequestType } from "vscode-jsonrpc";
 
 export const ORDERS = ["File order", "Highest score first", "Lowest score first", "Label", "Id"] as const;
 
+/** What a filter can hold beside words. */
+export const FILTER_TERMS = "is:positive, is:negative, is:flagged, is:unflagged, label:NAME or FIELD:VALUE";
+
 interface InFile {
   /** A file or a folder. */
   readonly uri: string;
@@ -13,6 +16,8 @@ export interface Arrangement {
   readonly filter: string;
   /** Whose scores are shown, sorted and filtered by. */
   readonly probe?: string;
+  /** An order by score stays as it is while traces are read, until this changes or a batch of scores is complete. */
+  readonly sortedAt?: number;
 }
 
 export interface Score {
@@ -35,11 +40,19 @@ export interface ListedTrace {
 }
 
 export interface TraceList {
-  /** "stopped" where the user cancelled the opening, so that the file has more traces than are listed. */
-  readonly state: "opening" | "searching" | "stopped" | "whole";
+  /**
+   * "stopped" where the user cancelled the opening, so that the file has more traces than are listed.
+   * "recalling" while scores are worked out from cached readings.
+   */
+  readonly state: "opening" | "searching" | "recalling" | "stopped" | "whole";
   readonly total: number;
   readonly matches: number;
   readonly scored: number;
+  /** The traces that match all of the filter but its question about a score, which they do not have yet. */
+  readonly unjudged: number;
+  /** How many had been scored when the list was sorted by score. */
+  readonly sortedAmong?: number;
+  readonly whyNoMatch?: string;
   readonly problems: number;
   readonly hasUnknownLabels: boolean;
   readonly traces: readonly ListedTrace[];

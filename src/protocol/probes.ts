@@ -110,6 +110,11 @@ export const MakeQuickProbe = new RequestType<
   void
 >("tracescope/makeQuickProbe");
 
+/** Copies a quick probe, under the name of its new file. */
+export const SaveQuickProbe = new RequestType<{ file: string; target: string }, void, void>(
+  "tracescope/saveQuickProbe",
+);
+
 /** Gives the next open question. When none is left, it writes the probe to `out` if there is one. */
 export const ImportProbe = new RequestType<
   { file: string; answers: ImportAnswers; out?: string },

@@ -6,6 +6,7 @@ import { bytesFromEnvironment } from "../store/environment";
 import { cacheFolder } from "../store/paths";
 import { packTypedJson, unpackTypedJson } from "../store/typed-json";
 import { span } from "../store/units";
+import { keyOfTurns } from "../traces/index/entries";
 import { digestTurns, type Turn } from "../traces/trace";
 import { rowsToChunk, type Row, chunkToRows } from "./rows";
 import type { Token, TokenizedTrace } from "./tokens";
@@ -34,12 +35,30 @@ export function readingsLimit(): number {
   return bytesFromEnvironment("TRACESCOPE_CACHE_GB") ?? DEFAULT_LIMIT_BYTES;
 }
 
+function openStore(): BoundedCache {
+  return new BoundedCache(path.join(cacheFolder(), "readings"), readingsLimit());
+}
+
+/** Under any lens, by default. An entry's name holds its trace's key, so no entry and no trace has to be read for this. */
+export async function listCachedTraceKeys(prefix = ""): Promise<Set<number>> {
+  const names = (await openStore().keys()).filter((name) => name.startsWith(prefix));
+  return new Set(names.map((name) => Number(name.split("-")[1])));
+}
+
 /** Finished readings on disk. Each holds its tokens too, so that it is served with neither tokenizer nor model. */
 export class ReadingCache {
-  private readonly store = new BoundedCache(path.join(cacheFolder(), "readings"), readingsLimit());
+  private readonly store = openStore();
+  private readonly prefix: string;
 
   /** @param lensKey Stands for everything but the trace that changes the numbers. */
-  constructor(private readonly lensKey: string) {}
+  constructor(readonly lensKey: string) {
+    this.prefix = `${sha256(JSON.stringify([LAYOUT, lensKey])).slice(0, 32)}-`;
+  }
+
+  /** The keys of the traces that have a reading, as a file's index knows them. */
+  listTraceKeys(): Promise<Set<number>> {
+    return listCachedTraceKeys(this.prefix);
+  }
 
   async get(turns: readonly Turn[]): Promise<Reading | undefined> {
     const records = await this.store.read(this.buildCacheKey(turns));
@@ -80,7 +99,7 @@ export class ReadingCache {
   }
 
   private buildCacheKey(turns: readonly Turn[]): string {
-    return sha256(JSON.stringify([LAYOUT, this.lensKey, digestTurns(turns)]));
+    return `${this.prefix}${keyOfTurns(turns)}-${digestTurns(turns)}`;
   }
 }
 

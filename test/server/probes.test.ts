@@ -153,6 +153,10 @@ test("a quick probe from two selections is marked untested, and tells them apart
       .reduce((sum, { contribution }) => sum + contribution - summary.curve.neutral, 0);
   expect(summary.curve.auroc).toBe("untested");
   expect([Math.sign(getLeaning(1)), Math.sign(getLeaning(2))]).toEqual([1, -1]);
+
+  const target = path.join(server.folder, "kept.probe.json");
+  await server.request("saveQuickProbe", { file, target });
+  expect(readJsonFile(target)).toEqual({ ...readJsonFile(file), name: "kept", receipt: expect.any(String) });
 });
 
 test("a sweep names a lens for each method's layer, and a comparison of a file with itself is plain", async () => {

@@ -27,9 +27,9 @@ export class Context {
     readonly client: Client,
     options: AnalyserOptions,
   ) {
-    this.lens = new LensManager(client, options, async (lens, signal) => {
-      await this.descriptions.follow(lens, signal);
-      this.features.describe(lens);
+    this.lens = new LensManager(client, options, async (analyser, signal) => {
+      await Promise.all([this.descriptions.follow(analyser.lens, signal), this.files.scores.follow(analyser, signal)]);
+      this.features.describe(analyser.lens);
     });
     this.secondLens = new SecondLens(this.lens);
     this.files = new TraceFiles(client, () => this.lens.options.workspaceFolder);

@@ -16,7 +16,7 @@ import { type Field, fillIn, choiceField } from "../dialogs/form";
 import { offerRetry, tell } from "../dialogs/messages";
 import { numberField } from "../dialogs/number-fields";
 import { chooseFiles, fileName } from "../dialogs/trace-files";
-import { switchTo } from "../lenses/choose";
+import { switchTo } from "../lenses/switch";
 import type { Services } from "../services";
 import { lensInUse, trustedFolder, lensField, folderField } from "./fields";
 import { askPersona } from "./persona";

@@ -26,7 +26,7 @@ export async function askPersona(
     questions: "default",
     folder,
   };
-  const last = services.workspaceState.get<FormInput>(LAST_INPUT, fresh);
+  const last = services.state.get<FormInput>(LAST_INPUT) ?? fresh;
   const added = lens !== undefined && "lens" in last.base ? [lens] : [];
   await askAndRun(services, {
     ...last,
@@ -38,7 +38,7 @@ export async function askPersona(
 async function askAndRun(services: Services, first: FormInput): Promise<void> {
   const input = await fillIn({ title: "Study a Persona", start: "Ask", fields: buildPersonaFields(services) }, first);
   if (!input) return;
-  await services.workspaceState.update(LAST_INPUT, input);
+  services.state.set(LAST_INPUT, input);
   const { base, adapters, judge = base, foils = judge, ...rest } = input;
   const subjects = [base, ...adapters.map((name): Who => ("lens" in base ? { lens: name } : { served: name }))];
   const isServed = [base, judge, foils].some((who) => "served" in who);

@@ -1,4 +1,5 @@
 import { Disposable, Uri, workspace } from "vscode";
+import { IsLensOutdated } from "../../protocol/lenses";
 import { reportFailure } from "../dialogs/messages";
 import type { Services } from "../services";
 import { watchFile } from "./watch-file";
@@ -9,16 +10,19 @@ const ENGINE_SETTINGS = ["tracescope.device", "tracescope.precision"];
 const ENVIRONMENT_SETTINGS = ["tracescope.environment", "http.proxy", "http.noProxy", "http.proxySupport"];
 
 /** Loads the lens again when anything that defines it changes, so that no number on screen is from an older probe. */
-export function watchSettings({ server, choices }: Services): Disposable {
+export function watchSettings({ server }: Services): Disposable {
   const reconfigure = () => server.reconfigure().catch(reportFailure);
+  async function followWorkspaceFile(): Promise<void> {
+    if (server.client.isRunning() && (await server.client.sendRequest(IsLensOutdated, {}))) await server.reconfigure();
+  }
   const workspaceFiles = workspace.createFileSystemWatcher("**/tracescope.json");
   let probeWatchers = new Disposable(() => undefined);
   let watched: readonly string[] = [];
   return Disposable.from(
     workspaceFiles,
     new Disposable(() => void probeWatchers.dispose()),
-    ...[workspaceFiles.onDidChange, workspaceFiles.onDidCreate].map((event) =>
-      event(() => choices.settings.lens && reconfigure()),
+    ...[workspaceFiles.onDidChange, workspaceFiles.onDidCreate, workspaceFiles.onDidDelete].map((event) =>
+      event(() => followWorkspaceFile().catch(reportFailure)),
     ),
     // While a broken probe keeps the lens from opening, the files of the last one that opened stay watched.
     server.onDidChangeStatus(() => {

@@ -1,10 +1,11 @@
-import path from "node:path";
 import { Uri, window } from "vscode";
+import { NameLens } from "../../protocol/lenses";
 import { AddLens, type RequestParams } from "../../protocol/lsp";
 import type { LensParts } from "../../protocol/probes";
 import { tell, offerRetry } from "../dialogs/messages";
 import { splitAtCommas } from "../dialogs/questions";
 import type { Services } from "../services";
+import { switchTo } from "./switch";
 
 const QUESTIONS = {
   sae: "The SAE: owner/repo/path, a folder or a file. Leave it empty for a lens that only runs probes.",
@@ -49,13 +50,14 @@ export async function addLens(services: Services, earlier?: Answers): Promise<vo
   }
 }
 
-/** Asks for a name, saves a lens under it in `tracescope.json`, and puts it to use. False if the user declines. */
+/** Puts a lens to use. One that `tracescope.json` lacks is named and saved there first. False if the user declines. */
 export async function adoptLens(services: Services, parts: LensParts): Promise<boolean> {
-  const model = path.basename(parts.model);
+  const known = await services.server.client.sendRequest(NameLens, parts);
+  if (known.exists) return switchTo(services, known.name).then(() => true);
   const name = await window.showInputBox({
     title: "Add a Lens",
     prompt: "This needs a lens of its own, which is saved in tracescope.json and put to use. Give it a name.",
-    value: `${model}-${parts.hook}`,
+    value: known.name,
     ignoreFocusOut: true,
     validateInput: problemWithName,
   });
@@ -70,7 +72,7 @@ function problemWithName(name: string): string | undefined {
 /** @returns The file that it is saved in. */
 async function saveAndUse({ server, choices }: Services, lens: RequestParams<typeof AddLens>): Promise<string> {
   const file = await server.client.sendRequest(AddLens, lens);
-  await choices.chooseLens({ lens: lens.name, extraProbes: [] });
+  choices.chooseLens(lens.name);
   await server.reconfigure();
   return file;
 }

@@ -1,8 +1,9 @@
-import { CheckSettings, ListLenses } from "../../protocol/lsp";
+import { ListLenses } from "../../protocol/lsp";
 import { type Action, separator, offer } from "../dialogs/actions";
 import { inert } from "../dialogs/messages";
 import type { Services } from "../services";
 import { addLens } from "./add";
+import { switchTo } from "./switch";
 
 export function chooseLens(services: Services): Promise<void> {
   const { server } = services;
@@ -19,16 +20,4 @@ export function chooseLens(services: Services): Promise<void> {
     },
   ]);
   return offer("Choose a Lens", "What reads the traces", actions);
-}
-
-/** The lens is fetched and checked first, so that one which does not load leaves the present one in use. */
-export async function switchTo({ server, choices }: Services, lens: string): Promise<void> {
-  const settings = {
-    ...choices.settings,
-    lens,
-    extraProbes: lens === choices.settings.lens ? choices.settings.extraProbes : [],
-  };
-  await server.client.sendRequest(CheckSettings, settings);
-  await choices.chooseLens(settings);
-  await server.reconfigure();
 }

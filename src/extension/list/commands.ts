@@ -1,5 +1,5 @@
 import { commands, type Uri, window } from "vscode";
-import { AwaitQuestion, OpenTraceFile, ORDERS, ScoreAll } from "../../protocol/files";
+import { AwaitQuestion, FILTER_TERMS, OpenTraceFile, ORDERS, ScoreAll } from "../../protocol/files";
 import { counted } from "../../protocol/wording";
 import { askForFile, askForFolder } from "../dialogs/files";
 import { offerRetry, reportFailure } from "../dialogs/messages";
@@ -93,8 +93,7 @@ export async function filter({ list }: Services): Promise<void> {
   const before = list.filter;
   const typed = await window.showInputBox({
     title: "Filter the Traces",
-    prompt:
-      'Words or "a phrase" anywhere in a trace. Also FIELD:VALUE, is:positive, is:negative, is:flagged and is:unflagged.',
+    prompt: `Words or "a phrase" anywhere in a trace. Also ${FILTER_TERMS}.`,
     value: before,
     validateInput: (text) => {
       list.rearrange({ filter: text.trim() });

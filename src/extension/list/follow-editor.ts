@@ -6,36 +6,41 @@ import type { Services } from "../services";
 import { LIST_VIEW } from "./trace-list";
 
 const ROW_FILE = /\.(?:(?:jsonl?|ndjson|[ct]sv)(?:\.gz)?|xlsx|parquet|arrow|feather|eval|traj)$/i;
-const TEXT_FILE = /\.(?:trace|txt)$/i;
 
-/** Keeps the list on the trace file that was in the editor last, and its selection on the open trace. */
+/**
+ * Keeps the list on the dataset that was in the editor last, and its selection on the open trace. A glance at a text,
+ * or at a trace from elsewhere such as a continuation, leaves the list as it is.
+ */
 export function followEditor({ list, server, readings }: Services): Disposable {
   let hasRevealed = false;
-  let latest: string | undefined;
+  // After a reload the list is on the file that it was on, whichever tab the window opens with.
+  let latest = list.file && findActiveTab()?.toString();
 
   async function follow(uri: Uri | undefined): Promise<void> {
-    if (!uri) return;
+    if (!uri || uri.toString() === latest) return;
     latest = uri.toString();
     if (uri.scheme === PAGE_SCHEME) {
-      await list.show(Uri.file(addressIn(uri.query).file));
+      const file = Uri.file(addressIn(uri.query).file);
+      if (list.isOpen(file)) await list.show(file);
       return list.select(uri.toString());
     }
-    if (uri.scheme !== "file" || !(ROW_FILE.test(uri.path) || TEXT_FILE.test(uri.path))) return;
+    if (uri.scheme !== "file" || !ROW_FILE.test(uri.path)) return;
     const holdsTraces = await server.client
       .sendRequest(OpenTraceFile, { uri: latest, insist: false })
       .catch(() => false);
     if (!holdsTraces || latest !== uri.toString()) return;
     await list.show(uri);
-    if (hasRevealed || TEXT_FILE.test(uri.path)) return;
+    if (hasRevealed) return;
     // Once is enough to show where the list is. After that, browsing files should not switch the side bar.
     hasRevealed = true;
     await commands.executeCommand(`${LIST_VIEW}.open`, { preserveFocus: true });
   }
 
-  /** A file that is binary, or too large to be handed to extensions, has a tab and no text editor. */
+  let tab = latest;
   function followTab(): void {
-    const input = window.tabGroups.activeTabGroup.activeTab?.input;
-    if (input instanceof TabInputText && input.uri.toString() !== latest) void follow(input.uri);
+    const uri = findActiveTab();
+    if (uri?.toString() !== tab) void follow(uri);
+    tab = uri?.toString();
   }
 
   followTab();
@@ -44,4 +49,10 @@ export function followEditor({ list, server, readings }: Services): Disposable {
     window.onDidChangeActiveTextEditor((editor) => follow(editor?.document.uri)),
     readings.onDidChangeCurrent(() => readings.current?.uri.scheme === PAGE_SCHEME && follow(readings.current.uri)),
   );
+}
+
+/** A file that is binary, or too large to be handed to extensions, has a tab and no text editor. */
+function findActiveTab(): Uri | undefined {
+  const input = window.tabGroups.activeTabGroup.activeTab?.input;
+  return input instanceof TabInputText ? input.uri : undefined;
 }

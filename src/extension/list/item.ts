@@ -1,9 +1,11 @@
 /** How the Traces view words what it is sent. */
-import { ThemeColor, ThemeIcon, type TreeItem, TreeItemCollapsibleState } from "vscode";
-import type { ListedTrace, Score, TraceList } from "../../protocol/files";
+import path from "node:path";
+import { ThemeColor, ThemeIcon, type TreeItem, TreeItemCollapsibleState, Uri, workspace } from "vscode";
+import type { Arrangement, ListedTrace, Score, TraceList } from "../../protocol/files";
 import type { ProbeSummary } from "../../protocol/reading";
 import { counted, formatCount } from "../../protocol/wording";
 import { inert } from "../dialogs/messages";
+import type { OpenFile } from "./open-files";
 
 /** A fold of a long list: the places from `from` up to `to`. */
 export interface Stretch {
@@ -15,27 +17,62 @@ export interface Stretch {
 const STATES: Record<TraceList["state"], string> = {
   opening: "Still opening…",
   searching: "Still searching…",
+  recalling: "Taking scores from the cache…",
   stopped: "Opening was cancelled, so there are more.",
   whole: "",
 };
 
-export function describeList(list: TraceList, name: string, filter: string, probe: ProbeSummary | undefined): string {
-  const { state, total, matches, scored, problems, hasUnknownLabels } = list;
+interface Shown extends Pick<Arrangement, "order" | "filter"> {
+  readonly name: string;
+  readonly probe?: ProbeSummary;
+}
+
+export function describeList(list: TraceList, { name, order, filter, probe }: Shown): string {
+  const { state, total, matches, scored, unjudged, whyNoMatch, problems, hasUnknownLabels } = list;
   const all = `${counted(total, "trace")} in ${name}`;
+  const isSettled = state === "whole";
   return [
     filter ? `${formatCount(matches)} of ${all} match ${filter.includes('"') ? filter : `"${filter}"`}.` : `${all}.`,
     STATES[state],
+    isSettled && whyNoMatch,
+    isSettled && unjudged > 0 && `${formatCount(unjudged)} could not be judged without a score: run Score All.`,
     problems > 0 && `${counted(problems, "problem")}: see Problems.`,
     hasUnknownLabels && '"Choose the Positive Labels" sets which count as positive.',
     probe && scored > 0
       ? `${scored === total ? "All" : formatCount(scored)} scored by ${probe.name} (${probe.auroc}).`
-      : matches > 0 && "Click one to read it, or run Score All.",
+      : isSettled && matches > 0 && "Click one to read it, or run Score All.",
+    order !== "File order" && describeOrder(list, order),
   ]
     .filter(Boolean)
     .join(" ");
 }
 
-export function itemOfStretch({ file, from, to }: Stretch): TreeItem {
+export function isOrderOutdated({ scored, sortedAmong = scored }: TraceList): boolean {
+  return sortedAmong < scored;
+}
+
+function describeOrder(list: TraceList, order: Arrangement["order"]): string {
+  if (list.sortedAmong === undefined) return `Sorted by ${order.toLowerCase()}.`;
+  const since = formatCount(list.scored - list.sortedAmong);
+  return isOrderOutdated(list) ? `${order}, but for ${since} scored since: Sort Again moves them.` : `${order}.`;
+}
+
+export function buildFileItem({ uri }: OpenFile, isCurrent: boolean): TreeItem {
+  const file = Uri.parse(uri);
+  const name = path.basename(file.fsPath);
+  return {
+    id: uri,
+    contextValue: "file",
+    label: inert(name),
+    description: isCurrent ? "listed below" : undefined,
+    iconPath: new ThemeIcon(isCurrent ? "check" : "file"),
+    tooltip: workspace.asRelativePath(file),
+    accessibilityInformation: { label: `File ${name}${isCurrent ? ", listed below" : ""}` },
+    command: { command: "tracescope.openTraces", title: "List the Traces", arguments: [file] },
+  };
+}
+
+export function buildStretchItem({ file, from, to }: Stretch): TreeItem {
   return {
     id: `${file}#${from}`,
     label: `${formatCount(from + 1)} to ${formatCount(to)}`,

@@ -1,13 +1,5 @@
 import path from "node:path";
-import {
-  commands,
-  type Disposable,
-  EventEmitter,
-  type TreeDataProvider,
-  type TreeItem,
-  type Uri,
-  window,
-} from "vscode";
+import { commands, type Disposable, EventEmitter, type TreeDataProvider, type TreeItem, Uri, window } from "vscode";
 import {
   type Arrangement,
   FindInList,
@@ -19,20 +11,19 @@ import {
 import type { Choices } from "../choices";
 import type { Server } from "../client/server";
 import { describeError } from "../dialogs/messages";
-import { describeList, buildTraceItem, itemOfStretch, type Stretch } from "./item";
+import { describeList, isOrderOutdated, buildTraceItem, buildFileItem, buildStretchItem, type Stretch } from "./item";
+import type { OpenFile, OpenFiles } from "./open-files";
 
 export const LIST_VIEW = "tracescope.traces";
 
 /** A longer list is folded into stretches of this many, and only those that are open are fetched. */
 const STRETCH = 1000;
 
-type Element = ListedTrace | Stretch;
+type Element = ListedTrace | Stretch | OpenFile;
 
-/** The Traces view: the traces of one file or folder, sorted and filtered. */
+/** The Traces view: a row for each open file where there are several, and the current one's traces, sorted and filtered. */
 export class TraceList implements TreeDataProvider<Element> {
-  file?: Uri;
-  order: Arrangement["order"] = "File order";
-  filter = "";
+  private sortedAt = 0;
   private content?: Content;
   private drawing?: Promise<void>;
   private isStale = false;
@@ -45,6 +36,7 @@ export class TraceList implements TreeDataProvider<Element> {
   constructor(
     private readonly server: Server,
     private readonly choices: Choices,
+    private readonly files: OpenFiles,
     subscriptions: Disposable[],
   ) {
     const redraw = () => this.refresh();
@@ -54,6 +46,25 @@ export class TraceList implements TreeDataProvider<Element> {
       server.onDidChangeFile((uri) => uri === this.file?.toString() && redraw()),
       ...[server.onDidChangeStatus, server.onDidRestart, choices.onDidChangeView].map((event) => event(redraw)),
     );
+    this.refresh();
+  }
+
+  /** The current file. */
+  get file(): Uri | undefined {
+    const { current } = this.files;
+    return current && Uri.parse(current.uri);
+  }
+
+  get order(): Arrangement["order"] {
+    return this.files.current?.order ?? "File order";
+  }
+
+  get filter(): string {
+    return this.files.current?.filter ?? "";
+  }
+
+  isOpen(file: Uri): boolean {
+    return this.files.has(file.toString());
   }
 
   /** Fetches the list again, as a review hides it. */
@@ -67,13 +78,24 @@ export class TraceList implements TreeDataProvider<Element> {
 
   async show(file: Uri): Promise<void> {
     if (file.toString() === this.file?.toString()) return this.drawing;
-    [this.file, this.filter] = [file, ""];
+    this.files.use(file.toString());
     this.switched.fire();
     return this.redraw();
   }
 
+  /** By default, the current file. The one that was used before it takes its place. */
+  async close(uri = this.files.current?.uri): Promise<void> {
+    const isCurrent = uri === this.files.current?.uri;
+    if (uri !== undefined) this.files.close(uri);
+    if (isCurrent) this.switched.fire();
+    return this.redraw();
+  }
+
+  /** Choosing an order sorts the list again, by the scores that there are now. */
   rearrange(change: Partial<Pick<Arrangement, "order" | "filter">>): void {
-    Object.assign(this, change);
+    if (!this.files.current) return;
+    this.files.change(this.files.current.uri, change);
+    if (change.order) this.sortedAt++;
     void this.redraw();
   }
 
@@ -90,11 +112,11 @@ export class TraceList implements TreeDataProvider<Element> {
   }
 
   async getChildren(parent?: Element): Promise<Element[]> {
+    if (!parent) return [...(this.files.all.length > 1 ? this.files.all : []), ...this.listTop()];
     const { file, content } = this;
-    if (!file || !content || (parent && "page" in parent)) return [];
-    if (parent?.from === 0 || (!parent && content.matches <= STRETCH)) return [...content.traces];
-    if (parent) return [...((await this.fetch(file, parent.from).catch(() => undefined))?.traces ?? [])];
-    return Array.from({ length: Math.ceil(content.matches / STRETCH) }, (_, index) => this.getStretch(index * STRETCH));
+    if (!file || !content || !("from" in parent)) return [];
+    const stretch = parent.from === 0 ? content : await this.fetch(file, parent.from).catch(() => undefined);
+    return [...(stretch?.traces ?? [])];
   }
 
   getParent(element: Element): Element | undefined {
@@ -102,7 +124,8 @@ export class TraceList implements TreeDataProvider<Element> {
   }
 
   getTreeItem(element: Element): TreeItem {
-    return "page" in element ? buildTraceItem(element) : itemOfStretch(element);
+    if ("uri" in element) return buildFileItem(element, element.uri === this.files.current?.uri);
+    return "page" in element ? buildTraceItem(element) : buildStretchItem(element);
   }
 
   /** The probe whose scores are shown. */
@@ -111,13 +134,25 @@ export class TraceList implements TreeDataProvider<Element> {
     return probes.find(({ name }) => name === this.choices.view.probe) ?? probes.at(0);
   }
 
+  private listTop(): readonly Element[] {
+    const { matches = 0, traces = [] } = this.content ?? {};
+    if (matches <= STRETCH) return traces;
+    return Array.from({ length: Math.ceil(matches / STRETCH) }, (_, index) => this.getStretch(index * STRETCH));
+  }
+
   private getStretch(place: number): Stretch {
     const from = place - (place % STRETCH);
     return { from, to: Math.min(from + STRETCH, this.content?.matches ?? 0), file: this.file?.toString() ?? "" };
   }
 
   private query(file: Uri) {
-    return { uri: file.toString(), order: this.order, filter: this.filter, probe: this.probe?.name };
+    return {
+      uri: file.toString(),
+      order: this.order,
+      filter: this.filter,
+      probe: this.probe?.name,
+      sortedAt: this.sortedAt,
+    };
   }
 
   private fetch(file: Uri, from: number): Promise<Content> {
@@ -131,16 +166,22 @@ export class TraceList implements TreeDataProvider<Element> {
   }
 
   private async drawUntilFresh(): Promise<void> {
-    while (this.isStale && this.file) {
+    while (this.isStale) {
       this.isStale = false;
-      const { file, filter, probe } = this;
+      const { file, order, filter, probe } = this;
       try {
-        this.content = await this.fetch(file, 0);
-        this.view.message = describeList(this.content, path.basename(file.fsPath), filter, probe);
+        this.content = file && (await this.fetch(file, 0));
+        const shown = { name: path.basename(file?.fsPath ?? ""), order, filter, probe };
+        this.view.message = this.content && describeList(this.content, shown);
       } catch (error) {
         [this.content, this.view.message] = [undefined, describeError(error)];
       }
-      const contexts = { hasList: true, isFiltered: filter !== "", hasUnknownLabels: this.content?.hasUnknownLabels };
+      const contexts = {
+        hasList: file !== undefined,
+        isFiltered: filter !== "",
+        isOrderOutdated: this.content && isOrderOutdated(this.content),
+        hasUnknownLabels: this.content?.hasUnknownLabels,
+      };
       for (const [name, value] of Object.entries(contexts))
         void commands.executeCommand("setContext", `tracescope.${name}`, value);
       this.changed.fire();

@@ -1,28 +1,33 @@
 import path from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import {
   commands,
   type Disposable,
   EventEmitter,
-  type Range,
   ThemeColor,
   ThemeIcon,
   type TreeDataProvider,
   type TreeItem,
-  type Uri,
+  Uri,
   window,
   workspace,
 } from "vscode";
 import type { Example } from "../../protocol/probes";
+import type { Range } from "../../protocol/reading";
 import { inert } from "../dialogs/messages";
+import { toRange } from "../ranges";
+import type { WorkingState } from "../working-state";
 
 const VIEW = "tracescope.examples";
 
 export interface Mark {
   readonly example: Example;
   readonly positive: boolean;
-  readonly uri: Uri;
+  readonly uri: string;
   /** Absent for a whole trace. */
   readonly range?: Range;
+  /** Set once its document has changed. It still counts, as it was, but its range says nothing. */
+  readonly isDisplaced?: boolean;
 }
 
 const SIDES = [
@@ -32,9 +37,6 @@ const SIDES = [
 
 /** The examples that are marked for a quick probe: listed in a view of their own, and underlined where they lie. */
 export class Examples implements TreeDataProvider<Mark> {
-  marks: readonly Mark[] = [];
-  /** Those whose document has changed since. They still count, as they were, but their ranges say nothing. */
-  private readonly displaced = new WeakSet<Mark>();
   private readonly changed = new EventEmitter<void>();
   readonly onDidChangeTreeData = this.changed.event;
   private readonly view = window.createTreeView(VIEW, { treeDataProvider: this });
@@ -42,23 +44,30 @@ export class Examples implements TreeDataProvider<Mark> {
     window.createTextEditorDecorationType({ borderColor: colour, borderStyle: line, borderWidth: "0 0 2px 0" }),
   );
 
-  constructor(subscriptions: Disposable[]) {
+  constructor(
+    private readonly state: WorkingState,
+    subscriptions: Disposable[],
+  ) {
     subscriptions.push(
       this.view,
       ...this.underlines,
       window.onDidChangeVisibleTextEditors(() => this.underline()),
       workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
         const moved = contentChanges.length > 0 ? this.marksIn(document.uri) : [];
-        for (const mark of moved) this.displaced.add(mark);
-        if (moved.length > 0) this.underline();
+        if (moved.length > 0)
+          this.set(this.marks.map((mark) => (moved.includes(mark) ? { ...mark, isDisplaced: true } : mark)));
       }),
     );
+    this.set(this.marks);
+  }
+
+  get marks(): readonly Mark[] {
+    return this.state.get("examples") ?? [];
   }
 
   /** Marking the same place again changes its side. */
   add(mark: Mark): void {
-    const isSame = ({ range }: Mark) => (range && mark.range ? range.isEqual(mark.range) : range === mark.range);
-    const earlier = this.marksIn(mark.uri).find(isSame);
+    const earlier = this.marksIn(Uri.parse(mark.uri)).find(({ range }) => isDeepStrictEqual(range, mark.range));
     this.set([...this.marks.filter((other) => other !== earlier), mark]);
   }
 
@@ -74,7 +83,8 @@ export class Examples implements TreeDataProvider<Mark> {
     return parent ? [] : [...this.marks];
   }
 
-  getTreeItem({ example, positive, uri, range }: Mark): TreeItem {
+  getTreeItem({ example, positive, range, ...mark }: Mark): TreeItem {
+    const uri = Uri.parse(mark.uri);
     const { word, icon, colour } = SIDES[positive ? 0 : 1];
     const place = `${range ? "a part of" : "all of"} ${path.basename(uri.path)}`;
     return {
@@ -85,17 +95,17 @@ export class Examples implements TreeDataProvider<Mark> {
       command: {
         command: "vscode.open",
         title: "Show the Example",
-        arguments: [uri, { selection: range, viewColumn: 1 }],
+        arguments: [uri, { selection: range && toRange(range), viewColumn: 1 }],
       },
     };
   }
 
   private marksIn(uri: Uri): Mark[] {
-    return this.marks.filter((mark) => mark.uri.toString() === uri.toString() && !this.displaced.has(mark));
+    return this.marks.filter((mark) => mark.uri === uri.toString() && !mark.isDisplaced);
   }
 
   private set(marks: readonly Mark[]): void {
-    this.marks = marks;
+    this.state.set("examples", marks);
     const [pro, contra] = SIDES.map((side) => marks.filter(({ positive }) => positive === side.positive).length);
     this.view.description = `${pro} for, ${contra} against`;
     const hasBothSides = pro > 0 && contra > 0;
@@ -110,7 +120,9 @@ export class Examples implements TreeDataProvider<Mark> {
     for (const editor of window.visibleTextEditors) {
       const marks = this.marksIn(editor.document.uri);
       SIDES.forEach((side, index) => {
-        const ranges = marks.flatMap(({ positive, range }) => (positive === side.positive && range ? [range] : []));
+        const ranges = marks.flatMap(({ positive, range }) =>
+          positive === side.positive && range ? [toRange(range)] : [],
+        );
         editor.setDecorations(this.underlines[index], ranges);
       });
     }

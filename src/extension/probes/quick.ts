@@ -1,9 +1,11 @@
-import { commands, Uri, window } from "vscode";
-import { type ExampleSource, MakeQuickProbe, TakeExample } from "../../protocol/probes";
+import { createHash } from "node:crypto";
+import path from "node:path";
+import { commands, Uri, window, workspace } from "vscode";
+import { type ExampleSource, MakeQuickProbe, SaveQuickProbe, TakeExample } from "../../protocol/probes";
 import { counted } from "../../protocol/wording";
 import { allowReplacing } from "../dialogs/files";
 import { tell } from "../dialogs/messages";
-import { requireTrust, useProbe } from "../lenses/probe-files";
+import { dropProbes, requireTrust, useProbe } from "../lenses/probe-files";
 import type { Services } from "../services";
 import { askWhereToSaveProbe } from "./save-probe";
 
@@ -12,8 +14,7 @@ export async function markExample(services: Services, positive: boolean, clicked
   const { server, examples } = services;
   const isRow = typeof clicked === "object" && clicked !== null && "page" in clicked;
   const page = isRow && typeof clicked.page === "string" ? clicked.page : undefined;
-  const { source, ...place } =
-    page === undefined ? inEditor(services) : { source: { uri: page }, uri: Uri.parse(page) };
+  const { source, ...place } = page === undefined ? inEditor(services) : { source: { uri: page }, uri: page };
   const isFirst = examples.marks.length === 0;
   examples.add({ ...place, positive, example: await server.client.sendRequest(TakeExample, source) });
   if (isFirst) await commands.executeCommand("tracescope.examples.open", { preserveFocus: true });
@@ -23,34 +24,46 @@ export async function markExample(services: Services, positive: boolean, clicked
 function inEditor({ server, sync }: Services) {
   if (!window.activeTextEditor) throw new Error("Open a trace, or select some text, first.");
   const { document, selection } = window.activeTextEditor;
-  const range = selection.isEmpty ? undefined : selection;
+  const uri = document.uri.toString();
+  const range = selection.isEmpty ? undefined : server.client.code2ProtocolConverter.asRange(selection);
   if (!range && !sync.has(document)) throw new Error("Select the text to mark first.");
-  const source: ExampleSource = sync.has(document)
-    ? { uri: document.uri.toString(), range: range && server.client.code2ProtocolConverter.asRange(range) }
-    : { text: document.getText(range) };
-  return { source, uri: document.uri, range };
+  const source: ExampleSource = sync.has(document) ? { uri, range } : { text: document.getText(selection) };
+  return { source, uri, range };
 }
 
-/** Its file is the extension's own, and each quick probe takes the place of the last. */
+/** Each quick probe takes the place of the lens's last. */
 export async function makeQuickProbe(services: Services): Promise<void> {
-  const file = Uri.joinPath(services.storageUri, "quick.probe.json").fsPath;
+  requireTrust();
+  const file = locateQuickProbe(services);
+  const examples = services.examples.marks.map(({ example, positive }) => ({ ...example, positive }));
+  // A lens cannot have two probes of one name.
+  const isOther = (other: string) => other !== file && path.basename(other) === path.basename(file);
+  const outdated = services.choices.settings.extraProbes.filter(isOther);
+  if (outdated.length > 0) await dropProbes(services, outdated);
+  await workspace.fs.createDirectory(Uri.file(path.dirname(file)));
   allowReplacing(file);
-  await makeAndUse(services, file);
-  const from = counted(services.examples.marks.length, "example");
+  await services.server.client.sendRequest(MakeQuickProbe, { examples, file });
+  await useProbe(services, file, { isTemporary: true });
+  const from = counted(examples.length, "example");
   const message = `The quick probe now highlights traces. It is untested: a direction from ${from}, and no evidence.`;
   tell(message, { "Save It…": () => saveQuickProbe(services) });
 }
 
+/** Saves the probe that is in the lens, whatever has been marked since it was made. The copy takes its place. */
 export async function saveQuickProbe(services: Services): Promise<void> {
-  const file = await askWhereToSaveProbe("untested");
-  if (file === undefined) return;
-  await makeAndUse(services, file);
-  tell(`The probe is saved in ${file}.`);
+  const file = locateQuickProbe(services);
+  if (!services.choices.settings.extraProbes.includes(file))
+    return tell("This lens has no quick probe to save.", { "Make a Quick Probe": () => makeQuickProbe(services) });
+  const target = await askWhereToSaveProbe("untested");
+  if (target === undefined) return;
+  await services.server.client.sendRequest(SaveQuickProbe, { file, target });
+  await dropProbes(services, [file]);
+  await useProbe(services, target);
+  tell(`The probe is saved in ${workspace.asRelativePath(target)}.`);
 }
 
-async function makeAndUse(services: Services, file: string): Promise<void> {
-  requireTrust();
-  const examples = services.examples.marks.map(({ example, positive }) => ({ ...example, positive }));
-  await services.server.client.sendRequest(MakeQuickProbe, { examples, file });
-  await useProbe(services, file);
+/** A probe is called what its file is, so each lens's has a folder of its own. */
+function locateQuickProbe({ storageUri, choices }: Services): string {
+  const lens = createHash("sha256").update(choices.lens).digest("hex").slice(0, 16);
+  return Uri.joinPath(storageUri, "quick", lens, "quick.probe.json").fsPath;
 }

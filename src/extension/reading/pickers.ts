@@ -1,8 +1,9 @@
+import { commands } from "vscode";
 import { ListFeatures } from "../../protocol/lsp";
 import { withSource } from "../../protocol/wording";
 import { type Action, separator, offer } from "../dialogs/actions";
 import { inert } from "../dialogs/messages";
-import { addProbe } from "../lenses/probe-files";
+import { browseForProbe, listFittingProbes } from "../lenses/probe-files";
 import { probeAction } from "../lenses/probes";
 import type { Services } from "../services";
 
@@ -25,14 +26,22 @@ export async function featureActions(
 
 export function chooseHighlight(services: Services): Promise<void> {
   const { server, choices } = services;
-  const addition: Action = { label: "$(add) Add a probe file…", run: () => addProbe(services) };
+  const addition: Action = { label: "$(add) Add a probe file…", run: () => browseForProbe(services) };
+  const training: Action = {
+    label: "$(mortar-board) Train a probe…",
+    run: () => commands.executeCommand("tracescope.trainProbe"),
+  };
   // The features come first, as asking for them loads the lens whose probes are listed.
-  const actions = featureActions(services, (index) => choices.highlightFeature(index)).then((features): Action[] => [
-    separator("Probes"),
-    ...(server.status.lens?.probes ?? []).map((probe) => probeAction(probe, (name) => choices.highlightProbe(name))),
-    addition,
-    ...features,
-  ]);
+  const actions = featureActions(services, (index) => choices.highlightFeature(index)).then(
+    async (features): Promise<Action[]> => [
+      separator("Probes"),
+      ...(server.status.lens?.probes ?? []).map((probe) => probeAction(probe, (name) => choices.highlightProbe(name))),
+      ...(await listFittingProbes(services)),
+      addition,
+      training,
+      ...features,
+    ],
+  );
   return offer("Choose What to Highlight", "A probe, or a feature by its index or the words that it fires on", actions);
 }
 

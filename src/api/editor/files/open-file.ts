@@ -146,11 +146,12 @@ export class OpenFile {
     }
   }
 
-  private async scan({ file, life }: NonNullable<OpenFile["opened"]>): Promise<void> {
+  private async scan({ file, listing, life }: NonNullable<OpenFile["opened"]>): Promise<void> {
     const onGrow = () => {
       this.events.emit("change");
       this.announce();
     };
+    const isFirst = file.index.length === 0;
     [this.state, this.failure] = ["opening", undefined];
     const error = await this.surroundings.client
       .withProgress(life.signal, (task) => file.scan(task, { onGrow }))
@@ -158,6 +159,7 @@ export class OpenFile {
     if (life.signal.aborted) return;
     if (error && !isCancellation(error)) this.failure = error;
     this.state = isCancellation(error) ? "stopped" : "whole";
+    if (isFirst) listing.sortAgain();
     onGrow();
   }
 

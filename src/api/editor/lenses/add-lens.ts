@@ -1,6 +1,9 @@
+import path from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { loadSetup } from "../../../analysis/setup";
 import { locateParts } from "../../../lenses/lens";
 import { addToWorkspace, findWorkspace } from "../../../lenses/workspace";
+import type { NameLens } from "../../../protocol/lenses";
 import type { AddLens } from "../../../protocol/lsp";
 import { InputError } from "../../../store/errors";
 import { findWay } from "../../../store/local-names";
@@ -21,4 +24,15 @@ export const addLens: RequestHandlerFn<typeof AddLens> = async ({ lens }, { name
   return addToWorkspace(workspaceFolder, name, named, (folder) =>
     lens.downloading((host) => loadSetup(locateParts(parts, folder), host)),
   );
+};
+
+export const nameLens: RequestHandlerFn<typeof NameLens> = async ({ lens }, parts) => {
+  const { workspaceFolder } = lens.options;
+  const workspace = workspaceFolder === undefined ? undefined : await findWorkspace(workspaceFolder);
+  for (const [name, named] of workspace?.lenses ?? [])
+    if (isDeepStrictEqual(locateParts(named, workspace?.folder), locateParts(parts))) return { name, exists: true };
+  const stem = `${path.basename(parts.model)}-${parts.hook}`;
+  let name = stem;
+  for (let number = 2; workspace?.lenses.has(name); number++) name = `${stem}-${number}`;
+  return { name, exists: false };
 };

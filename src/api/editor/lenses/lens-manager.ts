@@ -1,11 +1,13 @@
 import { Analyser, type AnalyserHost, type AnalyserOptions, pickEnvironment } from "../../../analysis/analyser";
 import { type ColourScales, findColourScales, readPassage } from "../../../analysis/colour-scales";
+import { loadSetup } from "../../../analysis/setup";
 import { describeBackend } from "../../../analysis/wording";
 import { DEVICE_CHOICES, DEVICE_NAMES, PRECISIONS } from "../../../engine/devices";
 import type { EngineState } from "../../../engine/device-selector";
-import type { Lens } from "../../../lenses/lens";
+import { BUNDLED } from "../../../lenses/bundled";
+import { findWorkspace } from "../../../lenses/workspace";
 import { LensChanged, type LensSettings, type LensStatus } from "../../../protocol/lsp";
-import { InputError, isCancellation } from "../../../store/errors";
+import { cancellation, InputError, isCancellation } from "../../../store/errors";
 import type { DownloadHost } from "../../../store/hub/repository";
 import type { TaskContext } from "../../../store/progress";
 import type { Client } from "../client";
@@ -38,16 +40,31 @@ export class LensManager {
   private opening?: Promise<OpenLens>;
   private isRefused = false;
   private status: LensStatus = {};
+  /** What `tracescope.json` said of the lens when it was opened. */
+  private definition?: string;
 
   constructor(
     private readonly client: Client,
     public options: AnalyserOptions,
-    private readonly prepare: (lens: Lens, signal: AbortSignal) => Promise<void>,
+    private readonly prepare: (analyser: Analyser, signal: AbortSignal) => Promise<void>,
   ) {}
 
   /** Ends when the lens is changed. */
   get signal(): AbortSignal {
     return this.life.signal;
+  }
+
+  /** Whether it is open, or being opened. */
+  get isInUse(): boolean {
+    return this.opening !== undefined;
+  }
+
+  /** Whether it would open with no question to the user. */
+  isDownloaded(): Promise<boolean> {
+    return loadSetup(this.options, { approve: () => Promise.reject(cancellation()) }).then(
+      () => true,
+      () => false,
+    );
   }
 
   /** After a failure the next call tries again. After a refusal it does not, or each trace would bring the question back. */
@@ -60,6 +77,11 @@ export class LensManager {
       this.announce({});
       throw error;
     }));
+  }
+
+  /** Most edits of `tracescope.json` are about trace files, and need not interrupt a reading. */
+  async isOutdated(): Promise<boolean> {
+    return this.definition !== (await readDefinition(this.options));
   }
 
   /** Another lens, on the same device and in the same workspace. */
@@ -114,6 +136,7 @@ export class LensManager {
 
   private async load(signal: AbortSignal): Promise<OpenLens> {
     this.announce({ activity: "Getting the model" });
+    this.definition = await readDefinition(this.options);
     const onEngineState = (state: EngineState) => {
       if (!signal.aborted)
         this.announce({ lens: this.status.lens, precision: this.status.precision, ...describeEngine(state) });
@@ -125,7 +148,7 @@ export class LensManager {
     signal.addEventListener("abort", () => analyser.dispose());
     this.announce({ lens: summariseLens(analyser), precision: analyser.precision });
     try {
-      await this.prepare(analyser.lens, signal);
+      await this.prepare(analyser, signal);
       return { analyser, scales: await findColourScales(analyser, signal) };
     } catch (error) {
       analyser.dispose();
@@ -136,6 +159,15 @@ export class LensManager {
   private announce(status: LensStatus): void {
     this.client.notify(LensChanged, (this.status = status));
   }
+}
+
+async function readDefinition({ lens = BUNDLED, workspaceFolder }: AnalyserOptions): Promise<string | undefined> {
+  if (workspaceFolder === undefined) return undefined;
+  return findWorkspace(workspaceFolder).then(
+    (workspace) => JSON.stringify([workspace?.lenses.get(lens), workspace?.probes.get(lens)]),
+    // Opening the lens reports it.
+    () => "unreadable",
+  );
 }
 
 function describeEngine(state: EngineState): LensStatus {

@@ -1,9 +1,8 @@
-/** Lenses, probes and scores, as the extension shows them. */
+/** Lenses and probes, as the extension shows them. */
 import type { Setup } from "../../../analysis/setup";
 import type { TraceAnalysis } from "../../../analysis/trace-analysis";
-import { describeAuroc, describeEvidence, formatScore, shortModelName } from "../../../analysis/wording";
+import { describeAuroc, describeEvidence, shortModelName } from "../../../analysis/wording";
 import type { Probe } from "../../../probes/probe";
-import type { Score } from "../../../protocol/files";
 import type { LensSummary } from "../../../protocol/lsp";
 import type { ProbeSummary } from "../../../protocol/reading";
 
@@ -33,16 +32,6 @@ export function summariseProbe(probe: Probe): ProbeSummary {
 export function describeStanding(probe: Probe, { notices }: TraceAnalysis): string {
   const isSeen = notices.some((notice) => notice.kind === "trained on" && notice.probe === probe.name);
   return isSeen && !probe.untested ? "trained on this trace" : describeAuroc(probe);
-}
-
-/** On one line, and cut short: a paragraph would push everything else out of a hover or a legend. */
-export function getScores({ curves }: TraceAnalysis): Record<string, Score | null> {
-  return Object.fromEntries(
-    curves.map(({ probe, score, isFlagged }) => [
-      probe.name,
-      score === null ? null : { value: score, text: formatScore(score), isFlagged },
-    ]),
-  );
 }
 
 /** What a token's contribution is, under a probe's pooling. */

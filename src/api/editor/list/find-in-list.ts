@@ -10,7 +10,7 @@ export const findInList: RequestHandlerFn<typeof FindInList> = async (
   const open = await files.list(uri);
   const { file, listing } = await open.current();
   return file.borrow(async (index) => {
-    const numbers = await listing.arrange(arrangement);
+    const { numbers } = await listing.arrange(arrangement);
     const address = parsePageAddress(page);
     const own = address.file === open.path ? numbers.indexOf(index.getNumber(address.id) ?? -1) : -1;
     // From a page that is not listed, any step leads to the first.

@@ -2,20 +2,22 @@ import type { ListTraces } from "../../../protocol/files";
 import type { RequestHandlerFn } from "../context";
 
 export const listTraces: RequestHandlerFn<typeof ListTraces> = async (
-  { files },
+  { files, lens },
   { uri, from, count, ...arrangement },
 ) => {
   files.blindGuard.check();
   const open = await files.list(uri);
   const { file, listing } = await open.current();
   return file.borrow(async (index) => {
-    const numbers = await listing.arrange(arrangement);
+    if (open.state !== "opening") listing.cachedScores.catchUp(lens);
+    const { numbers, ...notes } = await listing.arrange(arrangement);
     const length = Math.max(0, Math.min(count, numbers.length - from));
     return {
-      state: open.state === "whole" && listing.isSearching ? "searching" : open.state,
+      ...notes,
+      state: open.state === "whole" ? listing.state : open.state,
       total: index.length,
       matches: numbers.length,
-      scored: listing.scored,
+      scored: listing.countScored(arrangement.probe),
       problems: index.problems.length + index.unlistedErrors,
       hasUnknownLabels: index.hasUnknownLabels,
       traces: Array.from({ length }, (_, offset) =>

@@ -2,75 +2,101 @@ import { LRUCache } from "lru-cache";
 import { runJob } from "../../../analysis/jobs/run-job";
 import type { TraceFile } from "../../../analysis/trace-file";
 import { showOnOneLine } from "../../../analysis/wording";
-import type { Arrangement, ListedTrace } from "../../../protocol/files";
+import type { Arrangement, ListedTrace, TraceList } from "../../../protocol/files";
 import { InputError } from "../../../store/errors";
-import { normaliseLabel } from "../../../traces/labels";
 import { buildPageUri } from "../files/pages";
+import { CachedScores } from "./cached-scores";
+import { explainNoMatch, parseFilter } from "./filter";
 import type { Scores } from "./scores";
 import { Search } from "./search";
-
-/** A word, or some in quotes. */
-const TERM = /(?:[^\s"]|"[^"]*"?)+/g;
 
 /** The numbers of some traces, in the list's order. */
 export type Numbers = Pick<Uint32Array, "length" | "at" | "indexOf">;
 
+export interface Arranged extends Pick<TraceList, "unjudged" | "sortedAmong" | "whyNoMatch"> {
+  readonly numbers: Numbers;
+}
+
+interface Ranking {
+  readonly key: string;
+  readonly order: Uint32Array;
+  readonly scored: number;
+}
+
 /** One file's traces, filtered and sorted. */
 export class Listing {
+  readonly cachedScores: CachedScores;
   private search?: Search;
   private byName?: { readonly key: string; readonly order: Promise<Uint32Array> };
-  private latest?: { readonly key: string; readonly numbers: Numbers };
+  private byScore?: Ranking;
+  private latest?: { readonly key: string; readonly arranged: Arranged };
   private readonly openings = new LRUCache<number, string>({ max: 5000 });
 
   constructor(
     private readonly file: TraceFile,
     private readonly scores: Scores,
     private readonly onChange: () => void,
-  ) {}
-
-  get isSearching(): boolean {
-    return this.search?.isRunning ?? false;
+  ) {
+    this.cachedScores = new CachedScores(file, scores);
   }
 
-  get scored(): number {
+  get state(): TraceList["state"] {
+    return this.search?.isRunning ? "searching" : this.cachedScores.isRunning ? "recalling" : "whole";
+  }
+
+  countScored(probe: string | undefined): number {
     const { index } = this.file;
+    const scores = this.scores.of(probe);
     let count = 0;
-    for (let number = 0; number < index.length && !this.scores.isEmpty; number++)
-      if (this.scores.has(index.getKey(number))) count++;
+    for (let number = 0; number < index.length && scores?.size; number++) if (scores.has(index.getKey(number))) count++;
     return count;
   }
 
-  /** Every term of the filter has to match. */
-  async arrange({ order, filter, probe }: Arrangement): Promise<Numbers> {
+  async arrange(arrangement: Arrangement): Promise<Arranged> {
+    const { order, probe } = arrangement;
     const { index } = this.file;
-    const terms = (filter.toLowerCase().match(TERM) ?? []).map((term) => term.replaceAll('"', "")).filter(Boolean);
-    const tests = terms.flatMap((term) => this.buildPredicate(term, probe) ?? []);
-    const found = await this.searchTerms(terms.filter((term) => !this.buildPredicate(term, probe)));
+    const filter = parseFilter(arrangement.filter, index);
+    const found = await this.searchTerms(filter.texts);
     const byName = order === "Id" || order === "Label" ? await this.orderByName(order) : undefined;
+    const ranking = (this.byScore = order.includes("score") ? this.rank(arrangement) : undefined);
 
     // The usual case needs no list, which would be made anew for each batch of a million traces.
-    if (order === "File order" && terms.length === 0)
-      return { length: index.length, at: (place) => place, indexOf: (number) => number };
+    if (order === "File order" && filter.isEmpty)
+      return { numbers: { length: index.length, at: (place) => place, indexOf: (number) => number }, unjudged: 0 };
 
-    const usesScores = order.includes("score") || filter.includes("flagged");
+    const verdicts = filter.flags.length > 0 && [probe, this.scores.version];
     const key = JSON.stringify([
       order,
-      filter,
+      arrangement.filter,
       index.length,
       found?.length,
       byName?.length,
-      usesScores && [probe, this.scores.version],
+      ranking?.key,
+      ranking?.scored,
+      verdicts,
     ]);
-    if (this.latest?.key === key) return this.latest.numbers;
+    if (this.latest?.key === key) return this.latest.arranged;
+
     const isFound = found && new Uint8Array(index.length);
     if (isFound) for (const number of found) isFound[number] = 1;
-    const all = byName ?? new Uint32Array(index.length).map((_, number) => number);
-    const kept =
-      terms.length === 0 ? all : all.filter((number) => isFound?.[number] !== 0 && tests.every((test) => test(number)));
-    const numbers = order.includes("score")
-      ? this.sortByScore(kept, order === "Highest score first" ? -1 : 1, probe)
-      : kept;
-    return (this.latest = { key, numbers }).numbers;
+    // The traces that a file has gained since it was ranked come last.
+    const all = byName ?? new Uint32Array(index.length).map((_, place) => ranking?.order.at(place) ?? place);
+    const scores = this.scores.of(probe);
+    let unjudged = 0;
+    const matches = (number: number) => {
+      if (isFound?.[number] === 0 || !filter.tests.every((test) => test(number))) return false;
+      if (filter.flags.length === 0) return true;
+      const score = scores?.get(index.getKey(number));
+      if (score === undefined) unjudged++;
+      return filter.flags.every((flag) => score?.isFlagged === flag);
+    };
+    const numbers = filter.isEmpty ? all : all.filter(matches);
+    const whyNoMatch = numbers.length === 0 ? explainNoMatch(filter, index, !!found?.length) : undefined;
+    return (this.latest = { key, arranged: { numbers, unjudged, sortedAmong: ranking?.scored, whyNoMatch } }).arranged;
+  }
+
+  sortAgain(): void {
+    this.byScore = this.latest = undefined;
   }
 
   describe(number: number, place: number, probe: string | undefined): ListedTrace {
@@ -83,12 +109,13 @@ export class Listing {
       label: label === null ? null : showOnOneLine(String(label).slice(0, 200)),
       positive: index.isPositive(number),
       firstWords: this.firstWords(number),
-      score: this.scores.of(index.getKey(number), probe),
+      score: this.scores.of(probe)?.get(index.getKey(number)),
     };
   }
 
   dispose(): void {
     this.search?.cancel();
+    this.cachedScores.cancel();
   }
 
   private firstWords(number: number): string {
@@ -101,21 +128,6 @@ export class Listing {
       if (error instanceof InputError) return "…";
       throw error;
     }
-  }
-
-  /** For the terms that the index can answer. The others need the texts. */
-  private buildPredicate(term: string, probe: string | undefined): ((number: number) => boolean) | undefined {
-    const { index } = this.file;
-    if (term === "is:flagged" || term === "is:unflagged")
-      return (number) => this.scores.of(index.getKey(number), probe)?.isFlagged === (term === "is:flagged");
-    if (term === "is:positive" || term === "is:negative")
-      return (number) => index.isPositive(number) === (term === "is:positive");
-    if (!term.startsWith("label:")) return undefined;
-    const wanted = normaliseLabel(term.slice("label:".length));
-    const labels = new Set(
-      [null, ...index.labelCounts.keys()].filter((label) => normaliseLabel(label ?? "") === wanted),
-    );
-    return (number) => labels.has(index.getLabel(number));
   }
 
   private async searchTerms(terms: readonly string[]): Promise<readonly number[] | undefined> {
@@ -136,17 +148,24 @@ export class Listing {
     return (this.byName = { key, order: runJob("orderOfNames", names) }).order;
   }
 
-  /** Traces without a score go last, whichever way the rest are sorted. */
-  private sortByScore(numbers: Uint32Array, direction: 1 | -1, probe: string | undefined): Uint32Array {
+  /**
+   * Traces without a score go last, whichever way the rest are sorted. The order then stays as it is while single
+   * scores come in: opening a trace scores it, and whoever steps through a list that moves would go in circles.
+   */
+  private rank({ order, probe, sortedAt }: Arrangement): Ranking {
+    const key = JSON.stringify([order, probe, sortedAt, this.scores.batches]);
+    if (this.byScore?.key === key) return this.byScore;
+    const { index } = this.file;
+    const [scores, direction] = [this.scores.of(probe), order === "Highest score first" ? -1 : 1];
     const scored: { number: number; value: number }[] = [];
-    const rest = numbers.filter((number) => {
-      const score = this.scores.of(this.file.index.getKey(number), probe);
+    const all = new Uint32Array(index.length).map((_, number) => number);
+    const rest = all.filter((number) => {
+      const score = scores?.get(index.getKey(number));
       if (score) scored.push({ number, value: direction * score.value });
       return !score;
     });
-    const sorted = new Uint32Array(numbers.length);
-    sorted.set(scored.sort((a, b) => a.value - b.value).map(({ number }) => number));
-    sorted.set(rest, scored.length);
-    return sorted;
+    all.set(scored.sort((a, b) => a.value - b.value).map(({ number }) => number));
+    all.set(rest, scored.length);
+    return { key, order: all, scored: this.countScored(probe) };
   }
 }

@@ -1,4 +1,5 @@
 import type { ScoreAll } from "../../../protocol/files";
+import { keyOfTurns } from "../../../traces/index/entries";
 import { lazyTraces } from "../../../traces/trace";
 import type { RequestHandlerFn } from "../context";
 import { withAnalyser } from "../lenses/with-analyser";
@@ -10,11 +11,15 @@ export const scoreAll: RequestHandlerFn<typeof ScoreAll> = (context, { uri }, si
       const open = Uint32Array.from(index.ids.keys()).filter((number) => !scores.has(index.getKey(number)));
       const traces = lazyTraces(open.length, (place) => index.trace(open[place]));
       const failures: string[] = [];
-      for await (const outcome of analyser.analyseAll(traces, task)) {
-        // A score that comes in after a change of lens is the old lens's.
-        task.signal?.throwIfAborted();
-        if ("error" in outcome) failures.push(`Trace ${outcome.trace.id}: ${outcome.error.message}`);
-        else scores.add(outcome.trace.turns, outcome.analysis);
+      try {
+        for await (const outcome of analyser.analyseAll(traces, task)) {
+          // A score that comes in after a change of lens is the old lens's.
+          task.signal?.throwIfAborted();
+          if ("error" in outcome) failures.push(`Trace ${outcome.trace.id}: ${outcome.error.message}`);
+          else scores.add(keyOfTurns(outcome.trace.turns), outcome.analysis.scores);
+        }
+      } finally {
+        scores.endBatch();
       }
       await context.features.catchUp(uri);
       return { failures };

@@ -1,38 +1,54 @@
-import type { TraceAnalysis } from "../../../analysis/trace-analysis";
-import type { Score } from "../../../protocol/files";
-import { keyOfTurns } from "../../../traces/index/entries";
-import type { Turn } from "../../../traces/trace";
-import { getScores } from "../lenses/summaries";
+import type { Analyser } from "../../../analysis/analyser";
+import { ProbeScores } from "./probe-scores";
 
-/** The scores that have come in under the present lens. They are kept by text, and so follow a trace when its file is edited. */
+/** The scores of the lens in use. They are kept by a trace's text, and so follow it when its file is edited. */
 export class Scores {
   /** Grows with every change. */
   version = 0;
-  private readonly byKey = new Map<number, Record<string, Score | null>>();
+  /** Grows when a batch of scores is complete, which is when a list may be sorted again unasked. */
+  batches = 0;
+  /** Grows when a lens is opened or closed. */
+  lenses = 0;
+  private byProbe = new Map<string, ProbeScores>();
 
   constructor(private readonly onChange: () => void) {}
 
-  get isEmpty(): boolean {
-    return this.byKey.size === 0;
-  }
-
-  add(turns: readonly Turn[], analysis: TraceAnalysis): void {
-    this.byKey.set(keyOfTurns(turns), getScores(analysis));
-    this.announce();
+  /** Takes up the scores that a lens's probes have given before. */
+  async follow({ probes, cache }: Analyser, signal: AbortSignal): Promise<void> {
+    const loaded = await Promise.all(probes.map((probe) => ProbeScores.load(probe, cache.lensKey)));
+    signal.throwIfAborted();
+    this.replace(new Map(probes.map(({ name }, index) => [name, loaded[index]])));
   }
 
   clear(): void {
-    this.byKey.clear();
+    this.replace(new Map());
+  }
+
+  /** @param scores By the probe's name. */
+  add(key: number, scores: Readonly<Record<string, number | null>>): void {
+    const added = Object.entries(scores).filter(([probe, score]) => this.byProbe.get(probe)?.add(key, score));
+    if (added.length > 0) this.announce();
+  }
+
+  endBatch(): void {
+    this.batches++;
     this.announce();
   }
 
+  /** Whether every probe has scored a trace. */
   has(key: number): boolean {
-    return this.byKey.has(key);
+    for (const scores of this.byProbe.values()) if (!scores.has(key)) return false;
+    return true;
   }
 
-  /** Undefined where the trace has not been read, and null where it has no token to score. */
-  of(key: number, probe: string | undefined): Score | null | undefined {
-    return probe === undefined ? undefined : this.byKey.get(key)?.[probe];
+  of(probe: string | undefined): Pick<ProbeScores, "size" | "has" | "get"> | undefined {
+    return probe === undefined ? undefined : this.byProbe.get(probe);
+  }
+
+  private replace(byProbe: Map<string, ProbeScores>): void {
+    this.byProbe = byProbe;
+    this.lenses++;
+    this.endBatch();
   }
 
   private announce(): void {

@@ -7,6 +7,7 @@ import { ReadingFailed, ReadingGrew } from "../../../protocol/lsp";
 import type { Range, View } from "../../../protocol/reading";
 import { getErrorMessage } from "../../../store/errors";
 import type { EditorMap } from "../../../traces/editor-map";
+import { keyOfTurns } from "../../../traces/index/entries";
 import { joinTurnText, type Trace } from "../../../traces/trace";
 import type { Client } from "../client";
 import { Withheld } from "../files/blind-guard";
@@ -110,7 +111,7 @@ export class LiveReading {
     };
     const analysis = await analyser.analyse(trace.turns, { priority, signal, onUpdate, isDraft });
     signal.throwIfAborted();
-    scores.add(trace.turns, analysis);
+    if (!isDraft) scores.add(keyOfTurns(trace.turns), analysis.scores);
     const start = { line: 0, character: 0 };
     const range = this.tokenized?.ranges.find(Boolean) ?? { start, end: start };
     this.report(

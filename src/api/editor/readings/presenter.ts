@@ -115,7 +115,9 @@ export class Presenter {
               isPoor: notices.some(({ kind }) => kind === "poor fit"),
             }
           : undefined,
-      notices: notices.map(({ message }) => message),
+      notices: notices
+        .filter(({ probe }) => probe === undefined || probe === this.curve?.probe.name)
+        .map(({ message }) => message),
       readerNote: describeReader(lens),
     };
   }

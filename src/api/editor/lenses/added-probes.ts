@@ -1,0 +1,44 @@
+/** The probe files that a user adds to the lens in use. */
+import { loadSetup } from "../../../analysis/setup";
+import { BUNDLED } from "../../../lenses/bundled";
+import { listAddedProbes as list, removeAddedProbes, storeAddedProbe } from "../../../lenses/workspace";
+import { readProbe } from "../../../probes/probe-file";
+import type { AddProbe, FindFittingProbes, ListAddedProbes, RemoveProbes } from "../../../protocol/lenses";
+import { InputError } from "../../../store/errors";
+import type { RequestHandlerFn } from "../context";
+import { summariseProbe } from "./summaries";
+
+export const addProbe: RequestHandlerFn<typeof AddProbe> = async ({ lens }, { file, isTemporary }) => {
+  const { options } = lens;
+  const { workspaceFolder, extraProbes = [] } = options;
+  const { name: lensName, probes } = await lens.downloading((host) =>
+    loadSetup({ ...options, extraProbes: [...extraProbes.filter((other) => other !== file), file] }, host),
+  );
+  const [{ name }] = probes.filter(({ path }) => path === file);
+  const isStored =
+    !isTemporary && workspaceFolder !== undefined && (await storeAddedProbe(workspaceFolder, lensName, file));
+  return { name, isStored };
+};
+
+export const listAddedProbes: RequestHandlerFn<typeof ListAddedProbes> = async ({ lens: { options } }) =>
+  options.workspaceFolder === undefined ? [] : list(options.workspaceFolder, options.lens ?? BUNDLED);
+
+export const removeProbes: RequestHandlerFn<typeof RemoveProbes> = async ({ lens: { options } }, { files }) => {
+  if (options.workspaceFolder !== undefined)
+    await removeAddedProbes(options.workspaceFolder, options.lens ?? BUNDLED, files);
+};
+
+export const findFittingProbes: RequestHandlerFn<typeof FindFittingProbes> = async ({ lens }, { files }) => {
+  const { probes, bind } = await lens.downloading((host) => loadSetup(lens.options, host));
+  const fitting = [];
+  for (const file of files) {
+    try {
+      const probe = bind(await readProbe(file));
+      if (!probes.some(({ name }) => name === probe.name)) fitting.push({ ...summariseProbe(probe), file });
+    } catch (error) {
+      // It is another lens's, or no probe at all.
+      if (!(error instanceof InputError)) throw error;
+    }
+  }
+  return fitting;
+};

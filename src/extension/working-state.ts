@@ -1,0 +1,58 @@
+import { createHash } from "node:crypto";
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { type ExtensionContext, type Memento, Uri, workspace } from "vscode";
+import { describeError, warn } from "./dialogs/messages";
+
+/**
+ * The one owner of what a user has chosen in a workspace: lens, probe, open files and traces, marks, reports.
+ * It is a file, written at each change and found by the workspace's path. VS Code's own `workspaceState` would not do:
+ * in a browser it lies in that browser, under the server's port, and a restart of code-server loses it.
+ */
+export class WorkingState {
+  /** Holds this file, and others that belong to the workspace but not in it. Only its user can read it. */
+  readonly folder: Uri;
+  private readonly file: string;
+  private readonly values: Map<string, unknown>;
+  private hasWarned = false;
+
+  constructor({ globalStorageUri, workspaceState }: ExtensionContext) {
+    const place = (workspace.workspaceFile ?? workspace.workspaceFolders?.at(0)?.uri)?.fsPath ?? "";
+    const name = createHash("sha256").update(place).digest("hex").slice(0, 16);
+    this.folder = Uri.joinPath(globalStorageUri, "workspaces", name);
+    this.file = Uri.joinPath(this.folder, "state.json").fsPath;
+    this.values = this.read() ?? copyMemento(workspaceState);
+  }
+
+  // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- Each key has one user, who knows its type.
+  get<Value>(key: string): Value | undefined {
+    return this.values.get(key) as Value | undefined;
+  }
+
+  /** @param value Plain data. Undefined forgets the key. */
+  set(key: string, value: unknown): void {
+    if (JSON.stringify(value) === JSON.stringify(this.values.get(key))) return;
+    this.values.set(key, value);
+    try {
+      const partial = `${this.file}.${process.pid}`;
+      mkdirSync(this.folder.fsPath, { recursive: true, mode: 0o700 });
+      writeFileSync(partial, JSON.stringify(Object.fromEntries(this.values)));
+      renameSync(partial, this.file);
+    } catch (error) {
+      if (!this.hasWarned) warn(`What you have open and chosen will not outlast this window. ${describeError(error)}`);
+      this.hasWarned = true;
+    }
+  }
+
+  private read(): Map<string, unknown> | undefined {
+    try {
+      return new Map(Object.entries(JSON.parse(readFileSync(this.file, "utf8")) as object));
+    } catch {
+      return undefined;
+    }
+  }
+}
+
+/** Version 0.1.0 kept its choices there. */
+function copyMemento(memento: Memento): Map<string, unknown> {
+  return new Map(memento.keys().map((key) => [key, memento.get(key)]));
+}
