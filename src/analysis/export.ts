@@ -1,7 +1,9 @@
 import { BUNDLED, BUNDLED_SAE_FOLDER } from "../lenses/bundled";
 import { stampPrecision } from "../engine/devices";
 import type { Lens } from "../lenses/lens";
-import { rowsToChunk, type Row } from "../readings/rows";
+import { poolRows } from "../probes/pooling";
+import { inputWidth } from "../probes/recipe";
+import { rowsToChunk } from "../readings/rows";
 import { InputError, UsageError } from "../store/errors";
 import { nameFromFile } from "../store/local-names";
 import type { TaskContext } from "../store/progress";
@@ -54,7 +56,9 @@ export async function exportReadings(
       if ("error" in outcome) {
         problems.push(`Trace ${id} was left out: ${outcome.error.message}`);
       } else if (
-        await (pooling === "none" ? writeTokens : writePooled)(writer, outcome.analysis, options, listed.length)
+        pooling === "none"
+          ? await writeTokens(writer, outcome.analysis, options, listed.length)
+          : await writePooled(writer, outcome.analysis, options, pooling)
       ) {
         await writer.append("labels", Int32Array.of(positive === null ? -1 : Number(positive)));
         const { input, notices } = outcome.analysis;
@@ -142,37 +146,22 @@ async function writeTokens(
 async function writePooled(
   writer: SafetensorsWriter,
   analysis: TraceAnalysis,
-  { what, pooling }: ExportOptions,
+  { what }: ExportOptions,
+  pooling: Exclude<ExportOptions["pooling"], "none">,
 ): Promise<boolean> {
-  const tensors = activationTensors(analysis).slice(0, what === "activations" ? undefined : 1);
+  const input = what === "activations" ? "residual" : "features";
+  const tensors =
+    input === "residual"
+      ? activationTensors(analysis)
+      : [{ name: "features", width: inputWidth(input, analysis.lens) }];
   // A token may be an attention sink at one hook and not at another.
   const scored = tensors.map((_, hook) => scoredReading(analysis, {}, hook)?.rows ?? []);
   if (scored.some((rows) => rows.length === 0)) return false;
-  async function write(
-    name: string,
-    width: number,
-    hook: number,
-    getValues: (row: Row) => Float32Array,
-  ): Promise<void> {
-    const rows = pooling === "last" ? scored[hook].slice(-1) : scored[hook];
-    const pooled = new Float64Array(width).fill(pooling === "max" ? -Infinity : 0);
-    for (const row of rows) {
-      const values = getValues(row);
-      for (let at = 0; at < width; at++)
-        pooled[at] = pooling === "max" ? Math.max(pooled[at], values[at]) : pooled[at] + values[at] / rows.length;
-    }
-    await writer.append(name, Float32Array.from(pooled), width);
-  }
-
-  if (what === "activations") {
-    for (const [hook, { name, width }] of tensors.entries()) await write(name, width, hook, (row) => row.atHooks[hook]);
-  } else {
-    const dense = new Float32Array(analysis.lens.sae?.network.features ?? 0);
-    await write("features", dense.length, 0, ({ featureIndices, featureValues }) => {
-      dense.fill(0);
-      featureIndices.forEach((index, at) => (dense[index] = featureValues[at]));
-      return dense;
-    });
-  }
+  for (const [hookIndex, { name, width }] of tensors.entries())
+    await writer.append(
+      name,
+      new Float32Array(poolRows(scored[hookIndex], { input, pooling, width, hookIndex })),
+      width,
+    );
   return true;
 }

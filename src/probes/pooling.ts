@@ -1,4 +1,5 @@
-import { getFeatureActivation, type Row, withFeatures } from "../readings/rows";
+/** From the scored tokens to one trace: a running score for a curve, and pooled inputs for a fit or an export. */
+import { type Row, withFeatures } from "../readings/rows";
 import type { Probe } from "./probe";
 import type { Pooling } from "./probe-file";
 
@@ -53,27 +54,81 @@ export const POOLS: Record<Pooling, (readout: Readout) => Pool> = {
   },
 
   max({ weights, bias, input }) {
-    const maxima = new Float64Array(weights.length);
     let score = bias;
-    /** The features that have been below zero on every token so far. Undefined before the first. */
-    let negatives: number[] | undefined;
-    const raise = (index: number, value: number) => {
-      // Values can be negative, so the first token's are taken as they are.
-      if (negatives && value <= maxima[index]) return;
-      score += weights[index] * (value - maxima[index]);
-      maxima[index] = value;
-    };
+    const maxima = new RunningMaxima(weights.length, (index, rise) => (score += weights[index] * rise));
     return (_, row) => {
-      if (input === "residual") {
-        row.activations.forEach((value, index) => raise(index, value));
-        negatives = [];
-      } else {
-        const { featureIndices, featureValues } = row;
-        featureIndices.forEach((index, at) => raise(index, featureValues[at]));
-        for (const index of negatives ?? []) raise(index, getFeatureActivation(row, index));
-        negatives = (negatives ?? [...featureIndices]).filter((index) => maxima[index] < 0);
-      }
+      maxima.add(row, { input });
       return score;
     };
   },
 };
+
+export interface InputSource extends Pick<Probe, "input"> {
+  /** Which of the lens's hooks gives the activations. By default its own. */
+  readonly hookIndex?: number;
+}
+
+/** Each input's mean, maximum or last value over at least one row: [width]. A feature is 0 where it does not fire. */
+export function poolRows(
+  rows: readonly Row[],
+  rule: InputSource & { readonly pooling: "mean" | "max" | "last"; readonly width: number },
+): Float64Array {
+  const { input, pooling, width, hookIndex = 0 } = rule;
+  if (pooling === "max") {
+    const maxima = new RunningMaxima(width);
+    for (const row of rows) maxima.add(row, rule);
+    return maxima.values;
+  }
+  const averaged = pooling === "last" ? rows.slice(-1) : rows;
+  const pooled = new Float64Array(width);
+  for (const row of averaged) {
+    if (input === "residual") {
+      const activations = row.atHooks[hookIndex];
+      for (let index = 0; index < width; index++) pooled[index] += activations[index];
+    } else {
+      const { featureIndices, featureValues } = row;
+      for (let at = 0; at < featureIndices.length; at++) pooled[featureIndices[at]] += featureValues[at];
+    }
+  }
+  const count = averaged.length;
+  if (count > 1) for (let index = 0; index < width; index++) pooled[index] /= count;
+  return pooled;
+}
+
+class RunningMaxima {
+  readonly values: Float64Array;
+  /** The features that have been below zero on every row so far. Undefined before the first. */
+  private negatives?: number[];
+
+  constructor(
+    width: number,
+    private readonly onRise?: (index: number, rise: number) => void,
+  ) {
+    this.values = new Float64Array(width);
+  }
+
+  add(row: Row, { input, hookIndex = 0 }: InputSource): void {
+    const { values, negatives } = this;
+    // Values can be negative, so the first row's are taken as they are.
+    const isFirst = negatives === undefined;
+    if (input === "residual") {
+      const activations = row.atHooks[hookIndex];
+      if (isFirst) activations.forEach((value, index) => this.raise(index, value));
+      else
+        for (let index = 0, width = values.length; index < width; index++)
+          if (activations[index] > values[index]) this.raise(index, activations[index]);
+      this.negatives = [];
+      return;
+    }
+    const { featureIndices, featureValues } = row;
+    for (let at = 0; at < featureIndices.length; at++)
+      if (isFirst || featureValues[at] > values[featureIndices[at]]) this.raise(featureIndices[at], featureValues[at]);
+    for (const index of negatives ?? []) if (!featureIndices.includes(index)) this.raise(index, 0);
+    this.negatives = (negatives ?? [...featureIndices]).filter((index) => values[index] < 0);
+  }
+
+  private raise(index: number, value: number): void {
+    this.onRise?.(index, value - this.values[index]);
+    this.values[index] = value;
+  }
+}
