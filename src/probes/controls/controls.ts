@@ -65,12 +65,12 @@ function textRival(name: TextControlName, entries: readonly Entry[], scores: num
   return scores ? { description: `${what}, ${how}.`, cases: buildCases(entries, scores) } : { description: without };
 }
 
-export function foldedTextRival(name: TextControlName, entries: readonly Folded[], rule: TokenRule): Rival {
+export function foldedTextRival(name: TextControlName, entries: readonly Folded<Entry>[], rule: TokenRule): Rival {
   return textRival(name, entries, textScoresOutOfFold(name, entries, rule), "in the same folds");
 }
 
 /** The controls that need no reading, in the folds of the probe. */
-export function crossValidatedRivals(entries: readonly Folded[], rule: TokenRule): Omit<Rivals, "norm"> {
+export function crossValidatedRivals(entries: readonly Folded<Entry>[], rule: TokenRule): Omit<Rivals, "norm"> {
   const text = (name: TextControlName) => foldedTextRival(name, entries, rule);
   const tfidfWithin = { description: "It is measured only in an evaluation." };
   return { length: lengthRival(entries, rule), tfidf: text("tfidf"), tfidfWithin, prompt: text("prompt") };

@@ -45,7 +45,7 @@ function buildScorer(model: TextModel): (text: Worded) => number {
 /** Undefined, here and below, where no trace has a word for the control to read. */
 export function textScoresOutOfFold(
   name: TextControlName,
-  entries: readonly Folded[],
+  entries: readonly Folded<Entry>[],
   rule: TokenRule,
 ): number[] | undefined {
   const texts = withWords(name, entries, rule);

@@ -1,27 +1,36 @@
+import type { LeftOut } from "../../protocol/report";
+import { counted } from "../../protocol/wording";
 import { assignFolds } from "../../stats/folds";
 import { Random } from "../../stats/random";
 import { hasBothClasses } from "../../stats/roc";
 import { groupBy } from "../../stats/summary";
 import { InputError } from "../../store/errors";
-import type { Dataset, Entry } from "../dataset";
-import { counted } from "../../protocol/wording";
 
 export const FOLDS = 5;
 /** An inner fit leaves out two folds, and still needs both classes. */
 const FEWEST_FOLDS_WITH_BOTH = 3;
 
-export type Folded<Kind extends Entry = Entry> = Kind & { readonly fold: number };
+/** All that the folds have to know of a trace. */
+interface Member {
+  readonly positive: boolean;
+  readonly group: number;
+}
 
-const groupsOfClass = (entries: readonly Entry[], positive: boolean) =>
+export type Folded<Kind extends Member> = Kind & { readonly fold: number };
+
+const groupsOfClass = (entries: readonly Member[], positive: boolean) =>
   new Set(entries.filter((entry) => entry.positive === positive).map(({ group }) => group)).size;
 
 /** Whether each fold can have a group of each class. */
-export function canBeFolded(entries: readonly Entry[]): boolean {
+export function canBeFolded(entries: readonly Member[]): boolean {
   return [true, false].every((positive) => groupsOfClass(entries, positive) >= FOLDS);
 }
 
 /** @param where Such as " in a.json", where the entries are one set of several. */
-export function checkTrainable({ entries, leftOut }: Pick<Dataset, "entries" | "leftOut">, where = ""): void {
+export function checkTrainable(
+  { entries, leftOut }: { readonly entries: readonly Member[]; readonly leftOut: readonly LeftOut[] },
+  where = "",
+): void {
   if (canBeFolded(entries)) return;
   const positives = entries.filter(({ positive }) => positive).length;
   const negatives = entries.length - positives;
@@ -46,7 +55,7 @@ export function checkTrainable({ entries, leftOut }: Pick<Dataset, "entries" | "
 }
 
 /** Grouped, and stratified by class, or by whatever else is given. */
-export function withFolds<Kind extends Entry>(
+export function withFolds<Kind extends Member>(
   entries: readonly Kind[],
   seed: number,
   getStratum: (entry: Kind) => number = ({ positive }) => Number(positive),
@@ -57,7 +66,7 @@ export function withFolds<Kind extends Entry>(
 }
 
 /** Groups of mixed labels can leave a fold with one class. @returns What a reader should know of that. */
-export function checkFolds(entries: readonly Folded[]): string[] {
+export function checkFolds(entries: readonly Folded<Member>[]): string[] {
   const whole = [...groupBy(entries, ({ fold }) => fold).values()].filter(hasBothClasses).length;
   if (whole < FEWEST_FOLDS_WITH_BOTH)
     throw new InputError(
