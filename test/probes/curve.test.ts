@@ -4,6 +4,7 @@ import { Curve } from "../../src/probes/curve";
 
 const buildRow = (values) => ({
   activations: Float32Array.from(values),
+  atHooks: [Float32Array.from(values)],
   featureIndices: Uint32Array.from(values.flatMap((value, index) => (value === 0 ? [] : [index]))),
   featureValues: Float32Array.from(values.filter((value) => value !== 0)),
 });
