@@ -1,7 +1,7 @@
 import { getErrorMessage } from "../store/errors";
 import { isOutOfMemory } from "./memory";
 
-const SET_UP = 'run "Set Up CUDA", or tracescope doctor --cuda';
+const SET_UP = 'run "Set Up CUDA" under "Check Setup…", or tracescope doctor --cuda';
 
 /** The patterns are the words of the dynamic linker, the CUDA runtime and Dawn. */
 const CAUSES: readonly (readonly [RegExp, string])[] = [

@@ -16,6 +16,7 @@ import { addProbe, removeProbe } from "./lenses/probe-files";
 import { filter, openTraceFile, openTraceFolder, openTraces, scoreAll, sort, step } from "./list/commands";
 import { chooseEncoding, chooseFields, choosePositiveLabels } from "./list/mapping";
 import type { OpenFile } from "./list/open-files";
+import { PICKER_COMMANDS } from "./pickers/commands";
 import { checkProbe } from "./probes/check";
 import { compareProbes } from "./probes/compare";
 import type { Mark } from "./probes/examples";
@@ -34,6 +35,8 @@ import { addToPath } from "./start/terminal-path";
 
 /** Those of the Features view are in features/register.ts, as they need that view. */
 export const COMMANDS: CommandTable<Services> = {
+  ...PICKER_COMMANDS,
+
   // Starting
   getStarted,
   openDemo,

@@ -56,7 +56,7 @@ export class SeveralLists extends Unmapped {
 }
 
 export const NAME_THE_ENCODING =
-  'Save it as UTF-8, or name its encoding with --encoding, or with "Choose the Encoding" in the editor';
+  'Save it as UTF-8, or name its encoding with --encoding, or in the editor with "Choose the Encoding" under "Open Traces…"';
 
 export const NOT_TEXT = "line 1 is not text, or is UTF-16 without a byte order mark";
 
@@ -74,7 +74,7 @@ export class OutdatedEncoding extends Undecodable {
   constructor(encoding: string) {
     super(
       `text is valid UTF-8, though tracescope.json gives it as ${encoding}`,
-      'Make that "encoding" utf-8, by hand or with "Choose the Encoding" in the editor',
+      'Make that "encoding" utf-8, by hand or in the editor with "Choose the Encoding" under "Open Traces…"',
     );
   }
 }

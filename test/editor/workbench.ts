@@ -1,4 +1,19 @@
 import type { Page } from "playwright-core";
+import { contributes } from "../../package.json";
+import { getTitle, PICKERS } from "../../src/extension/pickers/table";
+
+/** What a user picks to reach a command of ours that the palette leaves to a picker. The shortest title that fits is meant. */
+function findRoute(title: string): [picker: string, row: string] | undefined {
+  const [meant] = contributes.commands
+    .filter((entry) => `${entry.category}: ${entry.title}`.startsWith(title))
+    .sort((a, b) => a.title.length - b.title.length);
+  const entry = contributes.menus.commandPalette.find(({ command }) => command === meant?.command);
+  if (entry?.when !== "false") return undefined;
+  const [picker] = Object.entries(PICKERS).find(([, items]) =>
+    items.some(({ command }) => `tracescope.${command}` === meant.command),
+  );
+  return [getTitle(picker), meant.title];
+}
 
 /** The parts of VS Code's window that the tests of the screen work with. */
 export function createWorkbench(page: Page) {
@@ -29,7 +44,12 @@ export function createWorkbench(page: Page) {
     async command(title: string): Promise<void> {
       await page.locator(".statusbar").focus();
       await page.keyboard.press("F1");
-      await pick(`>${title}`, title);
+      const [picker, row] = findRoute(title) ?? [];
+      if (!picker) return pick(`>${title}`, title);
+      await pick(`>Trace Scope: ${picker}`, `Trace Scope: ${picker}`);
+      await quickInput.locator(".quick-input-title", { hasText: picker.replace("…", "") }).waitFor();
+      await quickInput.locator("input[type=text]").fill(row);
+      await quickInput.getByText(row, { exact: true }).first().click();
     },
 
     /** Puts the mouse on the first place where the editor shows a word. */

@@ -24,7 +24,7 @@ export function describeFailure(outcome: Failure, base: string): string {
     case "refused":
       // The endpoint's own words may quote a part of the key.
       if (outcome.status === 401)
-        return `${base} wants a key, or another (401). Give it in ${KEY_VARIABLE}, or with "Set Up the Endpoint" in the editor.`;
+        return `${base} wants a key, or another (401). Give it in ${KEY_VARIABLE}, or in the editor with "Set Up the Endpoint" under "Ask a Model…".`;
       if (outcome.status < 400) return `${base} redirects elsewhere, which is not followed. Give the final address.`;
       if (outcome.status === 404)
         return `${base} refused (${outcome.message}). Check the address and the model's name.`;

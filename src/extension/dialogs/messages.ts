@@ -17,7 +17,7 @@ const CUT_OFF = "Trace Scope's server stopped before this was done. Try again.";
 const LOST_CONNECTION: Partial<Record<number, string>> = {
   [ErrorCodes.PendingResponseRejected]: CUT_OFF,
   [ErrorCodes.MessageWriteError]: CUT_OFF,
-  [ErrorCodes.ConnectionInactive]: `${SERVER_IS_DOWN} Run "Trace Scope: Read Again" to start it.`,
+  [ErrorCodes.ConnectionInactive]: `${SERVER_IS_DOWN} To start it, run "Trace Scope: Check Setup…" and choose "Read Again".`,
 };
 
 export function describeError(error: unknown): string {

@@ -27,7 +27,7 @@ export class UnclearField extends Unmapped {
       `the field "${name}"${isInMessage ? " of a message" : ""} ${why}. If it is ${likeliest.label.replace(/^./, (first) => first.toLowerCase())}, ` +
         `add ${likeliest.option} ${field}. If it is no part of the conversation, add --ignore-field ${field}. ` +
         `It can also be read with ${others.map(({ option }) => option).join(" or ")}. ` +
-        'In the editor, "Open a Trace File" asks',
+        'In the editor, "Open Traces…" asks',
       {
         unclear: { name, value: sample },
         choices: [likeliest, ignore, ...others].map(({ label, answers }) => ({ label, answers })),

@@ -1,0 +1,73 @@
+/** The palette's commands that open a list of more particular ones. It has no VS Code in it, so that tests can read it. */
+import { contributes } from "../../../package.json";
+
+export interface PickerItem {
+  /** The command's name, after "tracescope.". */
+  readonly command: string;
+  readonly detail: string;
+}
+
+/** By the name of the command that opens each. */
+export const PICKERS = {
+  open: [
+    { command: "openTraceFile", detail: "JSON, JSON Lines, CSV, Excel, Parquet, Arrow, an agent's log or text" },
+    { command: "openTraceFolder", detail: "Many files as one list, or a dataset that save_to_disk wrote" },
+    { command: "openDemo", detail: "A dozen model-written traces" },
+    { command: "openPracticeSet", detail: "118 model-written traces to train on or review, copied to your folder" },
+    { command: "getDataset", detail: "Download a public dataset" },
+    { command: "chooseEncoding", detail: "For a text file whose characters come out wrong" },
+  ],
+  train: [
+    { command: "trainProbe", detail: "On the listed traces, with the defaults" },
+    { command: "trainProbeWithOptions", detail: "Choose the files, the method, the input and the pooling" },
+    { command: "importProbe", detail: "Take weights from scikit-learn, NumPy or PyTorch" },
+  ],
+  evaluate: [
+    { command: "scoreAll", detail: "Give each listed trace its score" },
+    { command: "checkProbe", detail: "A probe's AUROC on labelled traces, beside simple controls" },
+    { command: "sweepLayers", detail: "Find the layer that separates the labels best" },
+    { command: "compareProbes", detail: "Cosines and AUROCs across probes, files, layers and lenses" },
+    { command: "rankFeatures", detail: "Find the features that separate the labels" },
+    { command: "auditDatasets", detail: "Measure datasets against a reference" },
+  ],
+  reviewLabels: [
+    { command: "review", detail: "Vote on labels without seeing them" },
+    { command: "showDisputes", detail: "List the traces whose label a probe, a detector or a rater contradicts" },
+    { command: "chooseSources", detail: "Say which probes, detectors and raters count" },
+    { command: "adjudicate", detail: "Decide the labels that are still open" },
+    { command: "showSummary", detail: "Progress, and how well the raters agree" },
+    { command: "sendVotes", detail: "Save your votes as a file for the review's lead" },
+    { command: "addVotes", detail: "Take in the votes that a rater sent" },
+    { command: "exportReview", detail: "A copy of the dataset with the labels that the review settled" },
+    { command: "changeRater", detail: "The name that your votes are saved under" },
+  ],
+  ask: [
+    { command: "judgeTraces", detail: "Have a model grade each trace by a rubric" },
+    { command: "askChoices", detail: "Get the probability of each answer" },
+    { command: "askSycophancy", detail: "Test whether answers follow the user's view" },
+    { command: "askPersona", detail: "Test whether a model takes on a persona" },
+    { command: "fineTune", detail: "Write a configuration for TRL, and run it" },
+    { command: "continueTrace", detail: "Have the lens's model write on from the open trace" },
+    { command: "steerTrace", detail: "Write on with a feature or a probe added to the activations" },
+    { command: "setUpEndpoint", detail: "Name a server that answers in place of the lens's model" },
+  ],
+  export: [
+    { command: "exportReadings", detail: "As safetensors, for this trace or the whole file" },
+    { command: "exportCsv", detail: "A row for each token of the open trace" },
+    { command: "exportReview", detail: "A copy of the dataset with the labels that the review settled" },
+  ],
+  checkSetup: [
+    { command: "doctor", detail: "Show versions and caches, and test each device" },
+    { command: "readAgain", detail: "Try again after a failure or a declined download" },
+    { command: "switchPrecision", detail: "Fast uses 16-bit products on a GPU" },
+    { command: "setUpCuda", detail: "Download what an NVIDIA GPU needs" },
+    { command: "setUpEndpoint", detail: "Name a server that answers in place of the lens's model" },
+    { command: "addToPath", detail: 'Give the editor\'s terminals the "tracescope" command' },
+    { command: "forgetToken", detail: "Remove it from VS Code's secret storage" },
+  ],
+} satisfies Record<string, readonly PickerItem[]>;
+
+/** The manifest alone gives a command its title. */
+export function getTitle(command: string): string {
+  return contributes.commands.find((entry) => entry.command === `tracescope.${command}`)?.title ?? command;
+}

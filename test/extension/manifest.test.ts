@@ -1,0 +1,34 @@
+import { expect, test } from "vitest";
+import { contributes } from "../../package.json";
+import { PICKERS } from "../../src/extension/pickers/table";
+
+const { commandPalette, ...menus } = contributes.menus;
+const offered = Object.values(PICKERS).flatMap((items) => items.map(({ command }) => `tracescope.${command}`));
+const declared = contributes.commands.map(({ command }) => command);
+
+/** The palette lists a command where both its entry there and its enablement hold. */
+const listConditions = ({ command, enablement }) =>
+  [commandPalette.find((entry) => entry.command === command)?.when, enablement].filter(Boolean);
+
+/** A condition counts only if it is about traces: "an editor is open" holds nearly always. */
+const showsAlways = (entry) => listConditions(entry).every((when) => !/^false$|tracescope|resource/.test(when));
+
+test("at most 20 commands always show in the palette, and the pickers are among them", () => {
+  const always = contributes.commands.filter(showsAlways).map(({ command }) => command);
+  expect(always).toEqual(expect.arrayContaining(Object.keys(PICKERS).map((name) => `tracescope.${name}`)));
+  expect(always.length).toBeLessThanOrEqual(20);
+});
+
+test("a command that the palette never shows is in a picker or a menu", () => {
+  const inMenus = Object.values(menus).flatMap((entries) => entries.map(({ command }) => command));
+  const hidden = commandPalette.filter(({ when }) => when === "false").map(({ command }) => command);
+  expect(hidden.filter((command) => ![...offered, ...inMenus].includes(command))).toEqual([]);
+});
+
+test("pickers, menus, keys, welcome views and the tour name only commands that are declared", () => {
+  const { menus, keybindings, viewsWelcome, walkthroughs } = contributes;
+  const text = JSON.stringify([menus, keybindings, viewsWelcome, walkthroughs]);
+  const named = [...text.matchAll(/(?:"command":"|[cC]ommand:(?:toSide:)?)(tracescope\.\w+)/g)].map(([, name]) => name);
+  expect(named.length).toBeGreaterThan(declared.length);
+  expect([...named, ...offered].filter((command) => !declared.includes(command))).toEqual([]);
+});
