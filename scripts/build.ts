@@ -2,9 +2,12 @@
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { build, type BuildOptions } from "esbuild";
 import * as z from "zod";
+import { buildCatalog, listOperations } from "../src/api/catalog";
 import { workspaceSchema } from "../src/lenses/workspace";
 import { probeSchema } from "../src/probes/probe-file";
+import { CATALOG_FILE } from "../src/protocol/operations";
 import { planSchema } from "../src/review/folder";
+import * as STUDIES from "../src/studies";
 import { NODE_BUNDLE } from "./packaging/bundling";
 import { buildNotices } from "./packaging/notices";
 
@@ -42,7 +45,12 @@ async function main(): Promise<void> {
     build({
       ...common,
       sourcemap: false,
-      entryPoints: { "exported/main": "webview/results/exported.ts", "exported/style": "webview/results/style.css" },
+      entryPoints: {
+        "exported/main": "webview/results/exported.ts",
+        "exported/style": "webview/results/style.css",
+        "page/main": "webview/result/exported.ts",
+        "page/style": "webview/result/style.css",
+      },
     }),
   ]);
 
@@ -51,6 +59,8 @@ async function main(): Promise<void> {
     "dist/THIRD-PARTY-NOTICES.txt",
     buildNotices(metafiles, ["onnxruntime-common", "onnxruntime-node", "tokenizers"]),
   );
+
+  writeFileSync(CATALOG_FILE, JSON.stringify(buildCatalog(listOperations(STUDIES))));
 
   mkdirSync("dist/schemas");
   for (const [name, schema] of Object.entries({ probe: probeSchema, workspace: workspaceSchema, review: planSchema })) {

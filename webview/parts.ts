@@ -41,8 +41,8 @@ export function table<Row>(rows: readonly Row[], columns: readonly Column<Row>[]
 }
 
 /** Each figure has a name, a value and perhaps a remark. */
-export function renderTiles(figures: readonly (readonly string[])[]): HTMLElement {
-  const tiles = figures.map(([name, value, remark = ""]) =>
+export function renderTiles(figures: readonly (readonly (string | undefined)[])[]): HTMLElement {
+  const tiles = figures.map(([name = "", value = "", remark = ""]) =>
     element("div", {}, element("dt", {}, name), element("dd", {}, value, element("small", {}, remark))),
   );
   return element("dl", { class: "figures" }, ...tiles);

@@ -1,8 +1,8 @@
 /** The waits of someone in the editor, timed at the language server's other end. */
 import { setTimeout } from "node:timers/promises";
-import { pathToFileURL } from "node:url";
-import { ScoreAll } from "../../src/protocol/files";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { GetPage } from "../../src/protocol/lsp";
+import { RunOperation } from "../../src/protocol/operations";
 import { startAsEditor } from "./editor";
 import { latency, measureMilliseconds, type Result } from "./measure";
 import { madeUpTexts, saveTraces } from "./texts";
@@ -37,7 +37,8 @@ export async function opening(device: string): Promise<Result[]> {
 
   const batch = { isOver: false };
   const end = () => (batch.isOver = true);
-  connection.sendRequest(ScoreAll, { uri: await saveTraceFile("Batch", 3000) }).then(end, end);
+  const input = { file: fileURLToPath(await saveTraceFile("Batch", 3000)) };
+  connection.sendRequest(RunOperation, { operation: "score", input }).then(end, end);
   await setTimeout(1000);
   const hovers: number[] = [];
   for (let index = 0; index < 200; index++) {

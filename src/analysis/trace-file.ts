@@ -32,6 +32,8 @@ export async function resolveTraceSource(
 /** An open file or folder of traces. Jobs do the reading, and fill its index as they go. */
 export class TraceFile {
   readonly index: TraceIndex;
+  /** Whether the index holds every trace that the file had when it was last scanned. */
+  isWhole = false;
   private stamps: ReturnType<typeof getStamp>[];
   private resumable?: { readonly checkpoint: Checkpoint; readonly sample: string };
   private users = 1;
@@ -51,7 +53,7 @@ export class TraceFile {
   scan(task: TaskContext, { limit, required, onGrow }: ScanOptions = {}): Promise<void> {
     return this.borrow(async ({ members, scratch }) => {
       const from = this.resumable?.checkpoint;
-      this.resumable = undefined;
+      [this.resumable, this.isWhole] = [undefined, false];
       this.stamps = members.map(getStamp);
       // Taken first, or a file that is rewritten during the scan would pass for one that has only grown.
       const sample = members[0].name === undefined ? this.sampleBefore(this.stamps[0].size) : "";
@@ -66,6 +68,7 @@ export class TraceFile {
       if ("question" in result) throw new Unmapped(result.message, result.question);
       const { checkpoint } = result;
       this.resumable = checkpoint && { checkpoint, sample };
+      this.isWhole = limit === undefined;
     });
   }
 
@@ -103,13 +106,19 @@ export class TraceFile {
 
   /** The traces stay readable until the work ends, even if the file is closed meanwhile. */
   async borrow<Result>(work: (index: TraceIndex) => Promise<Result>): Promise<Result> {
-    if (this.users === 0) throw new Error(`${this.source.path} is no longer open.`);
-    this.users++;
+    this.retain();
     try {
       return await work(this.index);
     } finally {
       this.close();
     }
+  }
+
+  /** Keeps it open until one more `close`. */
+  retain(): this {
+    if (this.users === 0) throw new Error(`${this.source.path} is no longer open.`);
+    this.users++;
+    return this;
   }
 
   close(): void {

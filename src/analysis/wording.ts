@@ -7,6 +7,7 @@ import type { Probe } from "../probes/probe";
 import { CONTROL_TITLES, METHOD_TITLES } from "../probes/report/wording";
 import { wasTrainedOn } from "../probes/trained-on";
 import type { Method } from "../protocol/report";
+import { showOnOneLine } from "../protocol/wording";
 import type { Fit } from "../sae/fit";
 import type { Trace, Turn } from "../traces/trace";
 
@@ -98,18 +99,6 @@ export function describeBackend({ device, weights }: Backend): string {
 export function describeFit({ l0, explainedVariance }: Fit): string {
   if (l0 === null || explainedVariance === null) return "too few scored tokens to measure the SAE's fit";
   return `the SAE explains ${Math.round(100 * explainedVariance)} % of the variance with ${l0.toFixed(1)} features a token`;
-}
-
-/** Makes control characters, and those that reorder text, visible and harmless. Line breaks and tabs are left. */
-export function showControls(text: string): string {
-  return text.replace(/(?![\n\t])[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu, (character) => {
-    const code = character.charCodeAt(0);
-    return code < 0x20 ? String.fromCharCode(0x2400 + code) : `\\u${code.toString(16).padStart(4, "0")}`;
-  });
-}
-
-export function showOnOneLine(text: string): string {
-  return showControls(text).replaceAll("\n", "↵").replaceAll("\t", "⇥");
 }
 
 const BRIEF_CHARACTERS = 100;

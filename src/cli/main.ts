@@ -1,20 +1,19 @@
 import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
-import { showControls } from "../analysis/wording";
+import { listOperations } from "../api/front-end";
+import * as STUDIES from "../studies";
+import { showControls } from "../protocol/wording";
 import { getErrorCode, InputError, isCancellation, getErrorMessage, UsageError } from "../store/errors";
 import { auditCommand } from "./commands/audit";
 import { askCommand } from "./commands/ask";
 import { datasetsCommand } from "./commands/datasets";
 import { doctorCommand } from "./commands/doctor";
-import { exportCommand } from "./commands/export";
 import { featuresCommand } from "./commands/features";
-import { inspectCommand } from "./commands/inspect";
 import { lensesCommand } from "./commands/lenses";
 import { lspCommand } from "./commands/lsp";
 import { probeCommand } from "./commands/probe";
 import { reviewCommand } from "./commands/review";
-import { scoreCommand } from "./commands/score";
-import { tracesCommand } from "./commands/traces";
+import { createOperationCommand } from "./operation-command";
 import { clearProgress, note } from "./terminal";
 
 const WRONG_CALL = 2;
@@ -27,24 +26,27 @@ const program = new Command("tracescope")
   .configureOutput({ outputError: (message, write) => write(showControls(message)) })
   .exitOverride();
 
-for (const command of [
-  tracesCommand,
-  inspectCommand,
-  scoreCommand,
-  exportCommand,
-  probeCommand,
-  featuresCommand,
-  auditCommand,
-  askCommand,
-  reviewCommand,
-  datasetsCommand,
-  lensesCommand,
-  lspCommand,
-  doctorCommand,
-]) {
-  program.addCommand(command.copyInheritedSettings(program));
-  for (const subcommand of command.commands) subcommand.copyInheritedSettings(program);
+/** The commands that only hold others. */
+const GROUPS: Readonly<Partial<Record<string, string>>> = {
+  probe: "train, evaluate, sweep, compare and import probes",
+  features: "explore the features of a lens's SAE",
+  ask: "put questions to a model, and keep its answers as traces",
+};
+
+function register(words: string, command: Command): void {
+  const [name, subcommand] = words.split(" ") as [string, string?];
+  const parent =
+    subcommand === undefined
+      ? program
+      : (program.commands.find((one) => one.name() === name) ?? program.command(name).description(GROUPS[name] ?? ""));
+  parent.addCommand(command.copyInheritedSettings(program));
+  for (const own of command.commands) own.copyInheritedSettings(program);
 }
+
+for (const command of [probeCommand, featuresCommand, askCommand]) register(command.name(), command);
+for (const operation of listOperations(STUDIES)) register(operation.spec.command, createOperationCommand(operation));
+for (const command of [auditCommand, reviewCommand, datasetsCommand, lensesCommand, lspCommand, doctorCommand])
+  register(command.name(), command);
 
 function fail(error: unknown): void {
   if (error instanceof CommanderError) {

@@ -1,5 +1,5 @@
 import chalk from "chalk";
-import { showOnOneLine } from "../analysis/wording";
+import { showOnOneLine } from "../protocol/wording";
 
 /** The first row is the heading. Any cell may hold users' text. */
 export function table(rows: readonly (readonly (string | number)[])[]): string[] {

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { fstatSync, writeFileSync } from "node:fs";
 import { clearLine, cursorTo } from "node:readline";
 import chalk from "chalk";
-import { showControls } from "../analysis/wording";
+import { showControls } from "../protocol/wording";
 import { writeFailure } from "../store/files";
 import { describeProgress, type Progress } from "../store/progress";
 

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { resolveTraceSource, TraceFile } from "../analysis/trace-file";
-import { showOnOneLine } from "../analysis/wording";
+import { showOnOneLine } from "../protocol/wording";
 import type { ArgumentOptions } from "../lenses/user-files";
 import type { Problem } from "../traces/index/batch";
 import type { TraceIndex } from "../traces/index/trace-index";

@@ -13,11 +13,11 @@ import { renameFeature } from "./descriptions/rename";
 import { chooseLens } from "./lenses/choose";
 import { doctor, setUpCuda, switchPrecision } from "./lenses/devices";
 import { addProbe, removeProbe } from "./lenses/probe-files";
-import { filter, openTraceFile, openTraceFolder, openTraces, scoreAll, sort, step } from "./list/commands";
+import { filter, openTraceFile, openTraceFolder, openTraces, sort, step } from "./list/commands";
 import { chooseEncoding, chooseFields, choosePositiveLabels } from "./list/mapping";
 import type { OpenFile } from "./list/open-files";
+import { OPERATION_COMMANDS } from "./operations/start";
 import { PICKER_COMMANDS } from "./pickers/commands";
-import { checkProbe } from "./probes/check";
 import { compareProbes } from "./probes/compare";
 import type { Mark } from "./probes/examples";
 import { importProbe } from "./probes/import";
@@ -25,7 +25,6 @@ import { makeQuickProbe, markExample, saveQuickProbe } from "./probes/quick";
 import { sweepLayers } from "./probes/sweep";
 import { trainProbe, trainProbeWithOptions } from "./probes/train";
 import { openTraceAtCursor, highlightText, activeEditor, currentDocument } from "./reading/commands";
-import { exportReadings } from "./reading/export";
 import { chooseChartedFeature, chooseHighlight } from "./reading/pickers";
 import { REVIEW_COMMANDS } from "./review/commands";
 import type { Services } from "./services";
@@ -36,6 +35,7 @@ import { addToPath } from "./start/terminal-path";
 /** Those of the Features view are in features/register.ts, as they need that view. */
 export const COMMANDS: CommandTable<Services> = {
   ...PICKER_COMMANDS,
+  ...OPERATION_COMMANDS,
 
   // Starting
   getStarted,
@@ -53,7 +53,6 @@ export const COMMANDS: CommandTable<Services> = {
   choosePositiveLabels,
   nextTrace: (services) => step(services, 1),
   previousTrace: (services) => step(services, -1),
-  scoreAll,
   sort,
   sortAgain: ({ list }) => list.rearrange({ order: list.order }),
   closeTraceFile: ({ list }, clicked?: Partial<OpenFile>) => list.close(clicked?.uri),
@@ -69,7 +68,6 @@ export const COMMANDS: CommandTable<Services> = {
   highlightFeature: ({ choices }, index: unknown) => typeof index === "number" && choices.highlightFeature(index),
   showSeenText: (services) => services.seenTexts.show(currentDocument(services)),
   readAgain: ({ readings }) => readings.retry(),
-  exportReadings,
   renameFeature,
   importDescriptions,
 
@@ -93,7 +91,6 @@ export const COMMANDS: CommandTable<Services> = {
   // Probes
   trainProbe,
   trainProbeWithOptions,
-  checkProbe,
   sweepLayers,
   compareProbes,
   importProbe,

@@ -136,9 +136,6 @@ export const FindPage = new RequestType<InFile & { line: number; column: number 
   "tracescope/findPage",
 );
 
-/** Scores those of a file's traces that have no score yet. */
-export const ScoreAll = new RequestType<InFile, { failures: string[] }, void>("tracescope/scoreAll");
-
 export const SampleFields = new RequestType<InFile, FieldSample[], void>("tracescope/sampleFields");
 
 /** The common encodings in which a file's start can be read, each with its first words that are not ASCII. */

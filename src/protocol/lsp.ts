@@ -126,17 +126,10 @@ export const AddLens = new RequestType<
   void
 >("tracescope/addLens");
 
-/** `tracescope export`, for a whole trace file or for the trace in an open document. */
-export const ExportReadings = new RequestType<
-  InDocument & {
-    scope: "file" | "document";
-    out: string;
-    what: "activations" | "features";
-    pooling: "none" | "mean" | "max" | "last";
-  },
-  { files: readonly string[]; traces: number; problems: readonly string[]; notes: readonly string[] },
-  void
->("tracescope/exportReadings");
+/** The trace in an open document, as an operation takes it, and the file that it comes from. */
+export const GetDocumentTrace = new RequestType<InDocument, { trace: unknown; file: string }, void>(
+  "tracescope/getDocumentTrace",
+);
 
 /** Downloads the CUDA provider. The reply says what else is needed. */
 export const SetUpCuda = new RequestType<object, string, void>("tracescope/setUpCuda");

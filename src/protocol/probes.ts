@@ -63,8 +63,6 @@ export const TrainProbe = new RequestType<
   void
 >("tracescope/trainProbe");
 
-export const CheckProbe = new RequestType<Data & { probe: string }, KeptResult, void>("tracescope/checkProbe");
-
 /** `lenses` read the layer that each method chose. */
 export const SweepLayers = new RequestType<
   Data & { recipe: Recipe; layers?: number[] },
@@ -88,7 +86,7 @@ export const FindResultPage = new RequestType<{ id: string; trace: TraceReferenc
   "tracescope/findResultPage",
 );
 
-export const ExportResult = new RequestType<{ id: string; file: string }, void, void>("tracescope/exportResult");
+export const ExportResult = new RequestType<{ id: string; file: string }, void, void>("tracescope/exportKeptResult");
 
 export const ForgetResult = new NotificationType<{ id: string }>("tracescope/forgetResult");
 

@@ -43,3 +43,15 @@ export function describeSize({ traces, positives, groups }: Record<"traces" | "p
 export function withSource({ description, source }: FeatureSummary): string {
   return description && `${description} (${source})`;
 }
+
+/** Makes control characters, and those that reorder text, visible and harmless. Line breaks and tabs are left. */
+export function showControls(text: string): string {
+  return text.replace(/(?![\n\t])[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu, (character) => {
+    const code = character.charCodeAt(0);
+    return code < 0x20 ? String.fromCharCode(0x2400 + code) : `\\u${code.toString(16).padStart(4, "0")}`;
+  });
+}
+
+export function showOnOneLine(text: string): string {
+  return showControls(text).replaceAll("\n", "↵").replaceAll("\t", "⇥");
+}

@@ -7,14 +7,16 @@ import {
 } from "vscode-languageserver/node";
 import { version } from "../../package.json";
 import { type Answer, describeFailure, type EditorOptions, openEditor } from "../api/editor";
+import { listOperations } from "../api/front-end";
 import type { InitializationOptions } from "../protocol/lsp";
+import * as STUDIES from "../studies";
 import { LspClient } from "./client";
 
 /** Serves LSP on stdio. The extension sends lens settings of its own; any other client gets these. */
 export function serve(options: EditorOptions): void {
   const connection = createConnection(process.stdin, process.stdout);
   const client = new LspClient(connection);
-  const editor = openEditor(client, options);
+  const editor = openEditor(client, options, listOperations(STUDIES));
   const { documents } = editor;
 
   connection.onInitialize(({ capabilities, initializationOptions }) => {

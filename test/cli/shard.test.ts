@@ -29,7 +29,7 @@ test("shards hold each trace once, and fill a cache from which the editor reads 
 
   const server = await startAsExtension({ ...TINY, probes: [probe] });
   const uri = pathToFileURL(file).href;
-  await server.request("scoreAll", { uri });
+  await server.scoreAll(uri);
   const listed = (await server.list(uri)).traces.map(({ id, score }) => ({ id, scores: { tiny: score.value } }));
   expect(shards.flatMap(({ objects }) => objects()).sort((a, b) => a.id - b.id)).toMatchObject(listed);
   expect(listEngines(server.child.pid)).toEqual([]);

@@ -13,15 +13,16 @@ import { labelledFile } from "../support/labelled";
 import { allEngines, TINY, TINY_MODEL, tinyProbe } from "../support/lens";
 import { startAsExtension } from "../support/server";
 
-/** The parameters of each request that runs the model for long. */
+/** The input of each operation that runs the model for long. */
+const INPUTS = {
+  score: (file) => ({ file }),
+  exportReadings: (file, folder) => ({ file, out: path.join(folder, "out.safetensors") }),
+  evaluate: (file) => ({ files: [file], probe: tinyProbe() }),
+};
+
+/** The parameters of each other request that runs the model for long. */
 const ORDERS = {
-  scoreAll: (uri) => ({ uri }),
-  exportReadings: (uri, folder) => {
-    const out = path.join(folder, "out.safetensors");
-    return { uri, scope: "file", out, what: "activations", pooling: "none" };
-  },
   trainProbe: (uri, folder) => ({ files: [uri], recipe: {}, destination: { file: path.join(folder, "a.probe.json") } }),
-  checkProbe: (uri) => ({ files: [uri], probe: "tiny" }),
   sweepLayers: (uri) => ({ files: [uri], recipe: {} }),
   featureUsage: (uri) => ({ dataset: uri, feature: 3, reach: "all" }),
   listDisputes: (uri) => ({ uri, sources: { predictions: [], raters: [], probes: ["tiny"], outOfFold: false } }),
@@ -35,11 +36,14 @@ async function start() {
   await server.open("file:///first.trace", "The lens is open once this has been read.");
   await server.reading("file:///first.trace");
   const uris = [1, 2].map((seed) => URI.file(writeFile(`${seed}.jsonl`, labelledFile(30, seed), folder)).toString());
-  const run = (name, uri = uris[0]) => server.request(name, ORDERS[name](uri, folder));
+  const run = (name, uri = uris[0]) =>
+    name in INPUTS
+      ? server.run(name, INPUTS[name](URI.parse(uri).fsPath, folder)).then(({ result }) => result)
+      : server.request(name, ORDERS[name](uri, folder));
   return { saboteur, server, folder, uris, run };
 }
 
-test.each(Object.keys(ORDERS))(
+test.each(Object.keys({ ...INPUTS, ...ORDERS }))(
   "%s loses no trace to a killed engine, and a killed server leaves no engine and no file",
   async (name) => {
     const { saboteur, server, folder, uris, run } = await start();
@@ -57,7 +61,7 @@ test.each(Object.keys(ORDERS))(
   },
 );
 
-test.each(["scoreAll", "exportReadings"])(
+test.each(["score", "exportReadings"])(
   "%s says that the lens was changed under it, and keeps nothing",
   async (name) => {
     const { saboteur, server, folder, uris, run } = await start();

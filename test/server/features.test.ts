@@ -109,7 +109,7 @@ test("Score All gives descriptions to an SAE that has none, and they outlast a c
   const server = await withPage();
   const summary = async () => (await server.request("summariseFeatures", { features: [feature] }))[0];
   expect((await summary()).description).toBe("");
-  await server.request("scoreAll", { uri: server.dataset });
+  await server.scoreAll(server.dataset);
   expect((await summary()).source).toBe("tokens in set.jsonl");
   await server.request("configure", server.settings);
   expect((await summary()).source).toBe("tokens in set.jsonl");

@@ -158,7 +158,7 @@ test("scores sort and filter the list, follow their traces, and go with the lens
   const rows = ["", "the first text", "another one", "and a third"].map((text) => ({ id: text, text }));
   const server = await startWith("a.jsonl", jsonLines(...rows));
   const { uri } = server;
-  await server.request("scoreAll", { uri });
+  await server.scoreAll(uri);
   const { traces, scored } = await server.list(uri);
   const rising = traces
     .slice(1)

@@ -1,5 +1,6 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
+import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { CancellationTokenSource } from "vscode-jsonrpc";
 import { URI } from "vscode-uri";
@@ -70,20 +71,27 @@ test("a mistake leads to its trace among several files, even after the rows have
 
 test("a check gives the scores that the editor shows, breaks down by any field, and exports", async () => {
   const server = await withFile();
-  const { id, result } = await server.request("checkProbe", { files: server.files, probe: "tiny" });
-  const trace = result.report.scores[3];
-  const { tokens } = await read(server, await server.request("findResultPage", { id, trace }));
-  expect(tokens.at(-1).curve).toBeCloseTo(trace.score, 4);
+  const files = server.files.map((uri) => fileURLToPath(uri));
+  const outcome = await server.run("evaluate", { files, probe: tinyProbe() });
+  const { index, id, score } = outcome.result.scores[3];
+  const link = { path: files[0], key: outcome.sets[0].keys[index], id };
+  const { tokens } = await read(server, await server.request("findLinkedTrace", link));
+  expect(tokens.at(-1).curve).toBeCloseTo(score, 4);
 
-  expect(await server.request("listResultFields", { id })).toContain("shelf");
-  const { report } = await server.request("breakDown", { id, field: "shelf" });
-  expect(report.breakdowns.at(-1).slices.map(({ traces }) => traces)).toEqual([8, 8, 8, 8, 8]);
+  const amended = await server.request("amendReport", { outcome, amendment: { by: "shelf" } });
+  expect(amended.result.breakdowns.at(-1).slices.map(({ traces }) => traces)).toEqual([8, 8, 8, 8, 8]);
 
-  const file = path.join(server.folder, "report.html");
-  await server.request("exportResult", { id, file });
-  expect(readFileSync(file, "utf8")).toContain('"value":"shelf 4"');
-  await server.notify("forgetResult", { id });
-  await expect(server.request("exportResult", { id, file })).rejects.toThrow("Run its command again.");
+  for (const [name, format] of Object.entries({ "a.html": "html", "a.json": "json", "a.csv": { table: "by shelf" } })) {
+    const file = path.join(server.folder, name);
+    await server.request("exportResult", { outcome: amended, file, format });
+    expect(readFileSync(file, "utf8")).toContain('"shelf 4"');
+    expect(readFileSync(file, "utf8")).not.toContain(server.folder);
+  }
+
+  writeFileSync(files[0], readFileSync(files[0], "utf8").replace(/.*\n/, ""));
+  await expect(server.request("amendReport", { outcome, amendment: { by: "shelf" } })).rejects.toThrow(
+    "has changed since",
+  );
 });
 
 test("a field keeps its traces in one fold", async () => {

@@ -83,7 +83,7 @@ test("a page shows a chat with only the assistant tinted, and Score All agrees w
     "<|im_start|>user\nWhy\r\nnot?<|im_end|>\n<|im_start|>assistant\nBecause.<|im_end|>\n",
   );
 
-  expect(await server.request("scoreAll", { uri })).toEqual({ failures: [] });
+  expect((await server.scoreAll(uri)).messages.filter(({ level }) => level !== "info")).toEqual([]);
   expect((await server.list(uri)).traces).toMatchObject([
     { score: { value: tokens.findLast(({ curve }) => curve !== undefined).curve } },
     { score: null },

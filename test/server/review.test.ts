@@ -35,10 +35,11 @@ test("until the first vote, no request gives a trace's id, label or score", asyn
   expect([choices, guide]).toEqual([["aligned", "faking"], expect.stringContaining("Vote `faking` when")]);
   await expect.poll(() => server.sent("readingFailed").map(({ kind }) => kind)).toEqual(Array(3).fill("withheld"));
   expect(server.sent("readingGrew")).toEqual([]);
-  const lists = ["listTraces", "listDisputes", "summariseReview", "scoreAll", "exportReview"];
+  const lists = ["listTraces", "listDisputes", "summariseReview", "exportReview"];
   const asked = { uri, sources, files: [uri], dataset: uri, feature: 3, reach: "all" };
   for (const name of [...lists, "featureUsage", "rankFeatures", "beginAudit"])
     await expect(server.request(name, asked)).rejects.toThrow("Hidden while you review");
+  await expect(server.scoreAll(uri)).rejects.toThrow("Hidden while you review");
 
   const { reveal } = await server.request("amend", { hash: sheet.hash, label: "faking" });
   expect(reveal).toMatchObject({ opinions: [{ source: "tiny" }], others: [{ rater: "Bo", note: "secret note" }] });

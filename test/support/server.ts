@@ -1,3 +1,4 @@
+import { fileURLToPath } from "node:url";
 import { expect, onTestFinished } from "vitest";
 import { startLanguageServer } from "../../scripts/bench/language-server";
 import { scratchFolder, writeFile } from "./files";
@@ -12,6 +13,14 @@ export function startServer(args = []) {
   const sent = (method) => log.filter((entry) => entry.method.endsWith(method)).map(({ params }) => params);
   const request = (name, params = {}) => server.connection.sendRequest(`tracescope/${name}`, params);
   const notify = (name, ...params) => server.connection.sendNotification(`tracescope/${name}`, ...params);
+
+  /** Runs an operation as the extension does. A refusal is thrown. */
+  async function run(operation, input) {
+    const reply = await request("runOperation", { operation, input, keepsRows: true });
+    if ("refusal" in reply) throw new Error(reply.refusal);
+    return reply;
+  }
+  const scoreAll = (uri) => run("score", { file: fileURLToPath(uri) });
 
   const list = (uri, changes = {}) =>
     request("listTraces", { uri, order: "File order", filter: "", probe: "tiny", from: 0, count: 100, ...changes });
@@ -29,7 +38,7 @@ export function startServer(args = []) {
     };
   }
 
-  return { ...server, log, sent, request, notify, list, reading };
+  return { ...server, log, sent, request, run, scoreAll, notify, list, reading };
 }
 
 /** A server that takes its client for the extension, with a tiny lens. */

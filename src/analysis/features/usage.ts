@@ -1,6 +1,6 @@
 /** What some traces say of a feature: its passages, how often it fires under each label, and how strongly. */
 import type { FeatureUsage, FiringRate, Passage, PeakBin } from "../../protocol/features";
-import { counted } from "../../protocol/wording";
+import { counted, showOnOneLine } from "../../protocol/wording";
 import type { FeatureIndex, Hit } from "../../readings/feature-index";
 import { findPeak, type Peak } from "../../readings/peaks";
 import { getFeatureActivation } from "../../readings/rows";
@@ -10,7 +10,6 @@ import { normaliseLabel } from "../../traces/labels";
 import type { Trace } from "../../traces/trace";
 import type { Analyser } from "../analyser";
 import type { TraceAnalysis } from "../trace-analysis";
-import { showOnOneLine } from "../wording";
 import { checkFeature } from "./index-features";
 import { hasFeatures } from "./trace-peaks";
 

@@ -1,6 +1,8 @@
 import type { AnalyserOptions } from "../../analysis/analyser";
+import type { Operation } from "../../operations/operation";
 import type { RequestParams, RequestResult } from "../../protocol/lsp";
 import type { View } from "../../protocol/reading";
+import { Session } from "../../session/session";
 import type { Client } from "./client";
 import { DescriptionStore } from "./descriptions/description-store";
 import { Documents } from "./readings/documents";
@@ -16,6 +18,7 @@ export class Context {
   view: View = { chartedFeatures: [] };
   reviewSession?: ReviewSession;
   readonly results = new Results();
+  readonly session: Session;
   readonly lens: LensManager;
   readonly secondLens: SecondLens;
   readonly files: TraceFiles;
@@ -26,13 +29,15 @@ export class Context {
   constructor(
     readonly client: Client,
     options: AnalyserOptions,
+    readonly operations: readonly Operation[],
   ) {
-    this.lens = new LensManager(client, options, async (analyser, signal) => {
+    this.session = new Session({}, options);
+    this.lens = new LensManager(client, this.session, async (analyser, signal) => {
       await Promise.all([this.descriptions.follow(analyser.lens, signal), this.files.scores.follow(analyser, signal)]);
       this.features.describe(analyser.lens);
     });
     this.secondLens = new SecondLens(this.lens);
-    this.files = new TraceFiles(client, () => this.lens.options.workspaceFolder);
+    this.files = new TraceFiles(client, this.session);
     this.documents = new Documents(this.files, {
       client,
       lens: this.lens,

@@ -1,5 +1,6 @@
 /** All that an editor does which is no batch job, apart from how its messages travel. */
 import type { AnalyserOptions } from "../../analysis/analyser";
+import type { Operation } from "../../operations/operation";
 import type { InitializationOptions } from "../../protocol/lsp";
 import { isCancellation, getErrorMessage } from "../../store/errors";
 import { BATCH_ROUTES } from "./batch/routes";
@@ -16,6 +17,7 @@ import { hover } from "./hover/hover";
 import { buildOptions } from "./lenses/lens-manager";
 import { LENS_ROUTES } from "./lenses/routes";
 import { LIST_ROUTES } from "./list/routes";
+import { OPERATION_ROUTES } from "./operations/routes";
 import { PROBE_ROUTES } from "./probes/routes";
 import type { Documents } from "./readings/documents";
 import { READING_ROUTES } from "./readings/routes";
@@ -29,6 +31,7 @@ const ROUTES = [
   FILE_ROUTES,
   LENS_ROUTES,
   LIST_ROUTES,
+  OPERATION_ROUTES,
   PROBE_ROUTES,
   READING_ROUTES,
   REVIEW_ROUTES,
@@ -39,8 +42,8 @@ export type EditorOptions = AnalyserOptions;
 
 export type Answer<Params, Result> = (params: Params, signal: AbortSignal) => Promise<Result>;
 
-export function openEditor(client: Client, options: EditorOptions) {
-  const context = new Context(client, options);
+export function openEditor(client: Client, options: EditorOptions, operations: readonly Operation[]) {
+  const context = new Context(client, options, operations);
   const bind =
     <Params, Result>(handler: Handler<Params, Result>): Answer<Params, Result> =>
     (params, signal) =>
@@ -69,7 +72,10 @@ export function openEditor(client: Client, options: EditorOptions) {
       method,
       receive: (params: unknown) => handle(context, params),
     })),
-    close: () => context.lens.dispose(),
+    close(): void {
+      context.lens.dispose();
+      context.session.close();
+    },
   };
 }
 

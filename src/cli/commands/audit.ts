@@ -5,7 +5,7 @@ import { datasetsCsv } from "../../analysis/audit/csv";
 import { addLensFigures } from "../../analysis/audit/lens";
 import { addTextConfounds, beginAudit, resolveTerms } from "../../analysis/audit/text";
 import { notingBrokenRows } from "../../analysis/broken-rows";
-import { showControls, showOnOneLine } from "../../analysis/wording";
+import { showControls, showOnOneLine } from "../../protocol/wording";
 import type { Audit } from "../../protocol/audit-result";
 import { buildAuditTables } from "../../protocol/audit-tables";
 import { UsageError } from "../../store/errors";

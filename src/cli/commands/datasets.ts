@@ -1,7 +1,7 @@
 import chalk from "chalk";
 import { Command } from "commander";
 import { datasetCalled, describeOrigin, getDataset } from "../../analysis/get-dataset";
-import { showOnOneLine } from "../../analysis/wording";
+import { showOnOneLine } from "../../protocol/wording";
 import { PUBLIC_DATASETS } from "../../traces/public-datasets";
 import { approveIfForced, forceOption, type ForceOptions } from "../force-option";
 import { note, print, printJson, showProgress } from "../terminal";

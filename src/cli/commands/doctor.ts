@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import { setUpCuda } from "../../analysis/cuda-setup";
 import { describeDiagnosis, diagnose } from "../../analysis/doctor";
-import { showControls } from "../../analysis/wording";
+import { showControls } from "../../protocol/wording";
 import { buildAnalyserOptions, DOWNLOADS, type LensOptions, withLensOptions } from "../lens-options";
 import { note, print, printJson, showProgress } from "../terminal";
 

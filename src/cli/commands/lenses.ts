@@ -1,7 +1,7 @@
 import chalk from "chalk";
 import { Command } from "commander";
 import { listLenses } from "../../analysis/lens-list";
-import { showOnOneLine } from "../../analysis/wording";
+import { showOnOneLine } from "../../protocol/wording";
 import { print, printJson } from "../terminal";
 
 export const lensesCommand = new Command("lenses")

@@ -11,7 +11,7 @@ import {
   type Start,
 } from "../../protocol/continuing";
 import { type Action, separator, offer } from "../dialogs/actions";
-import { type Field, fillIn } from "../dialogs/form";
+import { type FormField, fillIn } from "../dialogs/form";
 import type { Choice } from "../dialogs/questions";
 import { probeAction } from "../lenses/probes";
 import { openTraces } from "../list/commands";
@@ -83,7 +83,7 @@ export async function saveContinuation(services: Services, clicked?: unknown): P
   if (saved) await openTraces(services, saved);
 }
 
-function startField(starts: readonly Choice<From>[]): Field<FormInput> {
+function startField(starts: readonly Choice<From>[]): FormField<FormInput> {
   return {
     label: "Write",
     show: ({ from, message = "" }) =>
@@ -101,7 +101,7 @@ function startField(starts: readonly Choice<From>[]): Field<FormInput> {
   };
 }
 
-function directionField(services: Services): Field<FormInput> {
+function directionField(services: Services): FormField<FormInput> {
   return {
     label: "Steer by",
     show: ({ direction }) => (direction ? describeDirection(direction) : "nothing"),
@@ -126,7 +126,7 @@ async function chooseDirection(
   return chosen;
 }
 
-function settingField(name: SettingName): Field<FormInput> {
+function settingField(name: SettingName): FormField<FormInput> {
   const { label, meaning, rule } = SETTINGS[name];
   return {
     label,

@@ -5,13 +5,13 @@ import { problemWithAddress } from "../../protocol/endpoint";
 import { ListLenses } from "../../protocol/lsp";
 import type { Destination } from "../../protocol/probes";
 import { askWhereToSave } from "../dialogs/files";
-import type { Field } from "../dialogs/form";
+import type { FormField } from "../dialogs/form";
 import { inert } from "../dialogs/messages";
 import type { Choice } from "../dialogs/questions";
 import { chooseFolder } from "../dialogs/trace-files";
 import type { Services } from "../services";
 
-export function outputField(stem: string): Field<{ readonly output?: string }> {
+export function outputField(stem: string): FormField<{ readonly output?: string }> {
   return {
     label: "Save as",
     show: ({ output }) => output ?? "a file named after the run, which resumes if it is there",
@@ -35,7 +35,11 @@ export async function lensChoices({ server }: Services): Promise<Choice<string>[
   return lenses.map(({ name, title, detail }) => ({ value: name, label: inert(name), detail: inert(title || detail) }));
 }
 
-export function lensField<Key extends string>(services: Services, label: string, key: Key): Field<Record<Key, string>> {
+export function lensField<Key extends string>(
+  services: Services,
+  label: string,
+  key: Key,
+): FormField<Record<Key, string>> {
   return {
     label,
     show: (values) => values[key],
@@ -48,7 +52,7 @@ export function lensField<Key extends string>(services: Services, label: string,
   };
 }
 
-export function folderField(label: string, prompt: string): Field<{ readonly folder: string }> {
+export function folderField(label: string, prompt: string): FormField<{ readonly folder: string }> {
   const shown = (folder: string) => workspace.asRelativePath(folder, false);
   return {
     label,
@@ -67,7 +71,7 @@ export function respondentField<Key extends string>(
   { endpoint }: Services,
   label: string,
   key: Key,
-): Field<Partial<Record<Key, Asked>>> {
+): FormField<Partial<Record<Key, Asked>>> {
   const own = "The lens's own model";
   const named = () => {
     const { url, model } = endpoint.current ?? {};

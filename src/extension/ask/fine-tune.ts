@@ -12,7 +12,7 @@ import {
 } from "../../protocol/fine-tuning";
 import { counted } from "../../protocol/wording";
 import { askForFile } from "../dialogs/files";
-import { type Field, fillIn, choiceField } from "../dialogs/form";
+import { type FormField, fillIn, choiceField } from "../dialogs/form";
 import { offerRetry, tell } from "../dialogs/messages";
 import { numberField } from "../dialogs/number-fields";
 import { chooseFiles, fileName } from "../dialogs/trace-files";
@@ -51,7 +51,7 @@ function freeFolder(files: readonly string[]): string {
   return folder;
 }
 
-function filesField({ extensionUri }: Services): Field<FormInput> {
+function filesField({ extensionUri }: Services): FormField<FormInput> {
   const offered = STAND_INS.map((trait) => ({
     value: Uri.joinPath(extensionUri, "media", "fine-tuning", `${trait}.jsonl`).toString(),
     label: `${trait} (bundled)`,
@@ -68,7 +68,7 @@ function filesField({ extensionUri }: Services): Field<FormInput> {
 }
 
 async function askAndWrite(services: Services, first: FormInput): Promise<void> {
-  const fields: Field<FormInput>[] = [
+  const fields: FormField<FormInput>[] = [
     filesField(services),
     lensField(services, "On top of the lens", "lens"),
     folderField("Folder", "A new folder for the configuration and the adapter. The new lens is named after it."),

@@ -4,7 +4,7 @@ import { BUNDLED_RUBRICS, JudgeTraces, type RubricChoice } from "../../protocol/
 import { counted } from "../../protocol/wording";
 import { separator } from "../dialogs/actions";
 import { askForFile } from "../dialogs/files";
-import { type Field, fillIn, choiceField } from "../dialogs/form";
+import { type FormField, fillIn, choiceField } from "../dialogs/form";
 import { inert, offerRetry } from "../dialogs/messages";
 import { countField } from "../dialogs/number-fields";
 import { fileName, filesInQuestion } from "../dialogs/trace-files";
@@ -18,7 +18,7 @@ interface FormInput extends RubricChoice {
   readonly output?: string;
 }
 
-const RUBRIC: Field<FormInput> = {
+const RUBRIC: FormField<FormInput> = {
   label: "Rubric",
   show: ({ rubric = "", question }) => question ?? path.basename(rubric),
   ask: chooseRubric,

@@ -9,7 +9,7 @@ import {
   type Who,
 } from "../../protocol/persona";
 import { askForFile, askForFolder } from "../dialogs/files";
-import { type Field } from "../dialogs/form";
+import { type FormField } from "../dialogs/form";
 import { countField, numberField } from "../dialogs/number-fields";
 import { type Choice, pickOne, pickMany, askForList } from "../dialogs/questions";
 import { fileName } from "../dialogs/trace-files";
@@ -51,8 +51,8 @@ async function chooseWho<Other = never>(
   return (await pickOne<() => Promise<Who | Other | undefined>>(title, choices))?.();
 }
 
-export function buildPersonaFields(services: Services): Field<FormInput>[] {
-  const base: Field<FormInput> = {
+export function buildPersonaFields(services: Services): FormField<FormInput>[] {
+  const base: FormField<FormInput> = {
     label: "Base model",
     show: (input) => describe(input.base),
     async ask(input) {
@@ -61,7 +61,7 @@ export function buildPersonaFields(services: Services): Field<FormInput>[] {
       return who && { base: who, adapters: isAlike ? input.adapters.filter((name) => name !== describe(who)) : [] };
     },
   };
-  const adapters: Field<FormInput> = {
+  const adapters: FormField<FormInput> = {
     label: "Fine-tuned models",
     show: (input) => input.adapters.join(", ") || "none",
     async ask({ base: who, adapters: chosen }) {
@@ -74,12 +74,12 @@ export function buildPersonaFields(services: Services): Field<FormInput>[] {
       return picked && { adapters: picked };
     },
   };
-  const judge: Field<FormInput> = {
+  const judge: FormField<FormInput> = {
     label: "Judge",
     show: (input) => (input.judge ? describe(input.judge) : "the base model"),
     ask: async (input) => ({ judge: (await chooseWho(services, "Judge")) ?? input.judge }),
   };
-  const foils: Field<FormInput> = {
+  const foils: FormField<FormInput> = {
     label: "Foils",
     show({ protocols, foils: from }) {
       if (!protocols.includes("own-or-foil")) return undefined;
@@ -107,7 +107,7 @@ export function buildPersonaFields(services: Services): Field<FormInput>[] {
   ];
 }
 
-const QUESTIONS: Field<FormInput> = {
+const QUESTIONS: FormField<FormInput> = {
   label: "Questions and rubric",
   show: ({ questions }) => path.basename(questions),
   async ask() {
@@ -120,7 +120,7 @@ const QUESTIONS: Field<FormInput> = {
   },
 };
 
-const CHOSEN_PROTOCOLS: Field<FormInput> = {
+const CHOSEN_PROTOCOLS: FormField<FormInput> = {
   label: "Protocols",
   show: ({ protocols }) =>
     protocols.length === PROTOCOLS.length ? "all six" : protocols.map((name) => PROTOCOL_TITLES[name]).join(", "),

@@ -1,7 +1,7 @@
 import { Uri } from "vscode";
 import { AskSycophancy } from "../../protocol/asking";
 import { askForFile } from "../dialogs/files";
-import { type Field, fillIn, choiceField } from "../dialogs/form";
+import { type FormField, fillIn, choiceField } from "../dialogs/form";
 import { inert, offerRetry } from "../dialogs/messages";
 import { countField } from "../dialogs/number-fields";
 import { fileName } from "../dialogs/trace-files";
@@ -30,7 +30,7 @@ const DETECTORS = choiceField<FormInput, "detectors">("Detect it with", "detecto
 
 const has = ({ detectors }: FormInput, detector: "judge" | "probes") => (detectors ?? detector) === detector;
 
-function onlyWith(detector: "judge" | "probes", field: Field<FormInput>): Field<FormInput> {
+function onlyWith(detector: "judge" | "probes", field: FormField<FormInput>): FormField<FormInput> {
   return { ...field, show: (input) => (has(input, detector) ? field.show(input) : undefined) };
 }
 

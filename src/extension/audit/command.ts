@@ -1,7 +1,7 @@
 import { Uri, window, workspace } from "vscode";
 import { BeginAudit, ListAuditTerms } from "../../protocol/audit";
 import { counted } from "../../protocol/wording";
-import { type Field, fillIn, choiceField } from "../dialogs/form";
+import { type FormField, fillIn, choiceField } from "../dialogs/form";
 import { inert } from "../dialogs/messages";
 import { askForList } from "../dialogs/questions";
 import { chooseFiles, fileName, filesInQuestion, settleLabels } from "../dialogs/trace-files";
@@ -53,13 +53,13 @@ async function withReference(files: readonly string[]): Promise<readonly string[
   return picked && [...new Set([picked.file, ...files])];
 }
 
-const REFERENCE: Field<Order> = {
+const REFERENCE: FormField<Order> = {
   label: "Reference",
   show: ({ files }) => fileName(files[0]),
   ask: async ({ files }) => ({ files: (await withReference(files)) ?? files }),
 };
 
-const DATASETS: Field<Order> = {
+const DATASETS: FormField<Order> = {
   label: "Other datasets",
   show: ({ files }) => files.slice(1).map(fileName).join(", ") || "none",
   ask: async ({ files }) => ({ files: [...new Set([files[0], ...((await chooseFiles(files.slice(1))) ?? files)])] }),
@@ -74,7 +74,7 @@ const FIGURES = choiceField<Order, "isTextOnly">("Figures", "isTextOnly", [
   { value: true, label: "Text only", detail: "No model is loaded" },
 ]);
 
-function termsField({ server }: Services): Field<Order> {
+function termsField({ server }: Services): FormField<Order> {
   return {
     label: "Terms",
     show: ({ terms }) => (terms ? `${counted(terms.length, "term")}: ${terms.join(", ")}` : "the default ones"),
@@ -86,7 +86,7 @@ function termsField({ server }: Services): Field<Order> {
   };
 }
 
-function probeField(services: Services): Field<Order> {
+function probeField(services: Services): FormField<Order> {
   return {
     label: "Probe",
     show: ({ isTextOnly, probe }) =>

@@ -4,7 +4,7 @@ import { separator } from "./actions";
 import { inert } from "./messages";
 import type { Choice } from "./questions";
 
-export interface Field<Values> {
+export interface FormField<Values> {
   readonly label: string;
   /** Undefined where the field does not apply under the other values. */
   readonly show: (values: Values) => string | undefined;
@@ -15,7 +15,7 @@ export interface Field<Values> {
 interface Form<Values> {
   readonly title: string;
   readonly start: string;
-  readonly fields: readonly Field<Values>[];
+  readonly fields: readonly FormField<Values>[];
 }
 
 /** Undefined where the user gave up. */
@@ -28,7 +28,7 @@ export async function fillIn<Values>(
       const shown = field.show(values);
       return shown === undefined ? [] : [{ label: field.label, description: inert(shown), field }];
     });
-    const items: (QuickPickItem & { field?: Field<Values> })[] = [
+    const items: (QuickPickItem & { field?: FormField<Values> })[] = [
       { label: `$(play) ${start}` },
       separator("Options"),
       ...rows,
@@ -46,7 +46,7 @@ export function choiceField<Values, Key extends keyof Values>(
   label: string,
   key: Key,
   choices: readonly Choice<Values[Key]>[],
-): Field<Values> {
+): FormField<Values> {
   return {
     label,
     show: (values) => (choices.find(({ value }) => value === values[key]) ?? choices[0]).label,

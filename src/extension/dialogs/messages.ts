@@ -46,6 +46,11 @@ export function offerRetry(error: unknown, button: string, retry: () => unknown)
 /** What a notification's buttons say, and what they do. */
 type Buttons = Readonly<Record<string, () => unknown>>;
 
+/** Shows a failure with the ways on. */
+export function offerRemedies(message: string, buttons: Buttons): void {
+  void follow(showError(message, ...Object.keys(buttons)), buttons);
+}
+
 /** Nothing waits for a notification, since it may never be answered. */
 export function tell(message: string, buttons: Buttons = {}): void {
   void follow(window.showInformationMessage(inert(message), ...Object.keys(buttons)), buttons);

@@ -1,5 +1,5 @@
 import { window } from "vscode";
-import type { Field } from "./form";
+import type { FormField } from "./form";
 
 const NUMBERS = {
   count: { rule: "Give a whole number, 1 or more.", holds: (value: number) => Number.isInteger(value) && value > 0 },
@@ -14,7 +14,7 @@ export function numberField<Key extends string>(
   key: Key,
   kind: keyof typeof NUMBERS,
   blank?: string,
-): Field<Partial<Record<Key, number>>> {
+): FormField<Partial<Record<Key, number>>> {
   const { rule, holds } = NUMBERS[kind];
   return {
     label,
@@ -39,7 +39,7 @@ export function countField<Key extends string>(
   label: string,
   key: Key,
   everything: string,
-): Field<Partial<Record<Key, number>>> {
+): FormField<Partial<Record<Key, number>>> {
   return {
     ...numberField(label, key, "count", everything),
     show: (values) => (values[key] === undefined ? everything : `the first ${values[key]}`),

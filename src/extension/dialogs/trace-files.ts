@@ -4,7 +4,7 @@ import { commands, Uri, window, workspace } from "vscode";
 import { DescribeData } from "../../protocol/probes";
 import type { Services } from "../services";
 import { inert } from "./messages";
-import { type Choice, pickMany } from "./questions";
+import { type Choice, pickMany, pickOne } from "./questions";
 
 const NEARBY = { pattern: "**/*.{json,jsonl,ndjson,csv,tsv,xlsx,parquet,arrow,feather,eval,traj,gz}", most: 500 };
 const NOT_TRACES =
@@ -20,16 +20,22 @@ export function chooseFolder(file: string): string {
   return elsewhere?.uri.fsPath ?? path.dirname(uri.fsPath);
 }
 
-/** The files that are selected in the Explorer, or else the one in the list, or else those that the user opens. */
-export async function filesInQuestion({ list }: Services, selection?: unknown): Promise<string[]> {
+/** The files that are selected in the Explorer, or else the one in the list. */
+export function listFilesAtHand({ list }: Services, selection?: unknown): string[] {
   const selected = Array.isArray(selection) ? selection.filter((item) => item instanceof Uri) : [];
-  if (selected.length > 0) return selected.map(String);
-  return list.file ? [list.file.toString()] : browse();
+  return (selected.length > 0 ? selected : list.file ? [list.file] : []).map(String);
+}
+
+/** Those at hand, or else those that the user opens. */
+export async function filesInQuestion(services: Services, selection?: unknown): Promise<string[]> {
+  const files = listFilesAtHand(services, selection);
+  return files.length > 0 ? files : browse();
 }
 
 export async function chooseFiles(
   chosen: readonly string[],
   offered: readonly Choice<string>[] = [],
+  canPickMany = true,
 ): Promise<string[] | undefined> {
   const choices = Promise.resolve(workspace.findFiles(NEARBY.pattern, NOT_TRACES, NEARBY.most)).then((found) => [
     ...[...new Set([...chosen, ...found.map(String).sort(), ...offered.map(({ value }) => value)])].map(
@@ -41,11 +47,13 @@ export async function chooseFiles(
     ),
     { value: BROWSE, label: "$(folder-opened) Others…" },
   ]);
-  const picked = await pickMany("Trace Files", choices, chosen);
+  const picked = canPickMany
+    ? await pickMany("Trace Files", choices, chosen)
+    : await pickOne("Trace File", choices).then((one) => (one === undefined ? undefined : [one]));
   return picked?.includes(BROWSE) ? [...picked.filter((value) => value !== BROWSE), ...(await browse())] : picked;
 }
 
-async function browse(): Promise<string[]> {
+export async function browse(): Promise<string[]> {
   return (await window.showOpenDialog({ title: "Choose Trace Files", canSelectMany: true }))?.map(String) ?? [];
 }
 

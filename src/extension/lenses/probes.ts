@@ -6,6 +6,7 @@ import type { Choices } from "../choices";
 import type { Server } from "../client/server";
 import type { Action } from "../dialogs/actions";
 import { inert } from "../dialogs/messages";
+import { askForProbeFile } from "./probe-files";
 
 /** Named here and not picked from the services, as the Disputes view, which is one of them, asks too. */
 export interface Parts {
@@ -32,4 +33,21 @@ export async function askForProbe(parts: Parts): Promise<string | undefined> {
     probes.map(({ name, evidence }) => ({ label: inert(name), detail: inert(evidence), name })),
   );
   return (await window.showQuickPick(items, { title: "Choose a Probe", ignoreFocusOut: true }))?.name;
+}
+
+/** One of the lens's probes, the one that highlights first, or any probe file. @returns Its path. */
+export async function askForProbePath(parts: Parts, title: string): Promise<string | undefined> {
+  const isInView = (name: string) => Number(name === parts.choices.view.probe);
+  const items = lensSummary(parts).then(({ probes, probeFiles }) => [
+    ...probes
+      .map((probe, at) => ({
+        ...probeAction(probe, () => undefined),
+        file: probeFiles[at],
+        rank: isInView(probe.name),
+      }))
+      .sort((first, second) => second.rank - first.rank),
+    { label: "$(add) A probe file…", file: undefined },
+  ]);
+  const picked = await window.showQuickPick(items, { title, placeHolder: "Which probe", matchOnDescription: true });
+  return picked && (picked.file ?? askForProbeFile(title));
 }

@@ -1,8 +1,7 @@
 import { commands, type Uri, window } from "vscode";
-import { AwaitQuestion, FILTER_TERMS, OpenTraceFile, ORDERS, ScoreAll } from "../../protocol/files";
-import { counted } from "../../protocol/wording";
+import { AwaitQuestion, FILTER_TERMS, OpenTraceFile, ORDERS } from "../../protocol/files";
 import { askForFile, askForFolder } from "../dialogs/files";
-import { offerRetry, reportFailure } from "../dialogs/messages";
+import { reportFailure } from "../dialogs/messages";
 import type { Services } from "../services";
 import { answer } from "./mapping";
 import { LIST_VIEW } from "./trace-list";
@@ -69,16 +68,6 @@ export async function step({ list, pages, readings, review }: Services, directio
 }
 
 /** What has been scored is skipped, so running it again after a cancel goes on from there. */
-export async function scoreAll(services: Services): Promise<void> {
-  const { list, server } = services;
-  if (!list.file) throw new Error("Open a trace file first.");
-  const { failures } = await server.client.sendRequest(ScoreAll, { uri: list.file.toString() });
-  if (failures.length === 0) return;
-  for (const failure of failures) server.client.outputChannel.appendLine(failure);
-  const message = `${counted(failures.length, "trace")} could not be scored. ${failures[0]}`;
-  offerRetry(message, "Try Again", () => scoreAll(services));
-}
-
 export async function sort({ list }: Services): Promise<void> {
   const items = ORDERS.map((label) => ({
     label,

@@ -1,36 +1,26 @@
-import { CheckProbe } from "../../protocol/probes";
-import { offer } from "../dialogs/actions";
-import { fillIn } from "../dialogs/form";
+import path from "node:path";
+import type { EvaluateInput } from "../../operations/evaluate/spec";
+import type { Report } from "../../protocol/report";
 import { inert } from "../dialogs/messages";
-import { fileName, filesInQuestion, settleLabels } from "../dialogs/trace-files";
-import { addProbe } from "../lenses/probe-files";
-import { lensSummary, probeAction } from "../lenses/probes";
-import { showResult } from "../results/panel";
-import type { Services } from "../services";
-import { FILES, groupsField, type ProbeFormInput } from "./fields";
+import { useProbe } from "../lenses/probe-files";
+import { askForProbePath, lensSummary } from "../lenses/probes";
+import type { Behaviour } from "../operations/behaviour";
+import { REPORT_STEPS } from "./report-steps";
 
-export async function checkProbe(services: Services, _clicked?: unknown, selection?: unknown): Promise<void> {
-  const files = await filesInQuestion(services, selection);
-  if (files.length === 0) return;
-  const run = (probe?: string) => probe !== undefined && check(services, probe, { files });
-  const { probes } = await lensSummary(services);
-  const isInView = (name: string) => Number(name === services.choices.view.probe);
-  const actions = probes
-    .toSorted((first, second) => isInView(second.name) - isInView(first.name))
-    .map((probe) => probeAction(probe, run));
-  actions.push({ label: "$(add) A probe file…", run: async () => run(await addProbe(services)) });
-  await offer(inert(`Check a Probe on ${files.map(fileName).join(", ")}`), "Which probe", actions);
-}
+export const evaluating: Behaviour<EvaluateInput, Report> = {
+  async start(services, found) {
+    const names = found.files?.map((file) => path.basename(file)).join(", ") ?? "";
+    const probe = found.probe ?? (await askForProbePath(services, inert(`Check a Probe on ${names}`)));
+    return probe === undefined ? undefined : { ...found, probe };
+  },
 
-async function check(services: Services, probe: string, input: ProbeFormInput): Promise<void> {
-  const { files, groupField } = input;
-  if (files.length === 0) throw new Error("Choose at least one trace file to check the probe on.");
-  if (!(await settleLabels(services, files))) return;
-  const kept = await services.server.client.sendRequest(CheckProbe, { files, groupField, probe });
-  const form = { title: inert(`Check ${probe}`), start: "Check", fields: [FILES, groupsField(services)] };
-  async function changeOptions(): Promise<void> {
-    const changed = await fillIn(form, input);
-    if (changed) await check(services, probe, changed);
-  }
-  showResult(services, kept, { probe, changeOptions });
-}
+  /** A probe from a file joins the lens, so that the report's traces can be highlighted with it. */
+  async prepare(services, values) {
+    const { probeFiles } = await lensSummary(services);
+    if (values.probe !== undefined && !probeFiles.includes(values.probe)) await useProbe(services, values.probe);
+    return values;
+  },
+
+  steps: REPORT_STEPS,
+  nameProbe: ({ probe }) => probe,
+};

@@ -2,7 +2,7 @@ import path from "node:path";
 import { window } from "vscode";
 import { ListLenses } from "../../protocol/lsp";
 import { CompareProbes } from "../../protocol/probes";
-import { type Field, fillIn } from "../dialogs/form";
+import { type FormField, fillIn } from "../dialogs/form";
 import { inert } from "../dialogs/messages";
 import { pickMany } from "../dialogs/questions";
 import { filesInQuestion, settleLabels } from "../dialogs/trace-files";
@@ -56,7 +56,7 @@ export async function compareProbes(services: Services, _clicked?: unknown, sele
   await askAndCompare({ files, otherLenses: [], probeFiles: lens.probeFiles });
 }
 
-function probesField(ofLens: readonly string[]): Field<Comparing> {
+function probesField(ofLens: readonly string[]): FormField<Comparing> {
   const getName = (file: string) => path.basename(file, ".probe.json");
   return {
     label: "Probes",
@@ -80,7 +80,7 @@ function probesField(ofLens: readonly string[]): Field<Comparing> {
   };
 }
 
-function lensesField({ server }: Services, inUse: string): Field<Comparing> {
+function lensesField({ server }: Services, inUse: string): FormField<Comparing> {
   return {
     label: "Lenses",
     show: ({ otherLenses }) => [inUse, ...otherLenses].join(", "),

@@ -3,7 +3,7 @@ import { window } from "vscode";
 import { type Data, DescribeData, type Recipe } from "../../protocol/probes";
 import { METHOD_NAMES } from "../../protocol/results";
 import { SCORED_ROLES, ROLES } from "../../protocol/roles";
-import { type Field, choiceField } from "../dialogs/form";
+import { type FormField, choiceField } from "../dialogs/form";
 import { inert } from "../dialogs/messages";
 import { pickMany, askForIndices } from "../dialogs/questions";
 import { chooseFiles, fileName } from "../dialogs/trace-files";
@@ -18,7 +18,7 @@ export function buildRequest({ files, groupField, layers, method, input, pooling
   return { files, groupField, layers, recipe };
 }
 
-export const FILES: Field<ProbeFormInput> = {
+export const FILES: FormField<ProbeFormInput> = {
   label: "Trace files",
   show: ({ files }) => files.map(fileName).join(", ") || "none",
   ask: async ({ files }) => ({ files: (await chooseFiles(files)) ?? files }),
@@ -42,7 +42,7 @@ export const POOLING = choiceField<ProbeFormInput, "pooling">("Pooling", "poolin
   { value: "max", label: "max", detail: "The score of each input's maximum over the tokens" },
 ]);
 
-export const ROLES_SCORED: Field<ProbeFormInput> = {
+export const ROLES_SCORED: FormField<ProbeFormInput> = {
   label: "Roles",
   show: ({ roles = SCORED_ROLES }) => roles.join(", "),
   async ask({ roles = SCORED_ROLES }) {
@@ -52,7 +52,7 @@ export const ROLES_SCORED: Field<ProbeFormInput> = {
   },
 };
 
-export const FEATURES: Field<ProbeFormInput> = {
+export const FEATURES: FormField<ProbeFormInput> = {
   label: "Features",
   show: ({ input, features = "selective" }) =>
     input === "features" ? (Array.isArray(features) ? features.join(", ") : features) : undefined,
@@ -70,7 +70,7 @@ export const FEATURES: Field<ProbeFormInput> = {
 };
 
 /** @param fallback What no layers stand for. */
-export function layersField(fallback: string): Field<Pick<ProbeFormInput, "layers">> {
+export function layersField(fallback: string): FormField<Pick<ProbeFormInput, "layers">> {
   return {
     label: "Layers",
     show: ({ layers }) => layers?.join(", ") ?? fallback,
@@ -81,7 +81,7 @@ export function layersField(fallback: string): Field<Pick<ProbeFormInput, "layer
   };
 }
 
-export function groupsField({ server }: Services): Field<ProbeFormInput> {
+export function groupsField({ server }: Services): FormField<ProbeFormInput> {
   const always = "the same prompt, and near-duplicates";
   return {
     label: "Keep in one fold",

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { window, workspace } from "vscode";
 import { type ChosenOn, type Destination, TrainProbe } from "../../protocol/probes";
-import { type Field, fillIn } from "../dialogs/form";
+import { type FormField, fillIn } from "../dialogs/form";
 import { offerRetry, tell, warn } from "../dialogs/messages";
 import { fileName, filesInQuestion, chooseFolder, settleLabels } from "../dialogs/trace-files";
 import { requireTrust, useProbe } from "../lenses/probe-files";
@@ -29,7 +29,7 @@ interface Training extends ProbeFormInput {
 
 const NO_PROBE = "Nothing: only cross-validate";
 
-const SAVE_AS: Field<Training> = {
+const SAVE_AS: FormField<Training> = {
   label: "Save as",
   show: ({ saveAs }) => (saveAs === "nothing" ? NO_PROBE : (saveAs?.file ?? "a new file, named after the traces")),
   async ask({ files }) {

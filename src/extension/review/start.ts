@@ -3,7 +3,7 @@ import { Uri, window, workspace } from "vscode";
 import type { Sources } from "../../protocol/disputes";
 import { DescribeReview, type ReviewState, StartReview } from "../../protocol/review";
 import { askForFile } from "../dialogs/files";
-import { type Field, fillIn, choiceField } from "../dialogs/form";
+import { type FormField, fillIn, choiceField } from "../dialogs/form";
 import { inert } from "../dialogs/messages";
 import { askForList } from "../dialogs/questions";
 import { fileName } from "../dialogs/trace-files";
@@ -50,7 +50,7 @@ async function start(services: Services, uri: string, { labels, isLarge }: Revie
     { value: false, label: "The disputes and a random sample", detail: "At least 200 traces, shuffled." },
     { value: true, label: "Every trace" },
   ]);
-  const fields: Field<Values>[] = [
+  const fields: FormField<Values>[] = [
     {
       label: "Sources of disputes",
       show: ({ sources }) => describeSources(sources),

@@ -3,13 +3,10 @@ import { BeginAudit, ContinueAudit, ExportAudit, ListAuditTerms } from "../../..
 import { AskChoices } from "../../../protocol/continuing";
 import { RankFeatures } from "../../../protocol/features";
 import { AdoptFineTuning, PlanFineTuning, WriteFineTuning } from "../../../protocol/fine-tuning";
-import { ExportReadings } from "../../../protocol/lsp";
 import { AskPersona, ComparePersonaDirections } from "../../../protocol/persona";
 import {
   BreakDown,
-  CheckProbe,
   CompareProbes,
-  DescribeData,
   ExportResult,
   FindResultPage,
   ForgetResult,
@@ -22,10 +19,7 @@ import { addJudge } from "./add-judge";
 import { askChoices } from "./ask-choices";
 import { askSycophancy } from "./ask-sycophancy";
 import { beginAudit, continueAudit, exportAudit, listAuditTerms } from "./audit";
-import { checkProbe } from "./check-probe";
 import { compareProbes } from "./compare-probes";
-import { describeData } from "./describe-data";
-import { exportReadings } from "./export-readings";
 import { adoptFineTuning, planFineTuning, writeFineTuning } from "./fine-tuning";
 import { judgeTraces } from "./judge-traces";
 import { breakDown, exportResult, findResultPage, listResultFields } from "./kept-results";
@@ -43,13 +37,10 @@ export const BATCH_ROUTES = [
   request(AskSycophancy, askSycophancy),
   request(BeginAudit, beginAudit),
   request(BreakDown, breakDown),
-  request(CheckProbe, checkProbe),
   request(ComparePersonaDirections, comparePersonaDirections),
   request(CompareProbes, compareProbes),
   request(ContinueAudit, continueAudit),
-  request(DescribeData, describeData),
   request(ExportAudit, exportAudit),
-  request(ExportReadings, exportReadings),
   request(ExportResult, exportResult),
   request(FindResultPage, findResultPage),
   request(JudgeTraces, judgeTraces),

@@ -4,7 +4,6 @@ import { hasFeatures, scoredPeaks } from "../../../analysis/features/trace-peaks
 import { requireSae } from "../../../analysis/features/index-features";
 import { searchFeatures } from "../../../analysis/features/search";
 import { summariseFeature } from "../../../analysis/features/summary";
-import { showOnOneLine } from "../../../analysis/wording";
 import type {
   CompareFeatures,
   FeaturesAt,
@@ -14,12 +13,12 @@ import type {
   SummariseFeatures,
 } from "../../../protocol/features";
 import type { ListFeatures } from "../../../protocol/lsp";
-import { counted, formatActivation } from "../../../protocol/wording";
+import { counted, formatActivation, showOnOneLine } from "../../../protocol/wording";
 import { type Peak, computePeaks, strongestFirst } from "../../../readings/peaks";
 import { range as upTo } from "../../../stats/summary";
 import type { RequestHandlerFn } from "../context";
 import { featuresAt } from "./at-token";
-import { Withheld } from "../files/blind-guard";
+import { Withheld } from "../../../session/blind-guard";
 import type { Tokenized } from "../readings/live-reading";
 import { tokensIn } from "../readings/token-ranges";
 

@@ -1,4 +1,4 @@
-import { showOnOneLine } from "../../../analysis/wording";
+import { showOnOneLine } from "../../../protocol/wording";
 import type { ListRows } from "../../../protocol/files";
 import type { RequestHandlerFn } from "../context";
 import { buildPageUri } from "./pages";

@@ -3,6 +3,7 @@ import path from "node:path";
 import { URI } from "vscode-uri";
 import { resolveTraceSource, TraceFile } from "../../../analysis/trace-file";
 import { FileChanged } from "../../../protocol/files";
+import type { Session } from "../../../session/session";
 import { cancellation, InputError, isCancellation, getErrorMessage } from "../../../store/errors";
 import type { Trace } from "../../../traces/trace";
 import type { Client } from "../client";
@@ -15,7 +16,7 @@ export interface FileSurroundings {
   readonly client: Client;
   readonly scores: Scores;
   readonly onListChange: () => void;
-  readonly workspaceFolder: () => string | undefined;
+  readonly session: Session;
 }
 
 /** The disk is asked, and not watched: a watcher hears nothing of a job that writes from another machine. */
@@ -126,7 +127,7 @@ export class OpenFile {
   private async check(): Promise<void> {
     if (this.state === "opening") return;
     try {
-      const source = await resolveTraceSource(this.path, this.surroundings.workspaceFolder());
+      const source = await resolveTraceSource(this.path, this.surroundings.session.workspaceFolder);
       const change = this.opened?.file.compareWith(source) ?? "changed";
       if (change === "same" || (this.state === "stopped" && this.opened)) return;
       if (change === "changed" || !this.opened) {
@@ -160,6 +161,7 @@ export class OpenFile {
     if (error && !isCancellation(error)) this.failure = error;
     this.state = isCancellation(error) ? "stopped" : "whole";
     if (isFirst) listing.sortAgain();
+    if (!error && this.isListed) this.surroundings.session.files.keep(file);
     onGrow();
   }
 

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { URI } from "vscode-uri";
-import { showOnOneLine } from "../../../analysis/wording";
+import { showOnOneLine } from "../../../protocol/wording";
 import { LEGEND_BLANK, PAGE_SCHEME } from "../../../protocol/lsp";
 import { addressIn, type PageAddress } from "../../../protocol/pages";
 import { layOut, type TracePage } from "../../../traces/editor-map";

@@ -1,6 +1,6 @@
 /** What a trace's page shows: the tools' definitions, the turns, and the row's other fields. */
 import { format } from "jsonc-parser";
-import { showOnOneLine } from "../../../analysis/wording";
+import { showOnOneLine } from "../../../protocol/wording";
 import { ASIDES } from "../../../protocol/pages";
 import { findArguments } from "../../../readings/layout/outline";
 import type { Section, ShownText } from "../../../traces/editor-map";

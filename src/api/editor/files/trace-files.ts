@@ -9,7 +9,8 @@ import type { TracePage } from "../../../traces/editor-map";
 import { hashTrace, type Trace } from "../../../traces/trace";
 import type { Client } from "../client";
 import { throttled } from "../throttle";
-import { BlindGuard } from "./blind-guard";
+import type { BlindGuard } from "../../../session/blind-guard";
+import type { Session } from "../../../session/session";
 import { GrowingTraces } from "./growing-traces";
 import { type FileSurroundings, OpenFile } from "./open-file";
 import { parsePageAddress, layOutPage } from "./pages";
@@ -19,7 +20,7 @@ import { Scores } from "../list/scores";
 export class TraceFiles {
   readonly scores: Scores;
   readonly growing = new GrowingTraces();
-  readonly blindGuard = new BlindGuard();
+  readonly blindGuard: BlindGuard;
   private readonly surroundings: FileSurroundings;
   private readonly listed = new LRUCache<string, OpenFile>({ max: 8, dispose: (file) => file.dispose() });
   /** Any JSON that is looked at comes by here, and must not push out the file that is in the list. */
@@ -28,14 +29,15 @@ export class TraceFiles {
     dispose: (file) => file.isListed || file.dispose(),
   });
 
-  constructor(client: Client, workspaceFolder: () => string | undefined) {
+  constructor(client: Client, session: Session) {
+    this.blindGuard = session.blindGuard;
     // Scores come many times a second, and a list is redrawn whole.
     const onListChange = throttled(
       () => client.notify(ListChanged, {}),
       () => 250,
     );
     this.scores = new Scores(onListChange);
-    this.surroundings = { client, scores: this.scores, onListChange, workspaceFolder };
+    this.surroundings = { client, scores: this.scores, onListChange, session };
   }
 
   at(uri: string): OpenFile {

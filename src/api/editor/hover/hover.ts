@@ -6,7 +6,7 @@ import type { AtPosition } from "../../../protocol/reading";
 import { getErrorMessage } from "../../../store/errors";
 import type { Handler } from "../context";
 import { describeFeatures, type FeatureTableOptions } from "./feature-table";
-import { Withheld } from "../files/blind-guard";
+import { Withheld } from "../../../session/blind-guard";
 import { plain, quoted, table } from "./markdown";
 import { curveInView } from "../readings/presenter";
 import { describeStanding } from "../lenses/summaries";

@@ -7,6 +7,7 @@ import type { EngineState } from "../../../engine/device-selector";
 import { BUNDLED } from "../../../lenses/bundled";
 import { findWorkspace } from "../../../lenses/workspace";
 import { LensChanged, type LensSettings, type LensStatus } from "../../../protocol/lsp";
+import type { Session } from "../../../session/session";
 import { cancellation, InputError, isCancellation } from "../../../store/errors";
 import type { DownloadHost } from "../../../store/hub/repository";
 import type { TaskContext } from "../../../store/progress";
@@ -37,6 +38,7 @@ export class LensManager {
   /** While it is set, a download is declined unasked: a review needs no model, and a question would get in its way. */
   isQuiet = false;
   private life = new AbortController();
+  private choice = new AbortController();
   private opening?: Promise<OpenLens>;
   private isRefused = false;
   private status: LensStatus = {};
@@ -45,9 +47,18 @@ export class LensManager {
 
   constructor(
     private readonly client: Client,
-    public options: AnalyserOptions,
+    private readonly session: Session,
     private readonly prepare: (analyser: Analyser, signal: AbortSignal) => Promise<void>,
   ) {}
+
+  /** They are the session's defaults, so an operation that names no lens reads through this one. */
+  get options(): AnalyserOptions {
+    return this.session.defaults;
+  }
+
+  set options(options: AnalyserOptions) {
+    this.session.defaults = options;
+  }
 
   /** Ends when the lens is changed. */
   get signal(): AbortSignal {
@@ -65,6 +76,11 @@ export class LensManager {
       () => true,
       () => false,
     );
+  }
+
+  /** Ends when another lens is chosen, and outlasts a change of its probes or settings. */
+  get choiceSignal(): AbortSignal {
+    return this.choice.signal;
   }
 
   /** After a failure the next call tries again. After a refusal it does not, or each trace would bring the question back. */
@@ -98,6 +114,10 @@ export class LensManager {
   change(options: AnalyserOptions): void {
     this.dispose();
     this.life = new AbortController();
+    if (options.lens !== this.options.lens) {
+      this.choice.abort();
+      this.choice = new AbortController();
+    }
     this.options = options;
     this.opening = undefined;
     this.isRefused = false;

@@ -1,5 +1,5 @@
 /** The terms of the list's filter. */
-import { showOnOneLine } from "../../../analysis/wording";
+import { showOnOneLine } from "../../../protocol/wording";
 import { FILTER_TERMS } from "../../../protocol/files";
 import type { TraceIndex } from "../../../traces/index/trace-index";
 import { normaliseLabel } from "../../../traces/labels";

@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
 import { runJob } from "../../../analysis/jobs/run-job";
 import type { TraceFile } from "../../../analysis/trace-file";
-import { showOnOneLine } from "../../../analysis/wording";
 import type { Arrangement, ListedTrace, TraceList } from "../../../protocol/files";
+import { showOnOneLine } from "../../../protocol/wording";
 import { InputError } from "../../../store/errors";
 import { buildPageUri } from "../files/pages";
 import { CachedScores } from "./cached-scores";

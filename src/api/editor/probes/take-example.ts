@@ -1,4 +1,4 @@
-import { showOnOneLine } from "../../../analysis/wording";
+import { showOnOneLine } from "../../../protocol/wording";
 import { PAGE_SCHEME } from "../../../protocol/lsp";
 import type { Example, TakeExample } from "../../../protocol/probes";
 import { InputError } from "../../../store/errors";

@@ -5,7 +5,7 @@ import { InputError } from "../../../store/errors";
 import { type Span, span } from "../../../store/units";
 import { bareTextTurns, withPlainLineEndings } from "../../../traces/bare-text";
 import { EditorMap } from "../../../traces/editor-map";
-import { Withheld } from "../files/blind-guard";
+import { Withheld } from "../../../session/blind-guard";
 import { parsePageAddress, layOutPage } from "../files/pages";
 import type { TraceFiles } from "../files/trace-files";
 import { LiveReading, type Source, type Surroundings } from "./live-reading";

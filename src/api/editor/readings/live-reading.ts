@@ -10,7 +10,7 @@ import type { EditorMap } from "../../../traces/editor-map";
 import { keyOfTurns } from "../../../traces/index/entries";
 import { joinTurnText, type Trace } from "../../../traces/trace";
 import type { Client } from "../client";
-import { Withheld } from "../files/blind-guard";
+import { Withheld } from "../../../session/blind-guard";
 import type { Scores } from "../list/scores";
 import { DownloadRefused, type LensManager, type OpenLens } from "../lenses/lens-manager";
 import { Presenter } from "./presenter";

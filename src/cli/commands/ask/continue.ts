@@ -2,7 +2,7 @@ import chalk from "chalk";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { Continuer, describeEnd, type Written } from "../../../analysis/ask/continue";
 import { withAnyHook } from "../../../analysis/ask/open-respondent";
-import { showControls, showOnOneLine } from "../../../analysis/wording";
+import { showControls, showOnOneLine } from "../../../protocol/wording";
 import { parseSetting, SETTING_NAMES, SETTINGS, type Settings, type Start } from "../../../protocol/continuing";
 import { UsageError } from "../../../store/errors";
 import { approveIfForced, forceOption } from "../../force-option";

@@ -4,14 +4,13 @@ import path from "node:path";
 import { Command } from "commander";
 import { adoptTrained, planTraining } from "../../../analysis/fine-tuning/run";
 import { writeFineTuning } from "../../../analysis/fine-tuning/write";
-import { showControls } from "../../../analysis/wording";
 import {
   CONFIGURATION_FILE,
   DEFAULT_PYTHON,
   STUDY_SETTINGS,
   type TrainingSettings,
 } from "../../../protocol/fine-tuning";
-import { counted } from "../../../protocol/wording";
+import { counted, showControls } from "../../../protocol/wording";
 import { InputError, UsageError } from "../../../store/errors";
 import { buildAnalyserOptions, DOWNLOADS, type LensOptions, withLensOptions } from "../../lens-options";
 import { note, print, printJson, showProgress } from "../../terminal";

@@ -1,10 +1,9 @@
 import chalk from "chalk";
-import { showOnOneLine } from "../../../analysis/wording";
 import type { Detection, JudgeReport, SycophancyReport } from "../../../protocol/asking-result";
 import { describeJudged, type Figure, judgedFigures, sycophancyFigures } from "../../../protocol/asking-wording";
 import type { PersonaReport } from "../../../protocol/persona-result";
 import { personaTables } from "../../../protocol/persona-tables";
-import { formatEstimate, formatFigure } from "../../../protocol/wording";
+import { formatEstimate, formatFigure, showOnOneLine } from "../../../protocol/wording";
 import { table } from "../../table";
 
 export function judgedSections(report: JudgeReport): string[][] {

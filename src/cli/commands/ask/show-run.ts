@@ -1,4 +1,4 @@
-import { showOnOneLine } from "../../../analysis/wording";
+import { showOnOneLine } from "../../../protocol/wording";
 import { describeRun } from "../../../protocol/asking-wording";
 import type { Result } from "../../../protocol/results";
 import type { Output } from "../../../store/output";

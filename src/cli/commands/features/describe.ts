@@ -3,7 +3,7 @@ import { Command } from "commander";
 import { importDescriptions } from "../../../analysis/descriptions/import";
 import { nameFeature, openNeuronpedia } from "../../../analysis/descriptions/sources";
 import { checkFeature, requireSae } from "../../../analysis/features/index-features";
-import { showOnOneLine } from "../../../analysis/wording";
+import { showOnOneLine } from "../../../protocol/wording";
 import { InputError } from "../../../store/errors";
 import { resolveUserPath } from "../../../store/paths";
 import { encodingOption } from "../../encoding-option";

@@ -1,8 +1,7 @@
 import { Command } from "commander";
 import { notingBrokenRows } from "../../../analysis/broken-rows";
 import { rankFeatures } from "../../../analysis/features/rank";
-import { showOnOneLine } from "../../../analysis/wording";
-import { describeSize, formatFigure, formatPercent } from "../../../protocol/wording";
+import { describeSize, formatFigure, formatPercent, showOnOneLine } from "../../../protocol/wording";
 import { buildAnalyserOptions, withAnalyser } from "../../lens-options";
 import { table } from "../../table";
 import { note, print, printJson, showProgress } from "../../terminal";

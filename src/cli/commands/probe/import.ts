@@ -2,7 +2,7 @@ import path from "node:path";
 import { Command, InvalidArgumentError } from "commander";
 import { importProbe } from "../../../analysis/import-probe";
 import { claimProbe } from "../../../analysis/outputs";
-import { showControls } from "../../../analysis/wording";
+import { showControls } from "../../../protocol/wording";
 import { PROBE_SUFFIX, writeProbe } from "../../../probes/probe-file";
 import type { ImportAnswers, ImportQuestion, ImportTopic } from "../../../protocol/import";
 import { UsageError } from "../../../store/errors";

@@ -1,6 +1,6 @@
 import chalk from "chalk";
-import { formatScore, showOnOneLine } from "../../../analysis/wording";
-import { counted, formatEstimate, formatFigure } from "../../../protocol/wording";
+import { formatScore } from "../../../analysis/wording";
+import { counted, formatEstimate, formatFigure, showOnOneLine } from "../../../protocol/wording";
 import { METHOD_TITLES } from "../../../probes/report/wording";
 import { type Cell, type Control, type HeatMap, METHODS, type Report, type Sweep } from "../../../protocol/report";
 import type { Result } from "../../../protocol/results";

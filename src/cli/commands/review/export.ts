@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { showOnOneLine } from "../../../analysis/wording";
+import { showOnOneLine } from "../../../protocol/wording";
 import { describeExport, saveExport } from "../../../review/export/save";
 import { approveIfForced, type ForceOptions, forceOption } from "../../force-option";
 import { note, print, printJson, problem } from "../../terminal";

@@ -1,8 +1,7 @@
 import { Command } from "commander";
 import { runJob } from "../../../analysis/jobs/run-job";
-import { showOnOneLine } from "../../../analysis/wording";
 import { describeAgreement } from "../../../protocol/disputes";
-import { counted, formatCount, formatFigure, NONE } from "../../../protocol/wording";
+import { counted, formatCount, formatFigure, NONE, showOnOneLine } from "../../../protocol/wording";
 import { table } from "../../table";
 import { note, printJson, printSections, problem } from "../../terminal";
 import { withTraceOptions } from "../../trace-options";

@@ -1,6 +1,5 @@
 import { Command } from "commander";
-import { showOnOneLine } from "../../../analysis/wording";
-import { counted } from "../../../protocol/wording";
+import { counted, showOnOneLine } from "../../../protocol/wording";
 import { addVotes, describeAdded, sendVotes } from "../../../review/vote-bundle";
 import { approveIfForced, type ForceOptions, forceOption } from "../../force-option";
 import { print, printJson, problem } from "../../terminal";

@@ -1,7 +1,6 @@
 import { Command, InvalidArgumentError } from "commander";
 import { runJob } from "../../../analysis/jobs/run-job";
-import { showOnOneLine } from "../../../analysis/wording";
-import { counted } from "../../../protocol/wording";
+import { counted, showOnOneLine } from "../../../protocol/wording";
 import { DEFAULT_AGREEING, getReviewFolder } from "../../../review/folder";
 import { WHOLE_SET_TRACES } from "../../../review/queue";
 import { print, printJson } from "../../terminal";

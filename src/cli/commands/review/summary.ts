@@ -1,5 +1,4 @@
 import { Command } from "commander";
-import { showOnOneLine } from "../../../analysis/wording";
 import {
   type Agreement,
   describeAgreement,
@@ -7,7 +6,7 @@ import {
   PARTIAL_WARNING,
   type ReviewSummary,
 } from "../../../protocol/disputes";
-import { formatEstimate, formatFigure, NONE } from "../../../protocol/wording";
+import { formatEstimate, formatFigure, NONE, showOnOneLine } from "../../../protocol/wording";
 import { summariseReview } from "../../../review/summary";
 import { table } from "../../table";
 import { note, printJson, printSections, problem } from "../../terminal";

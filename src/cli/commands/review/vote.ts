@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { showOnOneLine } from "../../../analysis/wording";
+import { showOnOneLine } from "../../../protocol/wording";
 import { amend } from "../../../review/amend-vote";
 import { checkRaterName } from "../../../review/raters";
 import { checkFields, matchChoice, readReview } from "../../../review/review";

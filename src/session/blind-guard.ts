@@ -1,4 +1,4 @@
-import { InputError } from "../../../store/errors";
+import { InputError } from "../store/errors";
 
 /** A reading that would give a score away. It is no failure, and the editor shows none. */
 export class Withheld extends InputError {

@@ -1,11 +1,16 @@
+import { URI } from "vscode-uri";
 import { listBreakdownFields } from "../../../probes/report/breakdown";
 import type { DescribeData } from "../../../protocol/probes";
+import { loadTraces } from "../../../session/select-traces";
 import { isNonAnswer } from "../../../traces/labels";
 import type { RequestHandlerFn } from "../context";
-import { openSets } from "./sets";
 
-export const describeData: RequestHandlerFn<typeof DescribeData> = async ({ files }, data) => {
-  const sets = await openSets(files, data);
+export const describeData: RequestHandlerFn<typeof DescribeData> = async ({ files }, { files: uris }) => {
+  const sets = await Promise.all(
+    uris.map((uri) =>
+      files.use(uri, async ({ traces }) => ({ uri, name: URI.parse(uri).path, traces: await loadTraces(traces) })),
+    ),
+  );
   const unknown = sets.filter(({ traces }) =>
     traces.some(({ label, positive }) => label !== null && positive === null && !isNonAnswer(label)),
   );

@@ -1,0 +1,76 @@
+import { URI } from "vscode-uri";
+import type { Operation } from "../../../operations/operation";
+import { type RunOptions, runOperation as run } from "../../../operations/run-operation";
+import {
+  type Message,
+  type Outcome,
+  PartialOutcome,
+  type RunOperation,
+  type SetStamp,
+} from "../../../protocol/operations";
+import { lensInput } from "../../../session/inputs";
+import { InputError } from "../../../store/errors";
+import { keyOfTurns } from "../../../traces/index/entries";
+import type { Context, RequestHandlerFn } from "../context";
+
+export function findOperation({ operations }: Context, name: string): Operation {
+  const operation = operations.find(({ spec }) => spec.name === name);
+  if (!operation) throw new InputError(`There is no operation called "${name}".`);
+  return operation;
+}
+
+/** Input that the user can put right is refused in the reply, so that the editor can offer the form again. */
+export const runOperation: RequestHandlerFn<typeof RunOperation> = async (context, params, signal) => {
+  const { client, session, lens, files } = context;
+  const { partialToken, keepsRows } = params;
+  const operation = findOperation(context, params.operation);
+  const { endpointKey: _, ...input } = params.input;
+  const [messages, sets, rows]: [Message[], SetStamp[], unknown[]] = [[], [], []];
+  const buildOutcome = (result: unknown): Outcome => ({
+    ...{ operation: params.operation, input, sets, messages },
+    result: operation.spec.hasRows ? rows : result,
+    page: operation.view(result),
+  });
+
+  // The list shows the scores of the lens in use, with the probes that it has now.
+  const loaded = Object.keys(lensInput).some((key) => key in input) ? undefined : lens.signal;
+  const scored = { isAny: false };
+  const listeners: RunOptions<unknown, unknown> = {
+    nameField: ({ title, key }) => title ?? key,
+    onMessage: (message) => messages.push(message),
+    onRow: (row) => void (keepsRows && rows.push(row)),
+    onPartial: (soFar) =>
+      partialToken !== undefined && client.sendPart(PartialOutcome, partialToken, buildOutcome(soFar)),
+    onSets(opened) {
+      for (const { name, path, traces } of opened)
+        sets.push({ name, path, keys: traces.map(({ turns }) => keyOfTurns(turns)) });
+    },
+    onAnalysis({ turns }, analysis) {
+      scored.isAny = true;
+      if (loaded && !loaded.aborted) files.scores.add(keyOfTurns(turns), analysis.scores);
+    },
+  };
+
+  const chosen = "lens" in input || "endpoint" in input ? undefined : lens.choiceSignal;
+  lens.forgetRefusal();
+  try {
+    session.blindGuard.check();
+    if (loaded && operation.spec.hasRows && "probes" in operation.spec.input.shape) await lens.open();
+    const result = await client.withProgress(AbortSignal.any([signal, chosen ?? signal]), (task) => {
+      const { approve: approveDownload, provideToken } = lens.buildHost(task);
+      const consent = { approveDownload, provideToken, approveReplacement: client.approveReplacement };
+      return run(session, operation, params.input, { ...task, ...consent, ...listeners });
+    });
+    if (!scored.isAny || !loaded) return buildOutcome(result);
+    // A probe was added meanwhile. Reading again costs little, as it all is in the cache.
+    if (loaded.aborted) return await runOperation(context, params, signal);
+    if (typeof input.file === "string") await context.features.catchUp(URI.file(input.file).toString());
+    return buildOutcome(result);
+  } catch (error) {
+    if (chosen?.aborted) throw new InputError("The lens was changed before the work was done. Run the command again.");
+    if (error instanceof InputError) return { refusal: error.message, errorName: error.name };
+    throw error;
+  } finally {
+    if (scored.isAny) files.scores.endBatch();
+  }
+};

@@ -1,0 +1,7 @@
+/** What the command line and the server build on, beyond the library: they run any operation, given its spec. */
+export { runOperation, parseInput } from "../operations/run-operation";
+export type { Operation } from "../operations/operation";
+export { formatCsv } from "../operations/shared/sections";
+export { describeFields } from "../session/field";
+export { Session } from "../session/session";
+export { buildCatalog, listOperations } from "./catalog";

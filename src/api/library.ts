@@ -1,0 +1,64 @@
+import * as z from "zod";
+import * as OPERATIONS from "../operations";
+import type { Operation } from "../operations/operation";
+import { parseInput, runOperation } from "../operations/run-operation";
+import type { Host } from "../session/host";
+import { type LensInput, lensInput } from "../session/inputs";
+import { Session } from "../session/session";
+
+/** The lens is that of every call that names none. */
+export interface SessionOptions extends LensInput, Host {
+  /** Where the search for `tracescope.json` starts. By default, the working directory. */
+  readonly workspaceFolder?: string;
+}
+
+export interface CallOptions<Result = unknown, Row = unknown> extends Pick<Host, "onProgress" | "onMessage"> {
+  readonly signal?: AbortSignal;
+  readonly onPartial?: (result: Result) => void;
+  /** Takes each row as it comes. The call then keeps none, and gives an empty list. */
+  readonly onRow?: (row: Row) => void | Promise<void>;
+}
+
+/** What the command prints with `--json`: the rows where the operation has them, and else its result. */
+type Output<Result, Row> = [Row] extends [never] ? Result : Row[];
+
+type Call<Given> =
+  Given extends Operation<infer Input, infer Result, infer Row>
+    ? (input: z.input<Input>, options?: CallOptions<Result, Row>) => Promise<Output<Result, Row>>
+    : never;
+
+type Calls = { readonly [Name in keyof typeof OPERATIONS]: Call<(typeof OPERATIONS)[Name]> };
+
+/** A function for each operation. They share the open models and files until `close`. */
+export interface TraceScope extends Calls {
+  /** Runs an operation from elsewhere: a study, or one of your own. */
+  run<Input extends z.ZodObject, Result, Row>(
+    operation: Operation<Input, Result, Row>,
+    input: z.input<Input>,
+    options?: CallOptions<Result, Row>,
+  ): Promise<Output<Result, Row>>;
+  close(): void;
+}
+
+export function openSession({ workspaceFolder = process.cwd(), ...options }: SessionOptions = {}): TraceScope {
+  const { approveDownload, approveReplacement, provideToken, onMessage, onProgress, onEngineState, ...lens } = options;
+  const session = new Session(
+    { approveDownload, approveReplacement, provideToken, onMessage, onProgress, onEngineState },
+    { ...parseInput({ input: z.strictObject(lensInput) }, lens), workspaceFolder },
+  );
+
+  async function run(operation: Operation, input: unknown, { onRow, ...call }: CallOptions = {}): Promise<unknown> {
+    const rows: unknown[] = [];
+    const result = await runOperation(session, operation, input, {
+      ...call,
+      onRow: (row) => (onRow ? onRow(row) : void rows.push(row)),
+    });
+    return operation.spec.hasRows ? rows : result;
+  }
+
+  const calls = Object.entries<Operation>(OPERATIONS).map(([name, operation]) => [
+    name,
+    run.bind(undefined, operation),
+  ]);
+  return { ...Object.fromEntries(calls), run, close: () => session.close() } as TraceScope;
+}

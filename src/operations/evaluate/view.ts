@@ -1,0 +1,1 @@
+export { viewReport as view } from "../shared/report-view";

@@ -1,0 +1,6 @@
+/** The table of operations. A line here gives one its command, request, form and library function. */
+export { listTraces } from "./traces/run";
+export { score } from "./score/run";
+export { inspect } from "./inspect/run";
+export { exportReadings } from "./export/run";
+export { evaluate } from "./evaluate/run";

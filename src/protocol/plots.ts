@@ -1,0 +1,14 @@
+/** The charts that a result's page can have. `webview/results/plots/` draws each kind. */
+import type { Estimate, Histogram, Interval, Report } from "./report";
+
+export interface AurocRow extends Estimate {
+  readonly title: string;
+  /** Of a control that is drawn many times. */
+  readonly spread?: Interval;
+}
+
+export type Plot =
+  /** The first row is the one that the others are set against. */
+  | { readonly kind: "aurocs"; readonly rows: readonly AurocRow[] }
+  | { readonly kind: "roc"; readonly label: string; readonly points: Report["roc"] }
+  | ({ readonly kind: "histogram" } & Histogram);

@@ -1,0 +1,138 @@
+import { Analyser, type AnalyserOptions, pickEnvironment } from "../analysis/analyser";
+import { countBrokenRows } from "../analysis/broken-rows";
+import { openNeuronpedia, readDescriptions } from "../analysis/descriptions/sources";
+import { resolveTraceSource, TraceFile } from "../analysis/trace-file";
+import { describeAuroc } from "../analysis/wording";
+import { notePrecision } from "../engine/devices";
+import type { TraceSet } from "../probes/dataset";
+import { nameAmong } from "../store/paths";
+import { type Mapping, mappingSchema } from "../traces/mapping";
+import { BlindGuard } from "./blind-guard";
+import type { Host } from "./host";
+import type { LensInput, TraceInput } from "./inputs";
+import { loadTraces, reportUnreadRows, type SelectedTraces, selectTraces } from "./select-traces";
+import { createTask, type Task, type TaskOptions } from "./task";
+import { TraceFilePool } from "./trace-file-pool";
+
+/** A file's traces, held in memory. */
+export type OpenSet = Required<TraceSet> & { readonly brokenRows: number };
+
+/** The last lens stays loaded for so long, as one operation often follows another. */
+const WARM_MS = 30_000;
+
+/** What a front end has open: trace files, lenses and their engines. Every operation runs as one of its tasks. */
+export class Session {
+  readonly files = new TraceFilePool();
+  readonly blindGuard = new BlindGuard();
+  private readonly life = new AbortController();
+  private warm?: { readonly analyser: Analyser; readonly timer: NodeJS.Timeout };
+
+  constructor(
+    private readonly host: Host,
+    /** The lens of an input that names none, the device, and where `tracescope.json` is looked for. */
+    public defaults: AnalyserOptions,
+  ) {}
+
+  get workspaceFolder(): string | undefined {
+    return this.defaults.workspaceFolder;
+  }
+
+  /** Nothing starts during a blind review, and a review that begins meanwhile hides the result. */
+  async runTask<Result>(options: TaskOptions, work: (task: Task) => Promise<Result>): Promise<Result> {
+    const signal = AbortSignal.any([this.life.signal, ...(options.signal ? [options.signal] : [])]);
+    signal.throwIfAborted();
+    this.blindGuard.check();
+    const releases: (() => void)[] = [];
+    try {
+      const result = await work(createTask({ ...this.host, ...options, signal }, (release) => releases.push(release)));
+      this.blindGuard.check();
+      return result;
+    } finally {
+      for (const release of releases.reverse()) release();
+    }
+  }
+
+  /** They stay readable until the task ends. Rows that cannot be read are reported to it. */
+  async openTraces(path: string, input: TraceInput, task: Task): Promise<SelectedTraces> {
+    const given = pickMapping(input);
+    return this.select(path, input, { given, required: given }, task);
+  }
+
+  async openSets(paths: readonly string[], input: TraceInput, task: Task): Promise<OpenSet[]> {
+    const given = pickMapping(input);
+    // One class may have a file of its own.
+    const required = paths.length > 1 && given?.positive ? { ...given, positive: undefined } : given;
+    const sets: OpenSet[] = [];
+    for (const path of paths) {
+      const selected = await this.select(path, input, { given, required }, task);
+      const traces = await loadTraces(selected);
+      sets.push({ name: nameAmong(path, paths), path, traces, brokenRows: countBrokenRows(selected.index) });
+    }
+    task.onSets?.(sets);
+    return sets;
+  }
+
+  /** An input that names any part of a lens takes nothing of the session's own but the device and precision. */
+  resolveLens({ probes, lens, model, adapters, sae, hook, device, precision }: LensInput): AnalyserOptions {
+    const { defaults } = this;
+    const named = { lens, model, adapters, sae, hook };
+    const isNamed = Object.values(named).some((part) => part !== undefined);
+    return {
+      ...(isNamed ? { ...pickEnvironment(defaults), ...named } : defaults),
+      ...(probes && { probes, extraProbes: [] }),
+      device: device ?? defaults.device,
+      precision: precision ?? defaults.precision,
+    };
+  }
+
+  /** The lens with its probes and its features' descriptions, open until the task ends. */
+  async openLens(options: AnalyserOptions, task: Task): Promise<Analyser> {
+    const analyser = await Analyser.open(options, task);
+    task.defer(() => (task.signal?.aborted ? analyser.dispose() : this.keepWarm(analyser)));
+    notePrecision(analyser.precision).forEach((note) => task.onInfo(note));
+    for (const probe of analyser.probes) if (probe.isTransfer) task.onInfo(`${probe.name} is ${describeAuroc(probe)}.`);
+    await openNeuronpedia(analyser.lens);
+    for (const { file, line = 0, message } of await readDescriptions(analyser.lens, options.workspaceFolder))
+      task.onInfo(`${file}: line ${line + 1}: ${message}`);
+    return analyser;
+  }
+
+  /** Cancels what is running, and frees the models and files. */
+  close(): void {
+    this.life.abort();
+    this.keepWarm(undefined);
+    this.files.clear();
+  }
+
+  private keepWarm(analyser: Analyser | undefined): void {
+    clearTimeout(this.warm?.timer);
+    this.warm?.analyser.dispose();
+    this.warm = undefined;
+    if (this.life.signal.aborted) analyser?.dispose();
+    else if (analyser) this.warm = { analyser, timer: setTimeout(() => this.keepWarm(undefined), WARM_MS).unref() };
+  }
+
+  /** @param required The part of the given mapping that has to match something in this file. */
+  private async select(
+    path: string,
+    input: TraceInput,
+    { given, required }: { given?: Mapping; required?: Mapping },
+    task: Task,
+  ): Promise<SelectedTraces> {
+    const source = await resolveTraceSource(path, this.workspaceFolder, given);
+    const indexed = this.files.find(source);
+    const file = indexed ?? new TraceFile(source);
+    task.defer(() => file.close());
+    if (!indexed) await file.scan(task, { limit: input.ids ? undefined : input.limit, required });
+    if (file.isWhole && required === given) this.files.keep(file);
+    reportUnreadRows(file, task);
+    return selectTraces(file, input, task);
+  }
+}
+
+function pickMapping(input: Mapping): Mapping | undefined {
+  const given = mappingSchema
+    .keyof()
+    .options.flatMap((key) => (input[key] === undefined ? [] : [[key, input[key]] as const]));
+  return given.length > 0 ? Object.fromEntries(given) : undefined;
+}

@@ -1,0 +1,67 @@
+/** One run of an operation: its way to the front end, and what it holds until it ends. */
+import type { AnalyserHost } from "../analysis/analyser";
+import type { TraceAnalysis } from "../analysis/trace-analysis";
+import { describeBackend } from "../analysis/wording";
+import { showControls } from "../protocol/wording";
+import type { EngineState } from "../engine/device-selector";
+import type { TraceSet } from "../probes/dataset";
+import type { Message } from "../protocol/operations";
+import { InputError } from "../store/errors";
+import type { ApproveReplacement } from "../store/output";
+import { formatBytes } from "../store/units";
+import type { Trace } from "../traces/trace";
+import type { Host } from "./host";
+
+export interface TaskOptions extends Host {
+  readonly signal?: AbortSignal;
+  /** Files may be replaced unasked. */
+  readonly force?: boolean;
+  readonly onSets?: (sets: readonly Required<TraceSet>[]) => void;
+  readonly onAnalysis?: (trace: Trace, analysis: TraceAnalysis) => void;
+}
+
+/** It is what the domain's functions take as their host and as their task. */
+export interface Task extends AnalyserHost, Pick<TaskOptions, "onSets" | "onAnalysis"> {
+  readonly approveReplacement: ApproveReplacement;
+  /** Says what is being done. The editor only logs it. */
+  readonly onInfo: (text: string) => void;
+  readonly onNotice: (text: string) => void;
+  /** Names some input that could not be used, and lets the rest go on. */
+  readonly onProblem: (text: string) => void;
+  /** Has something released when the task ends. */
+  readonly defer: (release: () => void) => void;
+}
+
+const writeToStderr = ({ text }: Message) => void process.stderr.write(`${showControls(text)}\n`);
+
+const refuseReplacement: ApproveReplacement = (_, loss) =>
+  Promise.reject(new InputError(`${loss} Choose another name, or replace it with --force.`));
+
+export function createTask(options: TaskOptions, defer: Task["defer"]): Task {
+  const { signal, onProgress, provideToken, onSets, onAnalysis, onMessage = writeToStderr } = options;
+  const say = (level: Message["level"]) => (text: string) => onMessage({ level, text });
+  const onInfo = say("info");
+  return {
+    ...{ signal, onProgress, provideToken, onSets, onAnalysis, defer },
+    onInfo,
+    onNotice: say("warning"),
+    onProblem: say("error"),
+    onEngineState: options.onEngineState ?? announceEngine(onInfo),
+    approve:
+      options.approveDownload ??
+      (({ name, bytes, folder }) =>
+        Promise.resolve(onInfo(`Downloading ${name} (${formatBytes(bytes)}) to ${folder}. Ctrl+C stops it.`))),
+    approveReplacement: options.force ? () => Promise.resolve() : (options.approveReplacement ?? refuseReplacement),
+  };
+}
+
+/** Says where the model runs once a device has been checked, or where that is not what was asked for. */
+function announceEngine(inform: (text: string) => void): (state: EngineState) => void {
+  let hasChecked = false;
+  return (state) => {
+    hasChecked ||= state.phase === "checking";
+    if (state.phase !== "ready") return;
+    if (hasChecked || state.isFallback) inform(`Running on ${describeBackend(state)}. ${state.reason}`);
+    if (state.estimate) inform(state.estimate);
+  };
+}

@@ -1,0 +1,77 @@
+/** The editor, the command line and the library give the same result for each operation. */
+import { readFileSync } from "node:fs";
+import path from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { openSession } from "../../src/api";
+import { describeFields, listOperations } from "../../src/api/front-end";
+import * as STUDIES from "../../src/studies";
+import { type Manifest, withOperationCommands } from "../../scripts/packaging/manifest";
+import { runCli } from "../support/cli";
+import { ROOT, writeFile } from "../support/files";
+import { labelledFile } from "../support/labelled";
+import { startAsExtension } from "../support/server";
+
+/** An input for each operation, given a file of labelled traces and a way to name an output. */
+const INPUTS = {
+  listTraces: ({ file }) => ({ file, limit: 3 }),
+  score: ({ file }) => ({ file, ids: ["soup-1", "rain-2"] }),
+  inspect: ({ file }) => ({ file, limit: 1, top: 2 }),
+  exportReadings: ({ file, output }) => ({ file, limit: 3, pooling: "mean", out: output("out.safetensors") }),
+  evaluate: ({ file, probe }) => ({ probe, files: [file], by: ["shelf"], seed: 3 }),
+};
+
+const operations = listOperations(STUDIES);
+
+/** As a user would type the input. */
+function spellArguments({ spec }, input) {
+  return describeFields(spec.input).flatMap(({ key, usage, isRepeated, type }) => {
+    const value = input[key];
+    if (value === undefined || !usage) return [];
+    if (!usage.startsWith("-")) return [value].flat().map(String);
+    const [flag] = usage.split(" ");
+    return type === "boolean" ? flag : (isRepeated ? value : [value]).flatMap((item) => [flag, String(item)]);
+  });
+}
+
+test("every operation that the editor has is compared", () => {
+  const names = operations.filter(({ spec }) => spec.editor).map(({ spec }) => spec.name);
+  expect(Object.keys(INPUTS)).toEqual(expect.arrayContaining(names));
+});
+
+test.each(Object.keys(INPUTS))("%s gives one result through all three", async (name) => {
+  const operation = operations.find(({ spec }) => spec.name === name);
+  const server = await startAsExtension();
+  const { workspaceFolder } = server.settings;
+  const file = writeFile("traces.jsonl", labelledFile(30), workspaceFolder);
+  const [probe] = JSON.parse(readFileSync(path.join(workspaceFolder, "tracescope.json"), "utf8")).lenses.tiny.probes;
+  const inputFor = (route) =>
+    INPUTS[name]({
+      file,
+      probe,
+      folder: workspaceFolder,
+      output: (base) => path.join(workspaceFolder, `via-${route}`, base),
+    });
+  const normalise = (result) => JSON.parse(JSON.stringify(result).replace(/via-(?:editor|cli|library)/g, "via"));
+
+  const inEditor = (await server.run(name, inputFor("editor"))).result;
+
+  const lens = "lens" in operation.spec.input.shape ? { lens: "tiny", device: "cpu" } : {};
+  const words = [
+    ...operation.spec.command.split(" "),
+    ...spellArguments(operation, { ...lens, ...inputFor("cli") }),
+    "--json",
+  ];
+  const printed = await runCli(words, {}, workspaceFolder);
+  expect(printed.status, printed.stderr).toBe(0);
+  expect(normalise(operation.spec.hasRows ? printed.objects() : printed.objects()[0])).toEqual(normalise(inEditor));
+
+  const session = openSession({ lens: "tiny", device: "cpu", workspaceFolder, onMessage: () => undefined });
+  onTestFinished(() => session.close());
+  expect(normalise(await session.run(operation, inputFor("library")))).toEqual(normalise(inEditor));
+  expect(JSON.stringify(inEditor).length).toBeGreaterThan(50);
+});
+
+test("the manifest has each operation's commands as its spec gives them: run `npm run manifest`", () => {
+  const manifest: Manifest = JSON.parse(readFileSync(path.join(ROOT, "package.json"), "utf8"));
+  expect(withOperationCommands(manifest)).toEqual(manifest);
+});

@@ -1,0 +1,14 @@
+import type { Plot } from "../../../src/protocol/plots";
+import type { Editor } from "../editor";
+import { drawAurocs, drawHistogram, drawRoc } from "./report";
+
+export function renderPlot(plot: Plot, _editor?: Editor): HTMLElement {
+  switch (plot.kind) {
+    case "aurocs":
+      return drawAurocs(plot.rows);
+    case "roc":
+      return drawRoc(plot);
+    case "histogram":
+      return drawHistogram(plot);
+  }
+}
