@@ -34,6 +34,11 @@ export interface OperationTask<Result = never, Row = never> extends Task {
    * @param more What the result is made from, beside the sets and the input's sources.
    */
   readonly claimPage: (sets: readonly TraceSet[], more?: Partial<Omit<Provenance, "command">>) => Promise<void>;
+  /** Runs another operation inside this one, with the same progress, consent and cancellation. */
+  readonly run: <Input extends z.ZodObject, Inner>(
+    operation: Operation<Input, Inner, never>,
+    input: z.input<Input>,
+  ) => Promise<Inner>;
 }
 
 export interface Operation<Input extends z.ZodObject = z.ZodObject, Result = unknown, Row = unknown> {

@@ -40,6 +40,12 @@ export async function runOperation<Input extends z.ZodObject, Result, Row>(
     const result = await operation.run(session, input, {
       ...task,
       claimPage,
+      run: (inner, innerInput) =>
+        runOperation(session, inner, innerInput, {
+          ...options,
+          nameField,
+          approveReplacement: task.approveReplacement,
+        }),
       partial(soFar) {
         session.blindGuard.check();
         onPartial?.(soFar);

@@ -20,7 +20,7 @@ export interface FieldOptions {
   readonly blank?: string;
   readonly labels?: Readonly<Partial<Record<string, readonly [label: string, detail?: string]>>>;
   /** How the form asks, where the type does not say. */
-  readonly control?: "trace files" | "trace field" | "probe" | "file" | "output";
+  readonly control?: "trace files" | "trace field" | "probe" | "lens" | "file" | "folder" | "output" | "new folder";
   /** Of a file that the form asks for, without the dot. */
   readonly extension?: string;
   /** The form shows it only while other fields have these values. */

@@ -11,6 +11,11 @@ export function field<Schema extends z.ZodType>(schema: Schema, help: string | u
   return described;
 }
 
+/** A shared field as one operation offers it, such as with a row in the form. */
+export function amendField<Schema extends z.ZodType>(schema: Schema, options: FieldOptions, help?: string) {
+  return field(schema, help, { ...declared.get(schema), ...options });
+}
+
 export function describeFields(input: z.ZodObject): Field[] {
   return Object.entries<z.ZodType>(input.shape).map(([key, schema]) => {
     const { labels = {}, usage, ...options } = declared.get(schema) ?? {};

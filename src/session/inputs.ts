@@ -99,6 +99,29 @@ export const lensInput = {
 
 export type LensInput = Input<typeof lensInput>;
 
+/** The lens of an input, to hand on to another operation. */
+export function pickLens({ probes, lens, model, adapters, sae, hook, device, precision }: LensInput): LensInput {
+  return { probes, lens, model, adapters, sae, hook, device, precision };
+}
+
+/** More lenses of the same base model, to set beside the first. */
+export const versusInput = {
+  versusAdapter: field(names, "also use the lens with this adapter added", {
+    usage: "--versus-adapter <id|folder>",
+    isRepeated: true,
+    isSource: true,
+  }),
+  versusLens: field(names, "also use this lens of the same base model", {
+    usage: "--versus-lens <name>",
+    isRepeated: true,
+    isSource: true,
+    title: "Other lenses",
+    control: "lens",
+  }),
+};
+
+export type VersusInput = Input<typeof versusInput>;
+
 const endpointPart = (usage: string, blank?: string | number) => ({
   usage,
   blank: blank?.toString(),
@@ -127,6 +150,26 @@ export const endpointInput = {
 };
 
 export type EndpointInput = Input<typeof endpointInput>;
+
+/** A file of rows that are not traces, such as questions. */
+export const rowsInput = {
+  file: field(z.string().min(1), "rows, in any format that traces come in", { usage: "<file>" }),
+  encoding: mappingInput.encoding,
+};
+
+/** The trace file in which a run of questions ends. */
+export const runOutputInput = {
+  out: field(name, "the .jsonl file to write. Run again, it resumes", {
+    usage: "--out <file>",
+    title: "Save as",
+    control: "output",
+    extension: "jsonl",
+    blank: "a file named after the run",
+  }),
+  outFolder: field(name, "where a file that is named after the run goes; by default the working directory", {
+    usage: false,
+  }),
+};
 
 export const forceInput = {
   force: field(z.boolean().optional(), "replace an output file that exists, unless it is an input"),

@@ -1,15 +1,18 @@
 import { Analyser, type AnalyserOptions, pickEnvironment } from "../analysis/analyser";
+import { type RespondentSource, withLensRespondent, withRespondent } from "../analysis/ask/open-respondent";
 import { countBrokenRows } from "../analysis/broken-rows";
 import { openNeuronpedia, readDescriptions } from "../analysis/descriptions/sources";
 import { resolveTraceSource, TraceFile } from "../analysis/trace-file";
 import { describeAuroc } from "../analysis/wording";
+import type { LensRespondent } from "../ask/lens/lens-respondent";
+import type { Respondent } from "../ask/respondent";
 import { notePrecision } from "../engine/devices";
 import type { TraceSet } from "../probes/dataset";
 import { nameAmong } from "../store/paths";
 import { type Mapping, mappingSchema } from "../traces/mapping";
 import { BlindGuard } from "./blind-guard";
 import type { Host } from "./host";
-import type { LensInput, TraceInput } from "./inputs";
+import type { LensInput, TraceInput, VersusInput } from "./inputs";
 import { loadTraces, reportUnreadRows, type SelectedTraces, selectTraces } from "./select-traces";
 import { createTask, type Task, type TaskOptions } from "./task";
 import { TraceFilePool } from "./trace-file-pool";
@@ -83,6 +86,36 @@ export class Session {
       device: device ?? defaults.device,
       precision: precision ?? defaults.precision,
     };
+  }
+
+  /** The input's own lens comes first. Its probes may be of different hooks, so only the first fills in what is left out. */
+  resolveLenses(input: LensInput & VersusInput): AnalyserOptions[] {
+    const { lens, sae, model, hook, probes, versusAdapter = [], versusLens = [] } = input;
+    const isNamed = lens ?? sae ?? (model && hook);
+    const base = this.resolveLens({ ...input, probes: isNamed ? undefined : probes?.slice(0, 1) });
+    return [
+      base,
+      ...versusAdapter.map((adapter) => ({ ...base, addedAdapters: [adapter] })),
+      ...versusLens.map((name) => ({ ...pickEnvironment(base), lens: name })),
+    ];
+  }
+
+  /** Opens an endpoint or a lens's whole model for questions, for as long as the work takes. */
+  withRespondent<Result>(
+    source: RespondentSource,
+    task: Task,
+    work: (model: Respondent) => Result | Promise<Result>,
+  ): Promise<Result> {
+    return withRespondent(source, task, work);
+  }
+
+  /** The same for what only a lens's own model can be asked, such as the log-probability of any text. */
+  withLensRespondent<Result>(
+    lens: AnalyserOptions,
+    task: Task,
+    work: (model: LensRespondent) => Result | Promise<Result>,
+  ): Promise<Result> {
+    return withLensRespondent(lens, task, work);
   }
 
   /** The lens with its probes and its features' descriptions, open until the task ends. */

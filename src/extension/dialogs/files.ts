@@ -17,6 +17,13 @@ export async function askForFolder(title: string): Promise<Uri | undefined> {
   return (await window.showOpenDialog({ title, canSelectFolders: true, canSelectFiles: false }))?.at(0);
 }
 
+export function requireTrustedFolder(): string {
+  const folder = workspace.workspaceFolders?.at(0)?.uri.fsPath;
+  if (!folder || !workspace.isTrusted)
+    throw new Error("Open a folder, and trust it, so that the results can go there.");
+  return folder;
+}
+
 /** Suggests a name made of these words, in the workspace's folder. */
 export async function askWhereToSave(
   words: readonly (string | undefined)[],

@@ -1,6 +1,7 @@
 import { ListLenses } from "../../protocol/lsp";
 import { type Action, separator, offer } from "../dialogs/actions";
 import { inert } from "../dialogs/messages";
+import type { Choice } from "../dialogs/questions";
 import type { Services } from "../services";
 import { addLens } from "./add";
 import { switchTo } from "./switch";
@@ -20,4 +21,9 @@ export function chooseLens(services: Services): Promise<void> {
     },
   ]);
   return offer("Choose a Lens", "What reads the traces", actions);
+}
+
+export async function listLensChoices({ server }: Services): Promise<Choice<string>[]> {
+  const lenses = await server.client.sendRequest(ListLenses, {});
+  return lenses.map(({ name, title, detail }) => ({ value: name, label: inert(name), detail: inert(title || detail) }));
 }

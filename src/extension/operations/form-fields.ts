@@ -3,11 +3,12 @@ import path from "node:path";
 import { Uri, window, workspace } from "vscode";
 import { type Field, parseField, type Values } from "../../protocol/fields";
 import { DescribeData } from "../../protocol/probes";
-import { askForFile, askWhereToSave } from "../dialogs/files";
+import { askForFile, askForFolder, askWhereToSave, requireTrustedFolder } from "../dialogs/files";
 import type { FormField } from "../dialogs/form";
 import { inert } from "../dialogs/messages";
-import { pickMany } from "../dialogs/questions";
+import { pickMany, pickOne } from "../dialogs/questions";
 import { chooseFiles } from "../dialogs/trace-files";
+import { listLensChoices } from "../lenses/choose";
 import { askForProbePath } from "../lenses/probes";
 import type { Services } from "../services";
 
@@ -51,9 +52,9 @@ function listTexts(value: unknown): string[] {
 function formatValue({ type, choices, control, blank }: Field, value: unknown): string {
   if (type === "boolean") return value ? "yes" : "no";
   const name = (item: string) =>
-    control === "output"
+    control === "output" || control === "new folder"
       ? workspace.asRelativePath(item)
-      : control && control !== "trace field"
+      : control && control !== "trace field" && control !== "lens"
         ? path.basename(item)
         : (choices.find((choice) => choice.value === item)?.label ?? item);
   return listTexts(value).map(name).join(", ") || (blank ?? "none");
@@ -82,6 +83,22 @@ async function askForValue(
     }
     case "probe":
       return answer(await askForProbePath(services, title));
+    case "lens": {
+      const lenses = listLensChoices(services);
+      if (!isList) return answer(await pickOne(title, lenses));
+      const picked = await pickMany(title, lenses, listTexts(value));
+      return picked && { value: picked.length > 0 ? picked : undefined };
+    }
+    case "folder": {
+      const other = { value: "", label: "$(folder-opened) A folder…" };
+      const picked = field.choices.length > 0 ? await pickOne(title, [...field.choices, other]) : "";
+      return answer(picked === "" ? (await askForFolder(title))?.fsPath : picked);
+    }
+    case "new folder": {
+      const shown = typeof value === "string" ? workspace.asRelativePath(value, false) : undefined;
+      const typed = await askForText({ ...field, isRequired: true }, shown);
+      return typed && { value: path.resolve(requireTrustedFolder(), String(typed.value)) };
+    }
     case "file":
       return answer((await askForFile(title, extension ? { [extension]: [extension] } : undefined))?.fsPath);
     case "output":
