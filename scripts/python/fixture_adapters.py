@@ -29,6 +29,12 @@ CONFIGS = {
     "tied-both": ("gemma3-text", dict(target_modules=["embed_tokens"], ensure_weight_tying=True)),
     "saved-embedding": ("gemma2", dict(target_modules=["q_proj"], modules_to_save=["embed_tokens"])),
     "saved-both": ("gpt2", dict(target_modules=["c_fc"], fan_in_fan_out=True, modules_to_save=["wte"], ensure_weight_tying=True)),
+    "smollm3": ("smollm3", dict(target_modules=["q_proj", "k_proj"])),
+    "olmo3": ("olmo3", dict(target_modules=["q_proj", "k_proj"], modules_to_save=["q_norm"])),
+    "qwen3_5": ("qwen3_5", ALL),
+    "qwen3_5-text": ("qwen3_5-text", dict(target_modules=["q_proj", "in_proj_qkv"], use_dora=True, modules_to_save=["conv1d"])),
+    "gemma4": ("gemma4", dict(target_modules=["q_proj", "k_proj", "v_proj", "per_layer_model_projection", "per_layer_input_gate", "embed_tokens_per_layer"])),
+    "gemma4-unified": ("gemma4-unified", dict(target_modules=["k_proj", "v_proj"])),
 }
 STACKS = [[name] for name in CONFIGS] + [["lora", "dora"], ["dora", "lora"], ["lora", "whole-modules", "rslora"]]
 

@@ -89,6 +89,8 @@ def make() -> None:
     tiny = lambda model, name, steering=None: answers(model, str(FIXTURES / "models" / name), QUESTION, TINY_CHOICES, 16, steering)
     sites = {
         "llama": {"blocks.1.hook_resid_post": ("model.layers.1", 3), "blocks.0.hook_mlp_out": ("model.layers.0.mlp", 3), "final_norm": ("model.norm", 1)},
+        "qwen3_5": {"blocks.0.hook_resid_post": ("model.language_model.layers.0", 3)},
+        "gemma4": {"blocks.0.hook_resid_post": ("model.language_model.layers.0", 3)},
         "gpt2": {"blocks.1.hook_attn_out": ("transformer.h.1.attn", 3)},
     }
     smol, at_hook = load_model(MODEL), {f"blocks.{BLOCK}.hook_resid_post": (f"model.layers.{BLOCK}", 3)}

@@ -7,6 +7,8 @@ ROWS = 12
 MODELS = {
     "gpt2": ("openai-community/gpt2", 8, "\n\n".join([MIXED, *PROSE, *reversed(PROSE)])),
     "smollm2-360m": ("HuggingFaceTB/SmolLM2-360M-Instruct", 16, [*CHAT, {"role": "user", "content": " ".join([MIXED, *PROSE[:4]])}]),
+    "smollm2-1.7b": ("HuggingFaceTB/SmolLM2-1.7B-Instruct", 16, CHAT),
+    "pythia-70m": ("EleutherAI/pythia-70m-deduped", 3, " ".join([MIXED, PROSE[0]])),
 }
 
 

@@ -4,7 +4,7 @@ import json
 
 import torch
 from safetensors.torch import save_file
-from transformers import AutoModelForCausalLM
+from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForImageTextToText
 
 from reference import ROOT
 
@@ -24,6 +24,12 @@ def randomise(module: torch.nn.Module) -> torch.nn.Module:
     """The libraries start norms at 1 and biases at 0, where leaving one out would go unnoticed."""
     for name, parameter in module.named_parameters():
         parameter.data = torch.randn_like(parameter) * 0.2 + (1 if "norm" in name else 0)
+        if name.endswith("A_log"):
+            # Otherwise a state of linear attention would forget within a few tokens, and its loss would hardly show.
+            parameter.data -= 4
+    for name, buffer in module.named_buffers():
+        if name.endswith("layer_scalar"):
+            buffer.uniform_(0.5, 1.5)
     return module
 
 
@@ -39,10 +45,15 @@ def fit_of(sae, activations: torch.Tensor) -> dict[str, float]:
     return {"l0": (features > 0).sum(1).float().mean().item(), "explainedVariance": 1 - error.item()}
 
 
+def choose_class(config):
+    """AutoModelForCausalLM would take Qwen3.5's text model out of the wrapper that its checkpoints are published in."""
+    return AutoModelForImageTextToText if config.model_type == "qwen3_5" else AutoModelForCausalLM
+
+
 def load_model(name: str) -> torch.nn.Module:
     """A tiny model by its name, or a published one by its id. Only eager attention applies Gemma 2's soft cap."""
     source = name if "/" in name else FIXTURES / "models" / name
-    return AutoModelForCausalLM.from_pretrained(source, dtype=torch.float32, attn_implementation="eager").eval()
+    return choose_class(AutoConfig.from_pretrained(source)).from_pretrained(source, dtype=torch.float32, attn_implementation="eager").eval()
 
 
 @torch.no_grad()
@@ -52,20 +63,22 @@ def read_hooks(model: torch.nn.Module, ids: list[int], block: int) -> dict[str, 
     first = lambda module, *paths: next(m for path in paths for name, m in module.named_modules() if name == path)
     layers = first(base, "layers", "h")
     layer = layers[block]
-    attention = first(layer, "self_attn", "attn", "attention")
-    is_gemma = hasattr(layer, "post_feedforward_layernorm")
+    attention = first(layer, "self_attn", "linear_attn", "attn", "attention")
+    norms_outputs = hasattr(layer, "post_feedforward_layernorm")
     inputs = {
         "blocks.0.hook_resid_pre": layers[0],
         f"blocks.{block}.hook_resid_pre": layer,
-        f"blocks.{block}.attn.hook_z": first(attention, "o_proj", "c_proj", "dense"),
+        f"blocks.{block}.attn.hook_z": first(attention, "o_proj", "out_proj", "c_proj", "dense"),
         f"blocks.{block}.mlp.hook_in": layer.mlp,
     }
-    if not getattr(layer, "use_parallel_residual", False):
+    if not hasattr(layer, "input_layernorm") and norms_outputs:
+        inputs[f"blocks.{block}.hook_resid_mid"] = layer.mlp
+    elif not getattr(layer, "use_parallel_residual", False):
         inputs[f"blocks.{block}.hook_resid_mid"] = first(layer, "pre_feedforward_layernorm", "post_attention_layernorm", "ln_2")
     outputs = {
         f"blocks.{block}.hook_resid_post": layer,
-        f"blocks.{block}.hook_attn_out": layer.post_attention_layernorm if is_gemma else attention,
-        f"blocks.{block}.hook_mlp_out": layer.post_feedforward_layernorm if is_gemma else layer.mlp,
+        f"blocks.{block}.hook_attn_out": layer.post_attention_layernorm if norms_outputs else attention,
+        f"blocks.{block}.hook_mlp_out": layer.post_feedforward_layernorm if norms_outputs else layer.mlp,
         f"layers.{block}.mlp": layer.mlp,
         "hook_embed": base.get_input_embeddings(),
         "final_norm": first(base, "norm", "ln_f", "final_layer_norm"),

@@ -1,8 +1,10 @@
 import { totalmem } from "node:os";
-import type { Network } from "../models/network";
+import { isLinear, listAttentions, type Network } from "../models/network";
 import { sum } from "../stats/summary";
 import { bytesFromEnvironment } from "../store/environment";
 import { getErrorMessage } from "../store/errors";
+import { valueCount } from "../store/tensors/tensor";
+import { getStateShapes } from "./graph/linear-attention";
 import type { Backend, Plan, WeightMode } from "./messages";
 import { convertedBytes } from "./plan";
 
@@ -60,14 +62,17 @@ export function chooseWeightMode(
 export function countTokensThatFit(plan: Plan, backend: Backend, freeBytes = USUAL_GPU_BYTES): number {
   const { network, hooks, sae } = plan;
   const features = sae?.network.features ?? 1;
-  const hidden = Math.max(network.width, ...network.blocks.map(({ mlp }) => mlp.up.weight.shape[0]));
+  const hidden = Math.max(
+    network.width,
+    network.layerEmbedding?.table.shape[1] ?? 0,
+    ...network.blocks.map(({ mlp }) => mlp.up.weight.shape[0]),
+    ...network.blocks.map(({ attention }) => sum(attention.projections.map(({ weight }) => weight.shape[0]))),
+  );
   const hooked = sum(hooks.map(({ width }) => width));
   const isCuda = backend.device === "cuda";
   // Elsewhere, scores that are too many are an error, after which the run is halved.
   const scores =
-    isCuda && backend.attention === "plain"
-      ? network.blocks.map(({ attention }) => attention.heads * network.context)
-      : [];
+    isCuda && backend.attention === "plain" ? listAttentions(network).map(({ heads }) => heads * network.context) : [];
   const widest = Math.max(features, hidden, ...scores);
   const addressable = Math.ceil(Math.min(MOST_VALUES[isCuda ? "cuda" : "others"] / widest, MOST_VALUES_SENT / hooked));
   if (backend.device === "cpu") return addressable;
@@ -80,11 +85,19 @@ export function countTokensThatFit(plan: Plan, backend: Backend, freeBytes = USU
 }
 
 /** For each token. */
-function countKvValues({ blocks }: Network): number {
-  return sum(blocks.map(({ attention }) => 2 * attention.keyValueHeads * attention.headDim));
+function countKvValues(network: Network): number {
+  const owners = listAttentions(network).filter(({ kvBlock }) => kvBlock === undefined);
+  return sum(owners.map(({ keyValueHeads, headDim }) => 2 * keyValueHeads * headDim));
+}
+
+/** For each sequence, however long. */
+function countStateValues({ blocks }: Network): number {
+  const attentions = blocks.map(({ attention }) => attention).filter(isLinear);
+  return sum(attentions.flatMap((attention) => Object.values(getStateShapes(attention)).map(valueCount)));
 }
 
 /** How many replies of so many tokens, the prompt's among them, have room for their keys and values. At least one has. */
 export function repliesThatFit(network: Network, tokens: number): number {
-  return Math.max(1, Math.floor((SHARE_FOR_REPLIES * memoryBytes()) / (4 * countKvValues(network) * tokens)));
+  const replyBytes = 4 * (countKvValues(network) * tokens + countStateValues(network));
+  return Math.max(1, Math.floor((SHARE_FOR_REPLIES * memoryBytes()) / replyBytes));
 }

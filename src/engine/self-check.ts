@@ -1,4 +1,4 @@
-import type { Block } from "../models/network";
+import { type Block, isLinear } from "../models/network";
 import { quantile, sorted } from "../stats/summary";
 import type { EngineProcess } from "./engine-process";
 import type { Plan } from "./messages";
@@ -24,15 +24,23 @@ export interface Sample {
   readonly milliseconds: number;
 }
 
-/** A large model is compared with the CPU on its first blocks alone. A plan that needs no change comes back as it is. */
+/**
+ * A large model is compared with the CPU on its first blocks alone, and the first of each kind that takes other kernels than those.
+ * A plan that needs no change comes back as it is.
+ */
 export function shortenForCheck(plan: Plan): Plan {
-  const blocks = Math.floor(MOST_WEIGHTS / weightCount(plan.network.blocks.slice(0, 1)));
-  return narrowWindows(shortened(plan, Math.max(1, blocks)));
+  const { blocks } = plan.network;
+  const leading = Math.floor(MOST_WEIGHTS / weightCount(blocks.slice(0, 1)));
+  const kinds = blocks.map(({ attention }) => (isLinear(attention) ? "linear" : attention.headDim));
+  const checked = blocks.filter((_, index) => index < leading || kinds.indexOf(kinds[index]) === index);
+  if (checked.length === blocks.length) return narrowWindows(plan);
+  const reordered = { ...plan.network, blocks: [...new Set([...checked, ...blocks])] };
+  return narrowWindows(shortened({ ...plan, network: reordered }, checked.length));
 }
 
 /** So that the check's few tokens slide out of them. */
 export function narrowWindows(plan: Plan): Plan {
-  const isWide = ({ attention }: Block) => (attention.window ?? 0) > WIDEST_WINDOW;
+  const isWide = ({ attention }: Block) => !isLinear(attention) && (attention.window ?? 0) > WIDEST_WINDOW;
   if (!plan.network.blocks.some(isWide)) return plan;
   const blocks = plan.network.blocks.map((block) =>
     isWide(block) ? { ...block, attention: { ...block.attention, window: WIDEST_WINDOW } } : block,

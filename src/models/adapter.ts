@@ -71,7 +71,8 @@ const configSchema = z
 type Config = z.output<typeof configSchema>;
 
 /** What lies beside the language model. */
-const ELSEWHERE = /^(score|vision_tower|multi_modal_projector)\./;
+const ELSEWHERE =
+  /^(score|mtp|visual|(vision|audio)_tower|vision_embedder|embed_(vision|audio)|multi_modal_projector)\./;
 const HEAD_NAMES = ["lm_head.weight", "embed_out.weight"];
 const LORA_PART = /\.(lora_[AB]\.(weight|bias)|lora_embedding_[AB]|lora_magnitude_vector(\.weight)?)$/;
 
@@ -102,7 +103,9 @@ function getUpdates(index: TensorIndex, config: Config, network: Network): [stri
     if (!weight) throw new InputError(`${index.source} changes "${getPath(stored)}", which the model does not have.`);
     return weight;
   };
-  const elsewhere = index.names.filter((stored) => ELSEWHERE.test(baseName(getPath(stored))));
+  const isElsewhere = (path: string) =>
+    ELSEWHERE.test(path) || network.unusedModules?.some((module) => path.startsWith(`${module}.`));
+  const elsewhere = index.names.filter((stored) => isElsewhere(baseName(getPath(stored))));
   const names = index.names.filter((stored) => !elsewhere.includes(stored));
 
   const replacements = names
@@ -128,7 +131,7 @@ function getUpdates(index: TensorIndex, config: Config, network: Network): [stri
         .map((suffix) => part(suffix, size))
         .at(0);
 
-    if (weight === network.embedding || weight === network.positions) {
+    if ([network.embedding, network.positions, network.layerEmbedding?.table].includes(weight)) {
       const [rows, width] = weight.shape;
       return [
         [

@@ -45,7 +45,7 @@ export async function openCheckpoint(repository: Repository): Promise<Checkpoint
   return {
     repository,
     configFile,
-    network: describeNetwork(config, source),
+    network: describeNetwork(config, repository.name),
     bosId: checked(config, bosSchema, source).bos_token_id,
   };
 }

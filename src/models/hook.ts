@@ -5,11 +5,11 @@ import { baseName, type Network } from "./network";
 const SITES = {
   attentionMix: {
     name: "blocks.#.attn.hook_z",
-    modules: /^\.(self_attn\.o_proj|attn\.c_proj|attention\.dense)\.input$/,
+    modules: /^\.(self_attn\.o_proj|linear_attn\.out_proj|attn\.c_proj|attention\.dense)\.input$/,
   },
   bareAttention: {
     name: "layers.#.self_attn",
-    modules: /^\.(self_attn|attn|attention)(\.(o_proj|c_proj|dense))?(\.output)?$/,
+    modules: /^\.(self_attn|linear_attn|attn|attention)(\.(o_proj|out_proj|c_proj|dense))?(\.output)?$/,
   },
   attentionOutput: { name: "blocks.#.hook_attn_out", modules: undefined },
   middle: { name: "blocks.#.hook_resid_mid", modules: undefined },

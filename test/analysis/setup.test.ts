@@ -7,7 +7,7 @@ import { analyse, open, TINY, TINY_HOOK, TINY_MODEL, TINY_SAE, tinyProbe } from 
 
 test.each([
   [{ hidden_act: "mish" }, '"hidden_act" is "mish"'],
-  [{ rope_parameters: { rope_type: "yarn", factor: 4 } }, '"yarn"'],
+  [{ rope_parameters: { rope_type: "dynamic", factor: 4 } }, '"dynamic"'],
   [{ rope_parameters: { rope_type: "default", partial_rotary_factor: 0.5 } }, "partial_rotary_factor"],
   [{ quantization_config: { bits: 4 } }, "quantization_config"],
   [{ attention_bias: true }, 'no tensor "layers.0.self_attn.q_proj.bias"'],

@@ -12,6 +12,7 @@ import { EngineProcess } from "../../src/engine/engine-process";
 import { ANSWERS, checkAnswers, checkSteering } from "../support/answers";
 import { dense, expected, worstError } from "../support/expected";
 import { fixture } from "../support/files";
+import { checkRewinding } from "../support/rewinding";
 import { getActivations, analyse, MODELS, open, TINY, TINY_HOOK } from "../support/lens";
 
 const device = process.env.TRACESCOPE_TEST_DEVICE ?? "webgpu";
@@ -36,6 +37,13 @@ test.each(MODELS)("the GPU gives them for whole traces of %s that are read toget
   const rows = chunkToRows(await engine.readTogether(sequences).finally(() => engine.dispose()));
   const reference = [...tensors[0].slice(0, 90), ...tensors[1].slice(0, 30)];
   expect(worstError(getActivations({ rows: rows.slice(0, 120) }), reference)).toBeLessThan(1e-4);
+});
+
+test("recurrent states that stay on the GPU serve a sequence through any edits", async ({ onTestFinished }) => {
+  const { lens } = await open({ model: fixture("models", "qwen3_5"), hook: "final_norm" });
+  const engine = new Engine(lens, { device });
+  onTestFinished(() => engine.dispose());
+  await checkRewinding(engine, 15);
 });
 
 test.each(MODELS)("at fast precision, %s is within its tolerance of transformers, or read exactly", async (name) => {
@@ -109,10 +117,13 @@ test("the GPU gives PEFT's activations with weights that stay in 16 bits", async
   expect(states.at(-1)).toMatchObject({ device, weights: "16-bit" });
 });
 
-test.each(["llama", "gemma2", "gpt2"])("the GPU gives transformers' answers for %s", async (name) => {
-  const fact = ANSWERS.models[name];
-  const steered = fact.steered.at(0);
-  const analyser = await open({ model: fixture("models", name), hook: steered?.hook ?? TINY_HOOK, device });
-  await checkAnswers(await analyser.respondent(), fact, 1e-3);
-  if (steered) await checkSteering(await analyser.respondent(), fact, steered);
-});
+test.each(["llama", "gemma2", "gpt2", "qwen3_5", "gemma4"])(
+  "the GPU gives transformers' answers for %s",
+  async (name) => {
+    const fact = ANSWERS.models[name];
+    const steered = fact.steered.at(0);
+    const analyser = await open({ model: fixture("models", name), hook: steered?.hook ?? TINY_HOOK, device });
+    await checkAnswers(await analyser.respondent(), fact, 1e-3);
+    if (steered) await checkSteering(await analyser.respondent(), fact, steered);
+  },
+);

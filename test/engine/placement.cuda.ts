@@ -36,7 +36,7 @@ const countCopies = async (parts, backend) =>
 
 describe.each(BACKENDS)("at $precision precision with the $attention kernel, no node is on the CPU", (backend) => {
   test.each(MODELS)("for %s", async (name) => {
-    expect(await countCopies({ model: fixture("models", name), hook: TINY_HOOK }, backend)).toEqual([]);
+    expect(await countCopies({ model: fixture("models", name), hook: "final_norm" }, backend)).toEqual([]);
   });
 
   test.each(["standard", "jumprelu", "gated", "topk-layer-norm", "sparsify-groupmax", "sparsify-transcoder"])(

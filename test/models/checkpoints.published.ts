@@ -1,9 +1,9 @@
-/** Downloads 1.3 GB on a new machine. */
+/** Downloads 4.9 GB on a new machine, and needs 11 GB of memory to run at full speed. */
 import { expect, test } from "vitest";
 import { expected, worstError } from "../support/expected";
 import { analyse, open } from "../support/lens";
 
-test.each(["gpt2", "smollm2-360m"])(
+test.each(["gpt2", "pythia-70m", "smollm2-360m", "smollm2-1.7b"])(
   "the published %s gives transformers' activations",
   async (name) => {
     const { facts, tensors } = expected(`published-${name}`);

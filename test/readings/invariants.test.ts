@@ -144,35 +144,38 @@ describe.each([
     }));
 });
 
-test("2: a token's numbers depend on neither chunk size, cache, other work nor what comes after it", async () => {
-  const { lens } = await open(TINY);
-  const [plainEngine, busyEngine] = [new Engine(lens, { device: "cpu" }), new Engine(lens, { device: "cpu" })];
-  const busy = new Reader(busyEngine, 96);
-  const buildInput = (ids) => ({ tokens: ids.map((id) => ({ id })), leadingSpecials: 0 });
-  const ids = fc.array(fc.integer({ min: 0, max: 399 }), { minLength: 1, maxLength: 160, size: "max" });
-  const way = fc.record({
-    priority: fc.constantFrom("screen", "batch"),
-    chunkTokens: fc.integer({ min: 1, max: 100 }),
-  });
-
-  const property = fc.asyncProperty(ids, ids, ids, way, way, async (start, rest, other, firstWay, secondWay) => {
-    const alone = await new Reader(plainEngine, 96).read(buildInput(start), { priority: "batch", chunkTokens: 96 });
-    const [longer] = await Promise.all([
-      busy.read(buildInput([...start, ...rest]), firstWay),
-      busy.read(buildInput(other), secondWay),
-    ]);
-    const branch = [...start, ...other];
-    const fromCache = await busy.read(buildInput(branch), secondWay);
-    const branchAlone = await new Reader(plainEngine, 96).read(buildInput(branch), {
-      priority: "screen",
-      chunkTokens: 96,
+test.each(["llama", "qwen3_5-text"])(
+  "2: in %s, a token's numbers depend on neither chunk size, cache, other work nor what comes after it",
+  async (name) => {
+    const { lens } = await open({ ...TINY, model: fixture("models", name) });
+    const [plainEngine, busyEngine] = [new Engine(lens, { device: "cpu" }), new Engine(lens, { device: "cpu" })];
+    const busy = new Reader(busyEngine, 96);
+    const buildInput = (ids) => ({ tokens: ids.map((id) => ({ id })), leadingSpecials: 0 });
+    const ids = fc.array(fc.integer({ min: 0, max: 399 }), { minLength: 1, maxLength: 160, size: "max" });
+    const way = fc.record({
+      priority: fc.constantFrom("screen", "batch"),
+      chunkTokens: fc.integer({ min: 1, max: 100 }),
     });
-    for (const getNumbers of [(row) => row.activations, (row) => dense(row.featureIndices, row.featureValues, 64)]) {
-      expect(worstError(longer.slice(0, start.length).map(getNumbers), alone.map(getNumbers))).toBeLessThan(1e-5);
-      expect(worstError(fromCache.map(getNumbers), branchAlone.map(getNumbers))).toBeLessThan(1e-5);
-    }
-  });
-  await fc
-    .assert(property, { numRuns: 30 })
-    .finally(() => [plainEngine, busyEngine].forEach((engine) => engine.dispose()));
-});
+
+    const property = fc.asyncProperty(ids, ids, ids, way, way, async (start, rest, other, firstWay, secondWay) => {
+      const alone = await new Reader(plainEngine, 96).read(buildInput(start), { priority: "batch", chunkTokens: 96 });
+      const [longer] = await Promise.all([
+        busy.read(buildInput([...start, ...rest]), firstWay),
+        busy.read(buildInput(other), secondWay),
+      ]);
+      const branch = [...start, ...other];
+      const fromCache = await busy.read(buildInput(branch), secondWay);
+      const branchAlone = await new Reader(plainEngine, 96).read(buildInput(branch), {
+        priority: "screen",
+        chunkTokens: 96,
+      });
+      for (const getNumbers of [(row) => row.activations, (row) => dense(row.featureIndices, row.featureValues, 64)]) {
+        expect(worstError(longer.slice(0, start.length).map(getNumbers), alone.map(getNumbers))).toBeLessThan(1e-5);
+        expect(worstError(fromCache.map(getNumbers), branchAlone.map(getNumbers))).toBeLessThan(1e-5);
+      }
+    });
+    await fc
+      .assert(property, { numRuns: 30 })
+      .finally(() => [plainEngine, busyEngine].forEach((engine) => engine.dispose()));
+  },
+);

@@ -13,6 +13,8 @@ export interface Projected {
   readonly heads: Heads;
   /** The same side by side and narrowed, [batch, tokens, all heads × head], where the graph has them so. The fused kernel prefers it. */
   readonly packed?: Value;
+  /** [batch, tokens, heads × head], before their sigmoid. */
+  readonly gates?: Value;
 }
 
 /** One block's attention, and where it is built. */
@@ -39,10 +41,12 @@ const HEAD_MULTIPLE = 8;
 const MASKED = -1e30;
 
 export function attend(site: AttentionSite, projected: Projected): Value {
-  const kernel = site.attention.headDim % HEAD_MULTIPLE === 0 ? KERNELS[site.backend.attention] : plain;
-  const [mixed, ...present] = kernel(site, projected, inputPast(site));
-  outputPresent(site, present);
-  return mixed;
+  const { graph, backend, attention } = site;
+  const kernel = attention.headDim % HEAD_MULTIPLE === 0 ? KERNELS[backend.attention] : plain;
+  const past = inputPast({ ...site, block: attention.kvBlock ?? site.block });
+  const [mixed, ...present] = kernel(site, projected, past);
+  if (attention.kvBlock === undefined) outputPresent(site, present);
+  return projected.gates ? graph.op("Mul", [mixed, graph.op("Sigmoid", [projected.gates])]) : mixed;
 }
 
 /** Swaps tokens and heads, in either direction. */

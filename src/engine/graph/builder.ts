@@ -37,7 +37,7 @@ interface Node {
 const FLOAT_TYPES = { F32: DataType.FLOAT, F16: DataType.FLOAT16, BF16: DataType.BFLOAT16 };
 const VALUE_TYPES = { float32: DataType.FLOAT, int32: DataType.INT32, int64: DataType.INT64 };
 const CONTRIB = "com.microsoft";
-const CONTRIB_OPERATORS = new Set(["FusedMatMul", "GroupQueryAttention"]);
+const CONTRIB_OPERATORS = new Set(["CausalConvWithState", "FusedMatMul", "GroupQueryAttention", "LinearAttention"]);
 
 /** Providers are slow to take up a new opset, so a graph has the later one only for the operator that needs it. */
 function listOpsets(nodes: readonly Node[]) {

@@ -12,7 +12,7 @@ export const INPUT = {
   residual: "residual_in",
   /** [batch] */
   lastPosition: "last_position",
-  /** [batch], for a KV cache on the device: which of its sequences each of these goes on from. */
+  /** [batch], for a KV cache on the device, or recurrent states: which of its sequences each of these goes on from. */
   pastSequences: "past_sequences",
   /** [total], the numbers from 0 on, of which masks are made. */
   keyPositions: "key_positions",
@@ -49,17 +49,27 @@ export const WAVES = ["cos", "sin"] as const;
 type Wave = (typeof WAVES)[number];
 
 /** [total, pairs], for rotation inside the fused kernel. */
-export const tableName = ({ name }: Rotary, wave: Wave) => `${wave}_${name}`;
+export const tableName = ({ name, frequencies }: Rotary, wave: Wave) => `${wave}_${name}_${frequencies.length}`;
 
 /** [tokens, 1, pairs], for rotation outside it. */
-export const chunkTableName = ({ name }: Rotary, wave: Wave) => `chunk_${wave}_${name}`;
+export const chunkTableName = (rotary: Rotary, wave: Wave) => `chunk_${tableName(rotary, wave)}`;
 
 export const CACHE_PARTS = ["keys", "values"] as const;
 export type CachePart = (typeof CACHE_PARTS)[number];
 
-/** The KV cache as it goes in and comes out. kv-cache.ts has the shapes. */
-export const pastName = (block: number, part: CachePart) => `past_${part}_${block}`;
-export const presentName = (block: number, part: CachePart) => `${PRESENT}${part}_${block}`;
+/** What linear attention keeps in place of those. */
+export const STATE_PARTS = ["convolution", "recurrence"] as const;
+export type StatePart = (typeof STATE_PARTS)[number];
+
+/** [batch, tokens, key-value heads, head], before rotation, from a block whose keys and values later ones take. */
+export const sharedName = (block: number, part: CachePart) => `shared_${part}_${block}`;
+
+/** [batch, tokens, blocks, width], from the first stage to the later ones. */
+export const LAYER_INPUTS = "layer_inputs";
+
+/** The cache as it goes in and comes out. kv-cache.ts and linear-attention.ts have the shapes. */
+export const pastName = (block: number, part: CachePart | StatePart) => `past_${part}_${block}`;
+export const presentName = (block: number, part: CachePart | StatePart) => `${PRESENT}${part}_${block}`;
 
 const PRESENT = "present_";
 export const isPresentName = (name: string) => name.startsWith(PRESENT);

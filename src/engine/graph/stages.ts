@@ -31,8 +31,10 @@ function buildStage(plan: Plan, backend: Backend, from: number, to: number): Onn
   let residual =
     from === 0 ? transformer.embed() : graph.input(INPUT.residual, "float32", ["batch", "tokens", network.width]);
   for (let block = from; block < to; block++) residual = transformer.block(block, residual);
-  if (to < network.blocks.length) graph.output(OUTPUT.residual, residual);
-  else if (network.head) graph.output(OUTPUT.final, transformer.finish(residual));
+  if (to < network.blocks.length) {
+    graph.output(OUTPUT.residual, residual);
+    transformer.carried.output();
+  } else if (network.head) graph.output(OUTPUT.final, transformer.finish(residual));
   else transformer.finish(residual);
 
   const values = hooks.map(({ name }) => transformer.taps.get(name));

@@ -1,5 +1,5 @@
 import { Tensor } from "onnxruntime-node";
-import type { Network, Rotary } from "../../models/network";
+import { listAttentions, type Network, type Rotary } from "../../models/network";
 import { chunkTableName, INPUT, tableName, WAVES } from "../graph/names";
 
 type Maker = (start: number, end: number, batch: number) => Tensor;
@@ -21,8 +21,8 @@ export class Positions {
     [INPUT.totalLength, (_, end) => new Tensor(Int32Array.of(end))],
   ]);
 
-  constructor({ blocks }: Network) {
-    for (const { rotary } of blocks.map(({ attention }) => attention)) {
+  constructor(network: Network) {
+    for (const { rotary } of listAttentions(network)) {
       if (!rotary) continue;
       const pairs = rotary.frequencies.length;
       for (const wave of WAVES) {
@@ -46,15 +46,15 @@ export class Positions {
 
 /** The angles are rounded to fp32 before the wave is taken of them, as in transformers. */
 function growingTable(
-  { frequencies }: Rotary,
+  { frequencies, amplitude = 1 }: Rotary,
   wave: (typeof WAVES)[number],
 ): (start: number, end: number) => Float32Array {
   const pairs = frequencies.length;
   let table = new Float32Array();
   return (start, end) => {
     if (table.length < end * pairs) {
-      table = new Float32Array(2 * end * pairs).map((_, at) =>
-        Math[wave](Math.fround(Math.floor(at / pairs) * frequencies[at % pairs])),
+      table = new Float32Array(2 * end * pairs).map(
+        (_, at) => amplitude * Math[wave](Math.fround(Math.floor(at / pairs) * frequencies[at % pairs])),
       );
     }
     return table.subarray(start * pairs, end * pairs);

@@ -1,14 +1,12 @@
 import { type InferenceSession, Tensor } from "onnxruntime-node";
 import { EngineDied, TraceError } from "../../store/errors";
 import { commonPrefixLength } from "../../store/prefix";
-import { keepsKvCache } from "../devices";
 import { activationsName, INPUT, OUTPUT } from "../graph/names";
 import { buildHead, buildStages } from "../graph/stages";
 import type { Advance, Backend, Chunk, Drawn, Priority, Plan, Step } from "../messages";
 import { collectFeatures } from "./feature-rows";
-import { type KvCache, listSlots } from "./kv-cache/kv-cache";
-import { DeviceKvCache } from "./kv-cache/on-device";
-import { HostKvCache } from "./kv-cache/on-host";
+import { createCache } from "./kv-cache/create";
+import type { KvCache } from "./kv-cache/kv-cache";
 import { drawToken, computeLogprobs } from "./logits";
 import { Positions } from "./positions";
 import { openStage, type Stage } from "./stage";
@@ -45,8 +43,7 @@ export class Runner {
     private readonly stages: readonly Stage[],
     private readonly head?: Stage,
   ) {
-    const Cache = keepsKvCache(device) ? DeviceKvCache : HostKvCache;
-    const openSequence = () => ({ cache: new Cache(listSlots(plan.network)), ids: new Int32Array() });
+    const openSequence = () => ({ cache: createCache(plan.network, device), ids: new Int32Array() });
     this.byPriority = { screen: openSequence(), batch: openSequence() };
     this.positions = new Positions(plan.network);
   }
@@ -59,10 +56,10 @@ export class Runner {
 
   async advance({ priority, ids, from, maxTokens, candidates }: Advance): Promise<Chunk> {
     const held = this.byPriority[priority];
-    const start = Math.min(from, commonPrefixLength(held.ids, ids));
-    const end = Math.min(ids.length, start + maxTokens);
+    const { start, limit } = held.cache.resume(Math.min(from, commonPrefixLength(held.ids, ids)));
+    const end = Math.min(ids.length, start + maxTokens, limit);
     const outputs = await this.run({ chunks: [ids.subarray(start, end)], start, cache: held.cache });
-    held.cache.put(start, ids.length, outputs);
+    held.cache.put({ start, end, room: ids.length }, outputs);
     held.ids = ids.slice(0, end);
     const chunk = this.buildChunk(outputs, start, end - start);
     if (!candidates) return chunk;
@@ -84,7 +81,7 @@ export class Runner {
     const chunks = replies.map(({ id }) => Int32Array.of(id));
     const steerings = replies.map(({ steering }) => steering);
     const outputs = await this.run({ chunks, start: past, cache, steerings });
-    cache.put(past, past + 1, outputs);
+    cache.put({ start: past, end: past + 1, room: past + 1 }, outputs);
     if (!goOnAsTheyAre) this.replies?.cache.release();
     this.replies = { cache, past: past + 1 };
     return this.mapLogits(outputs, 0, (logits, row) => {
@@ -150,6 +147,7 @@ export class Runner {
     for (const stage of this.stages) {
       const fresh = await stage(
         (wanted) => ({
+          ...outputs,
           ...feeds,
           ...this.positions.feeds(wanted, start, start + tokens, batch),
           [INPUT.residual]: outputs[OUTPUT.residual],

@@ -1,7 +1,8 @@
 import * as z from "zod";
 import type { Block, Network } from "../network";
-import { ropeSchema, rotaryFrequencies } from "../rotary";
-import { moduleAt, nonlinearity, size, buildUnembedding } from "./parts";
+import { buildRotary, ropeSchema } from "../rotary";
+import { harmless } from "./fields";
+import { defineArchitecture, moduleAt, nonlinearity, size, buildUnembedding } from "./parts";
 
 const configSchema = z.object({
   vocab_size: size,
@@ -16,17 +17,20 @@ const configSchema = z.object({
   attention_bias: z.boolean().default(true),
   rotary_emb_base: z.number().positive().default(10_000),
   rotary_pct: z.number().positive().max(1).default(0.25),
+  // transformers 4 writes these as copies of the two above, and transformers 5 does not read them.
+  rope_theta: harmless,
+  partial_rotary_factor: harmless,
   rope_scaling: ropeSchema.nullish(),
   rope_parameters: ropeSchema.nullish(),
   tie_word_embeddings: z.boolean().default(false),
 });
 
-export const gptNeox = configSchema.transform((config): Network => {
+export const gptNeox = defineArchitecture(configSchema, (config): Network => {
   const { hidden_size: width, intermediate_size: mlpWidth, num_attention_heads: heads } = config;
   const headDim = width / heads;
   const rope = config.rope_scaling ?? config.rope_parameters;
-  const rotated = Math.floor(headDim * (rope?.partial_rotary_factor ?? config.rotary_pct));
-  const rotary = { name: "all", frequencies: rotaryFrequencies(rotated, config.rotary_emb_base, rope) };
+  const settings = { name: "all", rope, theta: config.rotary_emb_base, share: config.rotary_pct };
+  const rotary = buildRotary(settings, headDim, config.max_position_embeddings);
   const at = (prefix: string) => moduleAt(prefix, "layer", config.layer_norm_eps);
 
   const block = (index: number): Block => {

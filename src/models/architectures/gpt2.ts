@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Block, Linear, Network } from "../network";
-import { isOff, moduleAt, nonlinearity, size, buildUnembedding } from "./parts";
+import { harmless } from "./fields";
+import { defineArchitecture, moduleAt, nonlinearity, size, buildUnembedding } from "./parts";
 
 const configSchema = z.object({
   vocab_size: size.default(50_257),
@@ -13,11 +14,16 @@ const configSchema = z.object({
   layer_norm_epsilon: z.number().default(1e-5),
   scale_attn_weights: z.boolean().default(true),
   scale_attn_by_inverse_layer_idx: z.boolean().default(false),
-  add_cross_attention: isOff,
   tie_word_embeddings: z.boolean().default(true),
+  // This guards fp16 against overflow.
+  reorder_and_upcast_attn: harmless,
+  // Published configs keep these from releases of transformers that read them.
+  n_ctx: harmless,
+  n_special: harmless,
+  predict_special_tokens: harmless,
 });
 
-export const gpt2 = configSchema.transform((config): Network => {
+export const gpt2 = defineArchitecture(configSchema, (config): Network => {
   const { n_embd: width, n_head: heads } = config;
   const [headDim, mlpWidth] = [width / heads, config.n_inner ?? 4 * width];
   const at = (prefix: string) => moduleAt(prefix, "layer", config.layer_norm_epsilon);

@@ -1,8 +1,10 @@
 import * as z from "zod";
 import { decoder, decoderSchema, type Departures, singleRope } from "./decoder";
-import { layerTypes, nonlinearity, size } from "./parts";
+import { harmless } from "./fields";
+import { defineArchitecture, layerTypes, nonlinearity, size } from "./parts";
 
 export const qwenSchema = decoderSchema.extend({
+  num_key_value_heads: size.nullable().default(32),
   max_position_embeddings: size.default(32_768),
   hidden_act: nonlinearity("silu"),
   use_sliding_window: z.boolean().default(false),
@@ -17,11 +19,14 @@ export function qwenDepartures(config: z.output<typeof qwenSchema>): Departures 
     (config.layer_types ? config.layer_types[block] === "sliding_attention" : block >= config.max_window_layers);
   return {
     nonlinearity: config.hidden_act,
-    rope: singleRope(config),
+    rope: () => singleRope(config),
     attention: (block) => ({ window: slides(block) ? (config.sliding_window ?? undefined) : undefined }),
   };
 }
 
-export const qwen2 = qwenSchema.transform((config) =>
+// transformers has no such field: the biases are always there.
+const schema = qwenSchema.extend({ attention_bias: harmless });
+
+export const qwen2 = defineArchitecture(schema, (config) =>
   decoder(config, { ...qwenDepartures(config), biases: { projections: true } }),
 );

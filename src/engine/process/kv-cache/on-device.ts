@@ -1,6 +1,6 @@
 import { type InferenceSession, Tensor } from "onnxruntime-node";
 import { INPUT } from "../../graph/names";
-import type { KvCache, Slot } from "./kv-cache";
+import type { KvCache, Resumption, Run, Slot } from "./kv-cache";
 
 /** Another cache's buffers, and which of their sequences are meant. */
 interface Selection {
@@ -20,6 +20,10 @@ export class DeviceKvCache implements KvCache {
     this.batch = selection?.sequences.length ?? 1;
   }
 
+  resume(shared: number): Resumption {
+    return { start: shared, limit: Infinity };
+  }
+
   feeds(past: number, batch: number): Record<string, Tensor> {
     const { buffers, sequences } = this.selection ?? { buffers: this.buffers, sequences: undefined };
     const pasts = this.slots.map(({ input, heads, headDim }, index): [string, Tensor] => [
@@ -31,7 +35,7 @@ export class DeviceKvCache implements KvCache {
     return { ...Object.fromEntries(pasts), [INPUT.pastSequences]: new Tensor(chosen) };
   }
 
-  put(_start: number, _room: number, outputs: InferenceSession.ReturnType): void {
+  put(_run: Run, outputs: InferenceSession.ReturnType): void {
     this.release();
     this.buffers = this.slots.map(({ output }) => outputs[output]);
   }

@@ -1,5 +1,5 @@
 import { type InferenceSession, Tensor } from "onnxruntime-node";
-import type { KvCache, Slot } from "./kv-cache";
+import type { KvCache, Resumption, Run, Slot } from "./kv-cache";
 
 export class HostKvCache implements KvCache {
   /** @param stores Each slot's rows. */
@@ -8,6 +8,10 @@ export class HostKvCache implements KvCache {
     readonly batch = 1,
     private stores: Float32Array[] = slots.map(() => new Float32Array()),
   ) {}
+
+  resume(shared: number): Resumption {
+    return { start: shared, limit: Infinity };
+  }
 
   feeds(past: number, batch: number): Record<string, Tensor> {
     return Object.fromEntries(
@@ -18,7 +22,7 @@ export class HostKvCache implements KvCache {
     );
   }
 
-  put(start: number, room: number, outputs: InferenceSession.ReturnType): void {
+  put({ start, room }: Run, outputs: InferenceSession.ReturnType): void {
     this.slots.forEach(({ output, heads, headDim }, index) => {
       const width = this.batch * heads * headDim;
       if (this.stores[index].length < room * width) {
