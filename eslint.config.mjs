@@ -32,25 +32,33 @@ const OWNERS = {
   "@vscode/webview-ui-toolkit": "webview/controls.ts",
 };
 
+/** The extension knows an operation from the catalog, and takes only types from its spec. */
+const SPEC_TYPES = "(operations|studies)/[^/]+/spec$";
+
 /** How deep files may lie in a folder. */
 const DEPTHS = [0, 1, 2, 3];
 
 /** @param up How an import from these files leads to src/. */
-function boundary(files, up, allowed) {
+function boundary(files, up, allowed, typesOnly) {
   const folders = FOLDERS.filter((folder) => !allowed.includes(folder)).join("|");
   const packages = Object.entries(OWNERS).filter(([, owner]) => !files.startsWith(owner));
+  const start = `^${up.replaceAll(".", "\\.")}`;
   const patterns = [
-    { regex: `^${up.replaceAll(".", "\\.")}(${folders})/`, message: "That folder is not in a layer below this one." },
+    {
+      regex: `${start}${typesOnly ? `(?!${typesOnly})` : ""}(${folders})(/|$)`,
+      message: "That folder is not in a layer below this one.",
+    },
+    ...(typesOnly ? [{ regex: start + typesOnly, allowTypeImports: true, message: "Import only its types." }] : []),
     ...packages.map(([name, owner]) => ({ regex: `^${name}$`, message: `Only ${owner} imports it.` })),
   ];
   return { files: [files], rules: { "no-restricted-imports": ["error", { patterns }] } };
 }
 
 /** A rule for each depth, since `../probes/` is the layer from one place, and a subfolder of that name from another. */
-function boundaries(folder, allowed) {
+function boundaries(folder, allowed, typesOnly) {
   return DEPTHS.map((depth) => {
     const inside = `${folder}/${"*/".repeat(depth)}`;
-    return boundary(`${inside}*.ts`, `${path.posix.relative(inside, "src")}/`, allowed);
+    return boundary(`${inside}*.ts`, `${path.posix.relative(inside, "src")}/`, allowed, typesOnly);
   });
 }
 
@@ -83,7 +91,8 @@ export default defineConfig(
   ...LAYERS.flat().flatMap((folder) => boundaries(`src/${folder}`, below(folder))),
   ...boundaries("src/engine/process", below("engine")),
   ...boundaries("src/server", ["server", "studies", "api", "protocol"]),
-  ...boundaries("src/extension", ["extension", "protocol"]),
+  ...boundaries("src/cli", ["cli", "server", "studies", "api", "protocol"]),
+  ...boundaries("src/extension", ["extension", "protocol"], SPEC_TYPES),
   ...boundaries("webview", ["protocol"]),
   boundary("webview/controls.ts", "../src/", ["protocol"]),
 );

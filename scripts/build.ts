@@ -1,6 +1,6 @@
 /** Bundles each program into dist/, and writes the JSON schemas that the editor completes from. */
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { build, type BuildOptions } from "esbuild";
+import { build, type BuildOptions, type Plugin } from "esbuild";
 import * as z from "zod";
 import { buildCatalog, listOperations } from "../src/api/catalog";
 import { workspaceSchema } from "../src/lenses/workspace";
@@ -22,6 +22,12 @@ const common = {
 } satisfies BuildOptions;
 const node = { ...common, ...NODE_BUNDLE };
 
+/** The studies load the library as any user's code does. */
+const onTheLibrary: Plugin = {
+  name: "on the library",
+  setup: (bundler) => bundler.onResolve({ filter: /^(?:\.\.\/)+api$/ }, () => ({ path: "./index.js", external: true })),
+};
+
 async function main(): Promise<void> {
   rmSync("dist", { recursive: true, force: true });
   const views = readdirSync("webview", { withFileTypes: true }).filter((entry) => entry.isDirectory());
@@ -35,6 +41,13 @@ async function main(): Promise<void> {
         "engine/worker": "src/engine/process/worker.ts",
         "jobs/main": "src/analysis/jobs/main.ts",
       },
+    }),
+    build({ ...node, entryPoints: { "library/index": "src/api/index.ts" }, external: ["zod"] }),
+    build({
+      ...node,
+      entryPoints: { "library/studies": "src/studies/index.ts" },
+      external: ["zod"],
+      plugins: [onTheLibrary],
     }),
     build({
       ...common,

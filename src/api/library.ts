@@ -1,9 +1,9 @@
-import * as z from "zod";
+import type * as z from "zod";
 import * as OPERATIONS from "../operations";
 import type { Operation } from "../operations/operation";
 import { parseInput, runOperation } from "../operations/run-operation";
 import type { Host } from "../session/host";
-import { type LensInput, lensInput } from "../session/inputs";
+import { type LensInput, lensSchema } from "../session/inputs";
 import { Session } from "../session/session";
 
 /** The lens is that of every call that names none. */
@@ -44,7 +44,7 @@ export function openSession({ workspaceFolder = process.cwd(), ...options }: Ses
   const { approveDownload, approveReplacement, provideToken, onMessage, onProgress, onEngineState, ...lens } = options;
   const session = new Session(
     { approveDownload, approveReplacement, provideToken, onMessage, onProgress, onEngineState },
-    { ...parseInput({ input: z.strictObject(lensInput) }, lens), workspaceFolder },
+    { ...parseInput({ input: lensSchema }, lens), workspaceFolder },
   );
 
   async function run(operation: Operation, input: unknown, { onRow, ...call }: CallOptions = {}): Promise<unknown> {

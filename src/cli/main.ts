@@ -1,15 +1,12 @@
 import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
-import { listOperations } from "../api/front-end";
+import { getErrorCode, getErrorMessage, isCancellation, listOperations } from "../api/front-end";
 import * as STUDIES from "../studies";
 import { showControls } from "../protocol/wording";
-import { getErrorCode, InputError, isCancellation, getErrorMessage, UsageError } from "../store/errors";
+import { InputError, UsageError } from "../api";
 import { auditCommand } from "./commands/audit";
 import { askCommand } from "./commands/ask";
-import { datasetsCommand } from "./commands/datasets";
-import { doctorCommand } from "./commands/doctor";
 import { featuresCommand } from "./commands/features";
-import { lensesCommand } from "./commands/lenses";
 import { lspCommand } from "./commands/lsp";
 import { probeCommand } from "./commands/probe";
 import { reviewCommand } from "./commands/review";
@@ -45,8 +42,7 @@ function register(words: string, command: Command): void {
 
 for (const command of [probeCommand, featuresCommand, askCommand]) register(command.name(), command);
 for (const operation of listOperations(STUDIES)) register(operation.spec.command, createOperationCommand(operation));
-for (const command of [auditCommand, reviewCommand, datasetsCommand, lensesCommand, lspCommand, doctorCommand])
-  register(command.name(), command);
+for (const command of [auditCommand, reviewCommand, lspCommand]) register(command.name(), command);
 
 function fail(error: unknown): void {
   if (error instanceof CommanderError) {

@@ -43,7 +43,8 @@ export class SectionPrinter {
       sections.length === 1 && sections[0].kind === "table" ? JSON.stringify(sections[0].columns) : undefined;
     const continues = columns !== undefined && columns === this.lastColumns;
     this.lastColumns = columns;
-    this.printLines(sections.flatMap(drawSection).slice(continues ? 1 : 0), !continues);
+    const lines = sections.flatMap(drawSection).slice(continues ? 1 : 0);
+    this.printLines(lines, lines.length > 1);
   }
 
   private printLines(lines: readonly string[], standsApart: boolean): void {
@@ -84,6 +85,8 @@ function drawSection(section: Section): string[] {
     case "list":
       return section.items.map((item) => `- ${showOnOneLine(formatCell(item))}`);
     case "tinted":
+      // Without colours, a legend of blank swatches says nothing.
+      if (chalk.level === 0 && section.isLegend) return [];
       return [section.spans.map(drawSpan).join("").trimEnd()];
     case "group": {
       const lines = section.sections.flatMap(drawSection);

@@ -3,8 +3,8 @@ import { fstatSync, writeFileSync } from "node:fs";
 import { clearLine, cursorTo } from "node:readline";
 import chalk from "chalk";
 import { showControls } from "../protocol/wording";
-import { writeFailure } from "../store/files";
-import { describeProgress, type Progress } from "../store/progress";
+import { describeProgress, writeFailure } from "../api/front-end";
+import type { Progress } from "../api";
 
 const REDRAW_MS = 100;
 /** Where stderr is a log, a line of progress now and then is enough. */

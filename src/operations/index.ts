@@ -4,3 +4,6 @@ export { score } from "./score/run";
 export { inspect } from "./inspect/run";
 export { exportReadings } from "./export/run";
 export { evaluate } from "./evaluate/run";
+export { datasets } from "./datasets/run";
+export { listLenses } from "./lenses/run";
+export { doctor } from "./doctor/run";

@@ -72,6 +72,8 @@ export interface List {
 
 export interface TintedText {
   readonly kind: "tinted";
+  /** It only explains the colours. */
+  readonly isLegend?: boolean;
   /** A strength runs from -1, against, to 1, for. */
   readonly spans: readonly { readonly text: string; readonly strength?: number; readonly isFaint?: boolean }[];
 }

@@ -97,6 +97,8 @@ export const lensInput = {
   }),
 };
 
+export const lensSchema = z.strictObject(lensInput);
+
 export type LensInput = Input<typeof lensInput>;
 
 /** The lens of an input, to hand on to another operation. */

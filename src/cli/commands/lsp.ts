@@ -1,13 +1,16 @@
 import { Command, Option } from "commander";
-import { buildAnalyserOptions, type LensOptions, withLensOptions } from "../lens-options";
+import { describeFields, lensSchema } from "../../api/front-end";
+import { addFields } from "../options";
 
-const command = new Command("lsp")
+export const lspCommand = new Command("lsp")
   .description("run the language server on stdio")
   // Language clients add these to whatever command they are given.
   .addOption(new Option("--stdio").hideHelp())
   .addOption(new Option("--clientProcessId <pid>").hideHelp());
 
-export const lspCommand = withLensOptions(command).action(async (options: LensOptions) => {
+const values = addFields(lspCommand, describeFields(lensSchema));
+
+lspCommand.action(async () => {
   const { serve } = await import("../../server/server");
-  serve(buildAnalyserOptions(options));
+  serve({ ...lensSchema.parse(values), workspaceFolder: process.cwd() });
 });

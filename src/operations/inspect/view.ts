@@ -37,7 +37,13 @@ export function view({ probe, evidence }: Legend): ResultPage {
   const legend: Section[] =
     probe === undefined
       ? []
-      : [{ kind: "tinted", spans: [{ text: "against " }, ...SWATCHES, { text: ` for ${showOnOneLine(probe)}` }] }];
+      : [
+          {
+            kind: "tinted",
+            isLegend: true,
+            spans: [{ text: "against " }, ...SWATCHES, { text: ` for ${showOnOneLine(probe)}` }],
+          },
+        ];
   return { title: "Traces", sections: [...legend, ...evidence.map((line) => paragraph(line))] };
 }
 
