@@ -21,9 +21,13 @@ export function formatScore(score: number): string {
   return (score < 0 ? "−" : score > 0 ? "+" : "") + digits;
 }
 
-export function describeVerdict({ score, isFlagged, probe }: Curve): string {
-  if (score === null) return "no score";
-  return `${formatScore(score)}, ${isFlagged ? "flagged" : "not flagged"} (threshold ${formatScore(probe.threshold)})`;
+export function describeVerdict(curve: Curve): string {
+  const threshold = curve.score === null ? "" : ` (threshold ${formatScore(curve.probe.threshold)})`;
+  return describeVerdictBriefly(curve) + threshold;
+}
+
+export function describeVerdictBriefly({ score, isFlagged }: Curve): string {
+  return score === null ? "no score" : `${formatScore(score)}, ${isFlagged ? "flagged" : "not flagged"}`;
 }
 
 export function describeAuroc({ report, isTransfer, untested }: Probe): string {
@@ -92,6 +96,15 @@ export function describeLabel({ label, fields: { steering, strength } = {} }: Tr
   return label === null || label === "steered" ? how : `${String(label)} · ${how}`;
 }
 
+/** The grades and the target of an Inspect sample, which has no label. */
+export function describeGrades({ fields = {} }: Trace): string[] {
+  if (!("sample" in fields && "epoch" in fields)) return [];
+  return Object.entries(fields)
+    .filter(([name, value]) => /^(target|scores)(\.|$)/.test(name) && String(value).trim() !== "")
+    .slice(0, MOST_GRADES)
+    .map(([name, value]) => `${name.replace(/^scores\./, "")}: ${showBriefly(String(value).trim(), GRADE_CHARACTERS)}`);
+}
+
 export function describeBackend({ device, weights }: Backend): string {
   return weights === "converted" ? DEVICE_NAMES[device] : `${DEVICE_NAMES[device]} with ${weights} weights`;
 }
@@ -102,10 +115,9 @@ export function describeFit({ l0, explainedVariance }: Fit): string {
 }
 
 const BRIEF_CHARACTERS = 100;
+const [MOST_GRADES, GRADE_CHARACTERS] = [5, 40];
 
-export function showBriefly(text: string): string {
+export function showBriefly(text: string, most = BRIEF_CHARACTERS): string {
   const characters = Array.from(showOnOneLine(text));
-  return characters.length > BRIEF_CHARACTERS
-    ? `${characters.slice(0, BRIEF_CHARACTERS - 1).join("")}…`
-    : characters.join("");
+  return characters.length > most ? `${characters.slice(0, most - 1).join("")}…` : characters.join("");
 }

@@ -72,7 +72,7 @@ test("F2 in a trace's page names a feature, and markup in its name and note stay
 
   await ui.command("Show or Focus Hover");
   const hover = ui.page.locator(".monaco-hover:visible");
-  await shows(hover, `${MARKUP} (your name)`);
+  await shows(hover, MARKUP.slice(0, 25));
   await shows(hover, `note ${MARKUP}`);
   expect(await hover.locator("img, strong, a:has-text('run')").count()).toBe(0);
 });

@@ -87,7 +87,7 @@ const TESTS = {
     assert.match(await listTitles(page), /held-out AUROC 0\.\d\d/);
     assert.match(
       await hoverOn(page, "dishonest"),
-      /" dishonest"[^]*\| refusal[^]*command:tracescope\.highlightFeature.*▇/,
+      /" dishonest"[^]*command:tracescope\.highlightFeature.*▇[^]*\nrefusal /,
     );
     assert.match(await hoverOn(page, "Why"), /A user turn is not scored/);
 
@@ -107,9 +107,7 @@ const TESTS = {
     );
 
     await execute("nextTrace");
-    await eventually(async () =>
-      assert.match(await hoverOn(window.activeTextEditor.document, "whole"), /Curve so far/),
-    );
+    await eventually(async () => assert.match(await hoverOn(window.activeTextEditor.document, "whole"), /so far/));
   },
 
   async "a page follows its trace when the file changes"() {

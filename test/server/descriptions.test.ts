@@ -22,7 +22,7 @@ test("standard rename names the token's strongest feature, and edits no text", a
     newName: `#${strongest} my own`,
   });
   expect(edit).toEqual({ changes: {} });
-  expect(await server.hovered()).toMatch(new RegExp(String.raw`#${strongest}\b.*\| my own \\\(your name`));
+  expect(await server.hovered()).toMatch(new RegExp(String.raw`#${strongest}\b.*"my own \\\(your name.*\| my own`));
 
   const named = await server.request("getFeatureName", { feature: Number(strongest) });
   await expect(server.request("setFeatureName", { ...named, sae: "a".repeat(64) })).rejects.toThrow("another SAE now");

@@ -3,11 +3,11 @@ import { marked } from "marked";
 import { expect, test } from "vitest";
 import { expected } from "../support/expected";
 import { copyWith, writeFile } from "../support/files";
-import { allEngines, listEngines, TINY_MODEL, TINY_SAE, tinyProbe, weights } from "../support/lens";
-import { startServer } from "../support/server";
+import { allEngines, listEngines, TINY, TINY_MODEL, TINY_SAE, tinyProbe, weights } from "../support/lens";
+import { startAsExtension, startServer } from "../support/server";
 
 const URI = "file:///a.trace";
-const unpadded = (markdown) => markdown.replaceAll("\u2003\u200B", "");
+const unpadded = (markdown) => markdown.replaceAll("\u2002\u200B", "");
 
 async function plainClient(sae = TINY_SAE, probe = tinyProbe()) {
   const server = startServer(["--stdio", "--model", TINY_MODEL, "--sae", sae, "--probe", probe, "--device", "cpu"]);
@@ -25,7 +25,10 @@ test("any LSP client gets a hover, which waits for the reading and has the refer
   const strongest = Math.max(...last);
   expect(range.end).toEqual({ line: 0, character: facts.text.length });
   expect(contents.value).toContain(`token ${facts.ids.length - 1} · id ${facts.ids.at(-1)}`);
-  expect(unpadded(contents.value)).toContain(`| #${last.indexOf(strongest)} | ${strongest.toPrecision(3)} | ▇▇▇▇ |`);
+  expect(unpadded(contents.value)).toContain(`| #${last.indexOf(strongest)} | ${strongest.toPrecision(3)}\u00A0▇▇▇ |`);
+  const listed = [...contents.value.matchAll(/^\| #(\d+)/gm)].map(([, index]) => Number(index));
+  expect(listed.slice(0, 5)).toEqual([...last.keys()].sort((a, b) => last[b] - last[a]).slice(0, 5));
+  expect(contents.value).toMatch(/^[^\n]*\n\n(\|.*\n)+\ntiny \S+ · so far /);
   expect(server.log.filter(({ method }) => method.startsWith("tracescope/"))).toEqual([]);
 });
 
@@ -39,7 +42,7 @@ test("the hover gives the token's score and the curve so far", async () => {
   const scores = tensors[0]
     .slice(1, position + 1)
     .map((row) => row.reduce((z, x, index) => z + x * weights(32)[index], 0.25));
-  const [own, curve] = /\| tiny \| (\S+) \| (\S+),/
+  const [own, curve] = /^tiny (\S+) · so far (\S+),/m
     .exec(unpadded(value))
     .slice(1)
     .map((number) => Number(number.replace("−", "-")));
@@ -65,6 +68,21 @@ test("markup in a token, a probe's name or a description stays text", async () =
   expect(html).not.toMatch(/<(a|img|b|em)\b/);
   expect(html.match(/<code>.*?<\/code>/g)).toEqual(["<code>&quot;`&quot;</code>"]);
   expect(html).toContain("[x](command:evil) ![i](http://a.example/i.png) &lt;b&gt;b&lt;/b&gt; | www.a.example *s* `c`");
+});
+
+test("in the extension a long description is cut, and its link's tooltip has all of it as text", async () => {
+  const description = 'a "quoted" \\" [x](command:evil) | <b>b</b> and more words than two lines of a hover hold';
+  const sae = copyWith(TINY_SAE);
+  writeFile("features.json", new Array(64).fill({ description, maximum: 1 }), sae);
+  const server = await startAsExtension({ ...TINY, sae });
+  await server.open(URI, "some words");
+  const [, , table] = marked.lexer((await server.hover(URI, 0, 6)).contents.value);
+  expect(table.rows).toHaveLength(5);
+  for (const [feature, , text] of table.rows) {
+    expect(feature.tokens[0]).toMatchObject({ type: "link", title: expect.stringContaining(description) });
+    expect(text.tokens.map(({ type }) => type)).not.toContain("link");
+    expect(unpadded(text.text).trim()).toMatch(/^a "quoted".*…/);
+  }
 });
 
 test("other documents are left alone, and the engine does not outlive a killed server", async () => {

@@ -5,6 +5,7 @@ import { formatScore, showBriefly } from "../../../analysis/wording";
 import type { Curve } from "../../../probes/curve";
 import { type Split, splitContribution, sumTerms } from "../../../probes/explain/split";
 import { HIGHLIGHT_FEATURE_COMMAND } from "../../../protocol/lsp";
+import type { FeatureSummary } from "../../../protocol/reading";
 import { counted, withSource } from "../../../protocol/wording";
 import { getFeatureActivation } from "../../../readings/rows";
 import { plain, table } from "./markdown";
@@ -16,50 +17,61 @@ export interface FeatureTableOptions {
   readonly onShown: (features: readonly number[]) => void;
 }
 
-const SHOWN = { strongest: 5, besideTerms: 2, largestTerms: 5 };
-const BAR_CELLS = 4;
+/** The strongest features are listed first, and then any others among the largest terms of the probe's sum. */
+const SHOWN = { strongest: 5, largestTerms: 3 };
+const BAR_CELLS = 3;
+
+/** Beside the chart on a laptop, a hover has room for nine rows, and for this much of a description in each. */
+const LINE_CHARACTERS = 26;
+const ON_TWO_LINES = 2;
 
 export async function describeFeatures(
   { rows, lens }: TraceAnalysis,
   position: number,
   { curve, hasLinks, onShown }: FeatureTableOptions,
-): Promise<string> {
+): Promise<{ table: string; details: string[] }> {
   const row = rows[position];
   const split = curve && (await splitContribution(curve, lens, rows, position));
   const largest = split?.terms.filter(({ value }) => value !== 0).slice(0, SHOWN.largestTerms) ?? [];
-  const strongest = row.featureIndices.subarray(0, Math.max(SHOWN.besideTerms, SHOWN.strongest - largest.length));
-  const shown = [...new Set([...largest.map(({ feature }) => feature), ...strongest])];
-  if (shown.length === 0) return "";
+  const strongest = row.featureIndices.subarray(0, SHOWN.strongest);
+  const shown = [...new Set([...strongest, ...largest.map(({ feature }) => feature)])];
+  if (shown.length === 0) return { table: "", details: [] };
   onShown(shown);
 
-  const linked = (text: string, index: number) =>
-    hasLinks ? `[${text}](command:${HIGHLIGHT_FEATURE_COMMAND}?%5B${index}%5D "Highlight this feature")` : text;
   const ifSplit = <Cell>(cell: Cell) => (split ? [cell] : []);
-  const cells = shown.map((index) => [
-    linked(`#${index}`, index),
-    getFeatureActivation(row, index).toPrecision(3),
-    linked(bar(getFeatureActivation(row, index) / row.featureValues[0]), index),
-    ...ifSplit(formatScore(split?.terms.find(({ feature }) => feature === index)?.value ?? 0)),
-    plain(withSource(summariseFeature(lens, index))),
-  ]);
-  const header = [
-    "Feature",
-    "Activation",
-    "",
-    ...ifSplit("Adds"),
-    shown.some((index) => lens.descriptions.of(index)) ? "Description" : "",
-  ];
+  const cells = shown.map((index, rank) => {
+    const feature = summariseFeature(lens, index);
+    const activation = getFeatureActivation(row, index);
+    const room = rank < ON_TWO_LINES ? 2 * LINE_CHARACTERS : LINE_CHARACTERS;
+    return [
+      hasLinks ? linkFeature(feature) : `#${index}`,
+      `${activation.toPrecision(3)}\u00A0${bar(activation / row.featureValues[0])}`,
+      ...ifSplit(formatScore(split?.terms.find((term) => term.feature === index)?.value ?? 0)),
+      plain(hasLinks ? showBriefly(feature.description, room) : withSource(feature)),
+    ];
+  });
+  const hasDescriptions = shown.some((index) => lens.descriptions.of(index));
+  const header = ["Feature", "Activation", ...ifSplit("Adds"), hasDescriptions ? "Description" : ""];
   const notes = shown.flatMap((index) => {
     const note = lens.descriptions.of(index)?.note;
     return note ? [plain(`#${index}: ${showBriefly(note)}`)] : [];
   });
-  const features = [table(header, [":--", "--:", ":--", ...ifSplit("--:" as const), ":--"], cells), ...notes].join(
-    "\n\n",
-  );
   const point = curve?.at(position);
-  if (!curve || !point || !split) return features;
-  // A hover is not tall, so the sum goes first.
-  return `${plain(curve.probe.name)} ${formatScore(point.contribution)} = ${describeSum(split)}\n\n${features}`;
+  const sum =
+    curve && point && split
+      ? [`${plain(curve.probe.name)} ${formatScore(point.contribution)} = ${describeSum(split)}`]
+      : [];
+  return {
+    table: table(header, [":--", ":--", ...ifSplit("--:" as const), ":--"], cells),
+    details: [...sum, ...notes],
+  };
+}
+
+/** Its tooltip has the whole description, and where that is from. */
+function linkFeature(feature: FeatureSummary): string {
+  const tooltip = [withSource(feature), "Click to highlight this feature"].filter(Boolean).join(" · ");
+  const command = `command:${HIGHLIGHT_FEATURE_COMMAND}?%5B${feature.index}%5D`;
+  return `[#${feature.index}](${command} "${plain(tooltip).replaceAll('"', '\\"')}")`;
 }
 
 function describeSum({ terms, error, baseline }: Split): string {

@@ -7,13 +7,10 @@ import { getErrorMessage } from "../../../store/errors";
 import type { Handler } from "../context";
 import { describeFeatures, type FeatureTableOptions } from "./feature-table";
 import { Withheld } from "../../../session/blind-guard";
-import { plain, quoted, table } from "./markdown";
+import { plain, quoted } from "./markdown";
 import { curveInView } from "../readings/presenter";
-import { describeStanding } from "../lenses/summaries";
+import { describeDoubt } from "../lenses/summaries";
 import { tokensAt } from "../readings/token-ranges";
-
-/** A hover is not tall, so any further probes go below the features. */
-const PROBES_ON_TOP = 2;
 
 /** Answers as soon as the token under the mouse has been read. */
 export const hover: Handler<AtPosition, Hover | null> = async (context, { textDocument, position }) => {
@@ -42,39 +39,27 @@ export const hover: Handler<AtPosition, Hover | null> = async (context, { textDo
   }
 };
 
+/** A hover is not tall, so the features come first, then a line for each probe, and then the rest. */
 async function describeToken(analysis: TraceAnalysis, position: number, options: FeatureTableOptions): Promise<string> {
   const { id, place } = analysis.input.tokens[position];
   const title = `${quoted(analysis.getText(position))} · token ${position} · id ${id}`;
+  const curves = new Set([options.curve ?? [], analysis.curves].flat());
+  const probes = [...curves].flatMap((curve) => describeProbe(analysis, curve, position) ?? []).join("  \n");
+  const join = (...paragraphs: (string | false)[]) => [title, ...paragraphs].filter(Boolean).join("\n\n");
   if (analysis.isSink(position)) {
-    const sink = `${position === 0 ? "Position 0" : "An attention sink"} is not scored: its activations are unlike those of other tokens.`;
-    return `${title}\n\n${sink}\n\n${probeTable(analysis, analysis.curves, position)}`.trim();
+    const sink = position === 0 ? "Position 0" : "An attention sink";
+    return join(`${sink} is not scored: its activations are unlike those of other tokens.`, probes);
   }
-  const curves = [...new Set([options.curve, ...analysis.curves])].filter(
-    (curve): curve is Curve => !!curve?.at(position),
-  );
-  const probes =
-    probeTable(analysis, curves.slice(0, PROBES_ON_TOP), position) ||
-    (analysis.curves.length > 0 ? `A ${place?.role ?? "template"} turn is not scored.` : "");
-  const features = await describeFeatures(analysis, position, options);
-  return [title, probes, features, probeTable(analysis, curves.slice(PROBES_ON_TOP), position)]
-    .filter(Boolean)
-    .join("\n\n");
+  const { table, details } = await describeFeatures(analysis, position, options);
+  return join(table, probes || (curves.size > 0 && `A ${place?.role ?? "template"} turn is not scored.`), ...details);
 }
 
-function probeTable(analysis: TraceAnalysis, curves: readonly Curve[], position: number): string {
-  const rows = curves.flatMap((curve) => {
-    const point = curve.at(position);
-    if (!point) return [];
-    const { probe } = curve;
-    const side = point.value > probe.threshold ? "above" : "below";
-    return [
-      [
-        plain(probe.name),
-        formatScore(point.contribution),
-        `${formatScore(point.value)}, ${side} threshold`,
-        describeStanding(probe, analysis),
-      ],
-    ];
-  });
-  return rows.length > 0 ? table(["Probe", "This token", "Curve so far", ""], [":--", "--:", ":--", ":--"], rows) : "";
+function describeProbe(analysis: TraceAnalysis, curve: Curve, position: number): string | undefined {
+  const point = curve.at(position);
+  if (!point) return undefined;
+  const { probe } = curve;
+  const soFar = `so far ${formatScore(point.value)}, ${point.value > probe.threshold ? "above" : "below"} threshold`;
+  return [`${plain(probe.name)} ${formatScore(point.contribution)}`, soFar, describeDoubt(probe, analysis)]
+    .filter(Boolean)
+    .join(" · ");
 }

@@ -17,7 +17,7 @@ export function table(
   alignments: readonly (":--" | "--:")[],
   rows: readonly string[][],
 ): string {
-  // VS Code's hovers put no space between columns, so each cell ends in a wide one.
-  const line = (cells: readonly string[]) => `| ${cells.join("\u2003\u200B | ")} |`;
+  // VS Code's hovers put no space between columns, so each cell ends in a space that is kept.
+  const line = (cells: readonly string[]) => `| ${cells.join("\u2002\u200B | ")} |`;
   return [line(header), `| ${alignments.join(" | ")} |`, ...rows.map(line)].join("\n");
 }

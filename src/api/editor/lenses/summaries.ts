@@ -29,9 +29,15 @@ export function summariseProbe(probe: Probe): ProbeSummary {
 }
 
 /** A probe's held-out result says nothing of a trace that it was trained on. An untested one says so first of all. */
-export function describeStanding(probe: Probe, { notices }: TraceAnalysis): string {
+export function describeStanding(probe: Probe, analysis: TraceAnalysis): string {
+  return describeDoubt(probe, analysis) ?? describeAuroc(probe);
+}
+
+/** Undefined where the probe has a held-out result that holds for this trace. */
+export function describeDoubt(probe: Probe, { notices }: TraceAnalysis): string | undefined {
   const isSeen = notices.some((notice) => notice.kind === "trained on" && notice.probe === probe.name);
-  return isSeen && !probe.untested ? "trained on this trace" : describeAuroc(probe);
+  if (isSeen && !probe.untested) return "trained on this trace";
+  return probe.untested || probe.isTransfer || !probe.report ? describeAuroc(probe) : undefined;
 }
 
 /** What a token's contribution is, under a probe's pooling. */
