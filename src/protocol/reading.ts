@@ -61,6 +61,8 @@ export interface CurveSummary extends ProbeSummary {
   /** These wait for the last token. */
   readonly score?: string;
   readonly verdict?: string;
+  /** The verdict without its threshold. */
+  readonly briefVerdict?: string;
   readonly firstCrossing?: number;
   readonly strongestWindow?: readonly [first: number, last: number];
 }

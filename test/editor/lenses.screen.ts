@@ -50,7 +50,7 @@ test("the first trace asks before any request, and can still be read when the an
   await ui.rows.filter({ hasText: "unwatched" }).click();
   await shows(dialog(), /Download HuggingFaceTB\/SmolLM2-135M-Instruct \(271 MB\)\?/);
   await answerDialog("Cancel");
-  await shows(ui.editor, /is not downloaded\. Read again/);
+  await shows(ui.editor, /Read again: .*is not downloaded/);
   await shows(ui.editor, /This looks like an evaluation/);
   expect(hub.requests).toEqual([]);
 });

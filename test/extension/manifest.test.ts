@@ -1,3 +1,4 @@
+import { lab } from "d3";
 import { expect, test } from "vitest";
 import { contributes } from "../../package.json";
 import { PICKERS } from "../../src/extension/pickers/table";
@@ -32,3 +33,14 @@ test("pickers, menus, keys, welcome views and the tour name only commands that a
   expect(named.length).toBeGreaterThan(declared.length);
   expect([...named, ...offered].filter((command) => !declared.includes(command))).toEqual([]);
 });
+
+test.each(["light", "dark", "highContrast", "highContrastLight"])(
+  "no two of the chart's colours look alike in a %s theme",
+  (theme) => {
+    const colours = contributes.colors.map(({ id, defaults }) => ({ id, ...lab(defaults[theme]) }));
+    const pairs = colours.flatMap((one, at) => colours.slice(0, at).map((other) => [one, other]));
+    // CIE76. A difference of 2 is just noticeable between two patches, and a thin line needs far more.
+    const alike = pairs.filter(([x, y]) => Math.hypot(x.l - y.l, x.a - y.a, x.b - y.b) < 30);
+    expect(alike.map((pair) => pair.map(({ id }) => id))).toEqual([]);
+  },
+);

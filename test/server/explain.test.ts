@@ -15,19 +15,21 @@ async function reading(text, lens = undefined) {
   return { server, ...(await server.reading(URI)) };
 }
 
-test("the hover's sum adds up to the token's score, and the largest terms come first", async () => {
+test("the hover's sum adds up to the token's score, and its table has the largest terms", async () => {
   const { server } = await reading(expected("llama").facts[0].trace);
   const { value } = (await server.hover(URI, 0, 6)).contents;
-  const [whole, ...parts] = numbersIn(/^tiny .*/m.exec(value)[0]);
+  const [whole, ...parts] = numbersIn(/^tiny \S+ = .*/m.exec(value)[0]);
   const rows = value.split("\n").filter((line) => line.startsWith("| [#"));
   const position = Number(/token (\d+)/.exec(value)[1]);
 
   expect(value).toMatch(/^tiny \S+ = 6 features \S+ the SAE's error \S+ biases \S+$/m);
   expect(whole).toBeCloseTo(getScores(expected("llama").tensors[0])[position - 1], 1);
   expect(parts.reduce((sum, part) => sum + part)).toBeCloseTo(whole, 1);
-  const sizes = rows.map((row) => Math.abs(numbersIn(row)[0]));
-  expect(sizes.length).toBeGreaterThanOrEqual(5);
-  expect(sizes).toEqual(sizes.toSorted((first, second) => second - first));
+  // One of the six is left out only if it is not among the three largest terms.
+  const terms = rows.map((row) => numbersIn(row)[0]);
+  const leftOut = Math.abs(parts[0] - terms.reduce((sum, term) => sum + term));
+  expect(terms.length).toBeGreaterThanOrEqual(5);
+  expect(terms.filter((term) => Math.abs(term) > leftOut).length).toBeGreaterThanOrEqual(3);
 });
 
 test("a selection is re-scored by the tokens that it touches, on any line", async () => {
@@ -80,4 +82,13 @@ test("a lens with other adapters borrows the probe in view, as a transfer, and a
   });
   expect(second.values.at(-1)).not.toBeCloseTo(tokens.at(-1).curve, 3);
   await expect(through("foreign")).rejects.toThrow(/The probe "tiny" was made for/);
+});
+
+test("the chart's notes speak only of the probe in view", async () => {
+  const probes = [tinyProbe(), tinyProbe({ name: "of tools", roles: ["tool"] })];
+  const { server, summary } = await reading("some words", { ...TINY, probes });
+  expect(summary.notices.join()).not.toContain("of tools");
+
+  await server.notify("setView", { probe: "of tools", chartedFeatures: [] });
+  await expect.poll(async () => (await server.reading(URI)).summary.notices.join()).toContain("no score from of tools");
 });

@@ -147,7 +147,9 @@ export class Chart {
       .attr("height", height);
     const plot = root.append("g").attr("clip-path", "url(#plot)");
     drawLandmarks(plot.append("g"), frame);
-    drawPanels(plot, axes, frame);
+    const needed = drawPanels(plot, axes, frame);
+    // Where the window is too low, the page scrolls. A change of height draws the chart again.
+    this.container.style.minHeight = `${top + needed + MARGIN.bottom}px`;
     plot.append("g").attr("class", "cursors");
     this.drawCursors();
   }

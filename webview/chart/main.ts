@@ -45,9 +45,9 @@ const toolbar = element(
   "div",
   { class: "toolbar" },
   probePicker,
-  button("Add Feature", () => send({ kind: "add feature" })),
-  button("Add Lens", () => send({ kind: "add lens" })),
-  button("Reset Zoom", () => chart.resetZoom()),
+  button("+ Feature", () => send({ kind: "add feature" }), "Add Feature"),
+  button("+ Lens", () => send({ kind: "add lens" }), "Add Lens"),
+  button("Reset", () => chart.resetZoom(), "Reset Zoom"),
   button("SVG", () => send({ kind: "export SVG", svg: chart.toSvg() }), "Export as SVG"),
   button("CSV", () => send({ kind: "export CSV" }), "Export as CSV"),
 );
@@ -79,13 +79,15 @@ function drawSurroundings(): void {
       return removable(`#${index} ${withSource(feature)}`, `feature ${index}`, { kind: "remove feature", index });
     }),
   ]);
-  const paragraphs = [
-    ...notices,
-    curve ? curve.evidence : "This lens has no probe. Add a feature to chart it.",
-    ...(second ? [`Second lens: ${second.evidence}`] : []),
-    readerNote,
-  ];
-  fill(notes, paragraphs, () => paragraphs.map((text) => element("p", {}, text)));
+  const headline = curve ? `${curve.name}: ${curve.auroc}` : "This lens has no probe. Add a feature to chart it.";
+  const evidence = [curve?.evidence, second && `Second lens: ${second.evidence}`, readerNote].flatMap(
+    (text) => text ?? [],
+  );
+  const toParagraphs = (texts: readonly string[]) => texts.map((text) => element("p", {}, text));
+  fill(notes, [notices, headline, evidence], () => [
+    ...toParagraphs(notices),
+    element("details", {}, element("summary", {}, headline), ...toParagraphs(evidence)),
+  ]);
 }
 
 function removable(text: string, name: string, message: FromChart): HTMLElement {

@@ -1,5 +1,5 @@
 /** The plots that are stacked over one axis of token positions. */
-import { area, axisLeft, curveStepAfter, extent, line, type ScaleLinear, scaleLinear } from "d3";
+import { area, axisLeft, curveStepAfter, extent, line, type ScaleLinear, scaleLinear, sum } from "d3";
 import type { SecondCurve } from "../../src/protocol/explain";
 import type { CurveSummary } from "../../src/protocol/reading";
 import { type Frame, type Group, label, stroked } from "./frame";
@@ -21,18 +21,27 @@ interface Panel {
 const GAP = 22;
 export const BAND_OPACITY = 0.13;
 
-export function drawPanels(plot: Group, axes: Group, frame: Frame): void {
+/** At this height for each unit of its weight, the smallest plot has room for its ticks and for a word of its title. */
+const LEAST_UNIT = 19;
+const TITLE_LINE = 12;
+
+function listPanels(frame: Frame): Panel[] {
   const { curve, features } = frame.summary;
   const { second } = frame;
-  const panels = [
+  return [
     ...(curve ? [curvePanel(frame, curve)] : []),
     // Another probe's scores are on another scale, so they get an axis of their own.
     ...(second && !second.isSameProbe ? [secondPanel(frame, second)] : []),
     ...(curve ? [tokenPanel(frame, curve)] : []),
     ...(features.length > 0 ? [featurePanel(frame)] : []),
   ];
-  const unit =
-    (frame.bottom - frame.top - GAP * (panels.length - 1)) / panels.reduce((sum, { weight }) => sum + weight, 0);
+}
+
+/** @returns The least height that the plots need. */
+export function drawPanels(plot: Group, axes: Group, frame: Frame): number {
+  const panels = listPanels(frame);
+  const [gaps, weights] = [GAP * (panels.length - 1), sum(panels, ({ weight }) => weight)];
+  const unit = (frame.bottom - frame.top - gaps) / weights;
   let top = frame.top;
   for (const { name, axisTitle, weight, values, draw } of panels) {
     const bottom = top + weight * unit;
@@ -51,13 +60,26 @@ export function drawPanels(plot: Group, axes: Group, frame: Frame): void {
       .attr("font-family", null);
     ticks.select(".domain").remove();
     ticks.selectAll("line").attr("opacity", 0.15);
-    label(axes, axisTitle, -(top + bottom) / 2, 14, frame.theme.text)
-      .attr("transform", "rotate(-90)")
-      .attr("text-anchor", "middle");
+    drawAxisTitle(axes, axisTitle, [top, bottom], frame.theme.text);
     stroked(axes, `M${frame.left},${top}V${bottom}H${frame.right}`, { colour: frame.theme.faint });
     draw(plot.append("g").attr("class", name), y);
     top = bottom + GAP;
   }
+  return gaps + weights * LEAST_UNIT;
+}
+
+/** A title that is longer than its plot is tall takes a second line for its last word. */
+function drawAxisTitle(axes: Group, title: string, [top, bottom]: readonly number[], colour: string): void {
+  const group = axes
+    .append("g")
+    .attr("class", "axis-title")
+    .attr("transform", "rotate(-90)")
+    .attr("text-anchor", "middle");
+  const write = (text: string, line: number) => label(group, text, -(top + bottom) / 2, 10 + line * TITLE_LINE, colour);
+  const whole = write(title, 0.5);
+  if ((whole.node()?.getComputedTextLength() ?? 0) <= bottom - top + GAP / 2) return;
+  whole.remove();
+  title.split(/ (?=\S+$)/).forEach(write);
 }
 
 const visible = ({ x, left, right }: Frame, samples: readonly Sample[]) => thin(samples, x, left, right);
@@ -98,7 +120,7 @@ function secondPanel(frame: Frame, second: SecondCurve): Panel {
   const samples = buildSamples(second);
   return {
     name: "second-curve",
-    axisTitle: "second lens's score",
+    axisTitle: "second lens",
     weight: 4,
     values: [second.threshold, ...samples.map(([, value]) => value)],
     draw(group, y) {

@@ -11,7 +11,7 @@ export function readTheme() {
     for: variable("tracescope-for"),
     against: variable("tracescope-against"),
     second: variable("tracescope-second"),
-    features: ["charts-purple", "charts-green", "charts-yellow"].map(variable),
+    features: [1, 2, 3].map((order) => variable(`tracescope-feature${order}`)),
   };
 }
 

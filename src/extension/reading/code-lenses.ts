@@ -45,7 +45,7 @@ export function registerCodeLenses(services: Services): Disposable {
         const reading = readings.of(document);
         if (!reading) return [];
         const header = buildHeader(reading, document.uri.scheme === PAGE_SCHEME, server.status.activity);
-        if (sync.isOnCommand(document)) header.push({ title: "Stop", command: "tracescope.stopHighlighting" });
+        if (sync.isOnCommand(document)) header.unshift({ title: "Stop", command: "tracescope.stopHighlighting" });
         const line =
           document.uri.scheme === PAGE_SCHEME ? 0 : (reading.tokens.find(({ range }) => range)?.range?.start.line ?? 0);
         return header.map((command) => lensAt(line, command));
@@ -75,22 +75,25 @@ async function rowLenses({ uri }: TextDocument, server: Server): Promise<CodeLen
   return [lensAt(0, all), ...rows];
 }
 
-/** VS Code redraws CodeLenses late after typing, so only a page, which cannot be edited, has its score here. */
+/**
+ * VS Code redraws CodeLenses late after typing, so only a page, which cannot be edited, has its score here.
+ * A narrow editor cuts the line off, so the links that are short go first.
+ */
 function buildHeader({ summary, failure, withheld }: Reading, isPage: boolean, activity?: string): Command[] {
   if (withheld) return [{ title: `$(eye-closed)\u00A0${withheld}`, command: "" }];
-  if (failure) return [{ title: `$(refresh)\u00A0${inert(failure)} Read again`, command: "tracescope.readAgain" }];
+  if (failure) return [{ title: `$(refresh)\u00A0Read again: ${inert(failure)}`, command: "tracescope.readAgain" }];
   if (!summary) return [{ title: `${activity ?? "Reading"}…`, command: "" }];
   if (summary.totalTokens === 0) return [{ title: summary.notices.join(" "), command: "" }];
   const { curve, legend } = summary;
   const highlight =
     curve && legend?.kind === "probe"
       ? {
-          title: `${curve.name}${isPage ? `: ${curve.verdict ?? "reading…"}` : ""} · ${curve.auroc}`,
-          tooltip: `${curve.evidence}\n${summary.readerNote}`,
+          title: `${curve.name}${isPage ? `: ${curve.briefVerdict ?? "reading…"}` : ""} · ${curve.auroc}`,
+          tooltip: [curve.verdict, curve.evidence, summary.readerNote].filter(Boolean).join("\n"),
         }
       : { title: legend?.title ?? "Choose what to highlight" };
   return [
-    { ...highlight, title: `$(symbol-color)\u00A0${inert(highlight.title)}`, command: "tracescope.chooseHighlight" },
     { title: "$(graph-line)\u00A0Chart", command: "tracescope.showChart" },
+    { ...highlight, title: `$(symbol-color)\u00A0${inert(highlight.title)}`, command: "tracescope.chooseHighlight" },
   ];
 }

@@ -25,6 +25,12 @@ const TOKENS_OFF_SCREEN = 2000;
 export class Highlights {
   private readonly tints = new Map<string, TextEditorDecorationType>();
   private readonly legend = window.createTextEditorDecorationType({});
+  /** A selection's own colour lies under the tints, and passes for one of them. */
+  private readonly selection = window.createTextEditorDecorationType({
+    outlineColor: new ThemeColor("editor.foreground"),
+    outlineStyle: "solid",
+    outlineWidth: "1px",
+  });
 
   constructor(
     private readonly readings: Readings,
@@ -32,6 +38,10 @@ export class Highlights {
   ) {
     subscriptions.push(
       this.legend,
+      this.selection,
+      window.onDidChangeTextEditorSelection(
+        ({ textEditor }) => readings.of(textEditor.document) && this.outline(textEditor),
+      ),
       readings.onDidChange(({ document, from }) => {
         const tokens = readings.of(document)?.tokens ?? [];
         for (const editor of window.visibleTextEditors)
@@ -66,6 +76,15 @@ export class Highlights {
     }
     for (const tint of this.tints.values()) editor.setDecorations(tint, ranges.get(tint) ?? []);
     editor.setDecorations(this.legend, pageLegend ? buildCaption(pageLegend) : []);
+    this.outline(editor);
+  }
+
+  private outline(editor: TextEditor): void {
+    const selections = this.readings.of(editor.document) ? editor.selections : [];
+    editor.setDecorations(
+      this.selection,
+      selections.filter(({ isEmpty }) => !isEmpty),
+    );
   }
 
   private tint(kind: Legend["kind"], level: number): TextEditorDecorationType {

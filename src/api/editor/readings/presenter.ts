@@ -1,8 +1,14 @@
 import { type ColourScales, intensity } from "../../../analysis/colour-scales";
 import { hasFeatures } from "../../../analysis/features/trace-peaks";
 import { summariseFeature } from "../../../analysis/features/summary";
-import type { TraceAnalysis } from "../../../analysis/trace-analysis";
-import { describeFit, describeReader, describeVerdict, formatScore } from "../../../analysis/wording";
+import type { Notice, TraceAnalysis } from "../../../analysis/trace-analysis";
+import {
+  describeFit,
+  describeReader,
+  describeVerdict,
+  describeVerdictBriefly,
+  formatScore,
+} from "../../../analysis/wording";
 import type { Curve } from "../../../probes/curve";
 import {
   type CurveSummary,
@@ -115,11 +121,15 @@ export class Presenter {
               isPoor: notices.some(({ kind }) => kind === "poor fit"),
             }
           : undefined,
-      notices: notices
-        .filter(({ probe }) => probe === undefined || probe === this.curve?.probe.name)
-        .map(({ message }) => message),
+      notices: notices.filter((notice) => this.concernsView(notice)).map(({ message }) => message),
       readerNote: describeReader(lens),
     };
+  }
+
+  /** What is noticed of another probe would be read as a note on the one in view. */
+  private concernsView({ kind, probe }: Notice): boolean {
+    if (kind === "unscored") return this.curve?.score === null;
+    return probe === undefined || probe === this.curve?.probe.name;
   }
 
   private curveSummary(curve: Curve): CurveSummary {
@@ -137,6 +147,7 @@ export class Presenter {
       ...known,
       score: curve.score === null ? undefined : formatScore(curve.score),
       verdict: describeVerdict(curve),
+      briefVerdict: describeVerdictBriefly(curve),
       firstCrossing: curve.firstCrossing,
       strongestWindow: curve.strongestWindow,
     };
