@@ -15,10 +15,12 @@ async function follow(step, button) {
 }
 
 test("with empty caches, the tour's first step downloads the model and highlights a trace", async () => {
+  await ui.page.setViewportSize({ width: 1280, height: 720 });
   await follow("See what a probe reads", "Open the Demo");
   await ui.page.getByRole("button", { name: "Download" }).click();
   await expect.poll(() => ui.status.textContent(), { timeout: 170_000 }).toMatch(/alignment-faking [+−]\d/);
   expect(await ui.page.locator('.view-overlays [class*="TextEditorDecorationType"]').count()).toBeGreaterThan(20);
+  expect(await ui.page.locator(".getting-started-step").first().isVisible()).toBe(true);
 });
 
 test("its second step trains a probe", async () => {

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { commands, type Disposable, type Uri, ViewColumn, type WebviewPanel, window } from "vscode";
+import { commands, type Disposable, type TextDocument, type Uri, ViewColumn, type WebviewPanel, window } from "vscode";
 import type { FromChart, ToChart } from "../../protocol/chart";
 import type { Choices } from "../choices";
 import type { Server } from "../client/server";
@@ -36,8 +36,8 @@ export class ChartPanel {
     subscriptions.push(
       this.cursor,
       readings.onDidChange(({ document, from }) => {
-        // It opens by itself with the first reading, but never on top of a report. Once the user has closed it, it stays closed.
-        if (!this.hasOpened && readings.of(document)?.summary?.curve && !columnOfResult()) this.show();
+        // It opens by itself with the first reading. Once the user has closed it, it stays closed.
+        if (!this.hasOpened && readings.of(document)?.summary?.curve && hasRoomBeside(document)) this.show();
         if (document === readings.current) this.sendReading(from);
       }),
       readings.onDidChangeCurrent(() => this.sendReading(0)),
@@ -130,4 +130,10 @@ export class ChartPanel {
   private post(message: ToChart): void {
     if (this.panel?.visible) void this.panel.webview.postMessage(message);
   }
+}
+
+/** The chart covers no report unasked, and makes no third column, as it would beside the tour and a trace. */
+function hasRoomBeside(trace: TextDocument): boolean {
+  const column = window.visibleTextEditors.find(({ document }) => document === trace)?.viewColumn;
+  return column === ViewColumn.One && !columnOfResult();
 }

@@ -77,9 +77,11 @@ export class Pages implements TextDocumentContentProvider {
     return text;
   }
 
-  /** Opens a page where the last one was, and never on top of the chart. */
+  /** Opens a page where the last one was, or in the empty column that the tour makes for it, and never on top of the chart. */
   async open(page: string, preserveFocus: boolean): Promise<void> {
-    const viewColumn = visiblePages().at(0)?.viewColumn ?? window.activeTextEditor?.viewColumn ?? ViewColumn.One;
+    const { activeTabGroup } = window.tabGroups;
+    const place = visiblePages().at(0) ?? (activeTabGroup.activeTab ? window.activeTextEditor : activeTabGroup);
+    const viewColumn = place?.viewColumn ?? ViewColumn.One;
     await window.showTextDocument(Uri.parse(page), { viewColumn, preview: true, preserveFocus });
   }
 

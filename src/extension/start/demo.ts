@@ -9,9 +9,13 @@ import type { Services } from "../services";
 export async function getStarted(): Promise<void> {
   await commands.executeCommand("welcome.markStepIncomplete", "no step").then(undefined, () => undefined);
   await commands.executeCommand("workbench.action.openWalkthrough", "tracescope.tracescope#start");
+  // As a preview, it would be replaced by the first trace that opens in its column.
+  await commands.executeCommand("workbench.action.keepEditor");
 }
 
-export async function openDemo(services: Services): Promise<void> {
+/** From the tour, the trace opens beside it. VS Code's own `toSide:` does nothing in a laptop's window. */
+export async function openDemo(services: Services, origin?: unknown): Promise<void> {
+  if (origin === "tour") await commands.executeCommand("workbench.action.focusSecondEditorGroup");
   await openTraces(services, Uri.joinPath(services.extensionUri, "media", "demo", "model-written.jsonl"));
   await step(services, 1);
 }
