@@ -205,3 +205,9 @@ export type FromFeaturePage =
   | { readonly kind: "ready" | "highlight" | "rename" | "read the rest" }
   | { readonly kind: "open feature"; readonly index: number }
   | { readonly kind: "open passage"; readonly passage: Passage };
+
+/** The index in a text such as "#374" or "374". */
+export function parseFeatureIndex(text: string): number | undefined {
+  const digits = /^\s*#?(\d+)\s*$/.exec(text)?.[1];
+  return digits === undefined ? undefined : Number(digits);
+}

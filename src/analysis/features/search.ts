@@ -1,4 +1,5 @@
 import type { Lens } from "../../lenses/lens";
+import { parseFeatureIndex } from "../../protocol/features";
 import { range } from "../../stats/summary";
 import { requireSae } from "./index-features";
 
@@ -8,7 +9,7 @@ import { requireSae } from "./index-features";
  */
 export function searchFeatures(lens: Lens, query: string): number[] {
   const terms = folded(query).split(/\s+/).filter(Boolean);
-  const named = /^#?\d+$/.test(query.trim()) ? Number(query.trim().replace("#", "")) : undefined;
+  const named = parseFeatureIndex(query);
   const matches = range(requireSae(lens).network.features).flatMap((index) => {
     if (index === named) return { index, merit: Infinity };
     const text = lens.descriptions

@@ -1,10 +1,12 @@
 /** A token stands for its feature as a name does for a symbol: it has references, and a definition. */
-import { Disposable, languages, type Position, type TextDocument } from "vscode";
+import { Disposable, languages, type Position, type TextDocument, window } from "vscode";
 import { DefinitionRequest, ReferencesRequest } from "vscode-languageclient/node";
 import { FeaturesAt } from "../../protocol/features";
 import { PAGE_SCHEME, TRACE_LANGUAGE } from "../../protocol/lsp";
 import { reportFailure } from "../dialogs/messages";
 import type { Services } from "../services";
+import { keepInSight } from "./page";
+import { ReferencesTree } from "./references-tree";
 
 export const TRACES = [{ scheme: PAGE_SCHEME }, { language: TRACE_LANGUAGE }];
 
@@ -13,15 +15,19 @@ export function registerNavigation({ server: { client }, list, choices }: Servic
     ...client.code2ProtocolConverter.asTextDocumentPositionParams(document, position),
     dataset: list.file?.toString(),
   });
+  const tree = new ReferencesTree();
   return Disposable.from(
     languages.registerDefinitionProvider(TRACES, {
-      provideDefinition: async (document, position, token) =>
-        client.protocol2CodeConverter.asDefinitionResult(
-          await client.sendRequest(DefinitionRequest.type, getPlace(document, position), token),
-        ),
+      async provideDefinition(document, position, token) {
+        const found = await client.sendRequest(DefinitionRequest.type, getPlace(document, position), token);
+        keepInSight(window.visibleTextEditors.find((editor) => editor.document === document)?.viewColumn);
+        return client.protocol2CodeConverter.asDefinitionResult(found);
+      },
     }),
     languages.registerReferenceProvider(TRACES, {
       async provideReferences(document, position, context, token) {
+        const pending = tree.takePending();
+        if (pending) return pending;
         const place = getPlace(document, position);
         try {
           const features = await client.sendRequest(FeaturesAt, {
@@ -32,7 +38,9 @@ export function registerNavigation({ server: { client }, list, choices }: Servic
           // The tint says which feature the references are of, here and in each of them.
           choices.tintFeature(features[0].index);
           const found = await client.sendRequest(ReferencesRequest.type, { ...place, context }, token);
-          return await client.protocol2CodeConverter.asReferences(found);
+          const references = (await client.protocol2CodeConverter.asReferences(found)) ?? [];
+          tree.selectFirst(document, position, references);
+          return references;
         } catch (error) {
           // The editor would only say that there are none.
           reportFailure(error);

@@ -34,9 +34,32 @@ const VIEW_TYPE = "tracescope.feature";
 /** The files whose reading the user has cancelled. A page reads on in them only when it is asked to. */
 const cancelled = new Set<string>();
 
-/** In the second column, as a result is, so that the trace stays in sight. */
-export function openFeaturePage({ list }: Services, feature: number): Promise<void> {
-  return openIn(ViewColumn.Two, { feature, dataset: list.file?.toString() });
+/**
+ * The column of the trace whose definition was asked for last.
+ * F12 is bound to our own command, but a click has VS Code open a definition on top of its source.
+ */
+let sourceColumn: ViewColumn | undefined;
+
+const getOtherColumn = (column?: ViewColumn) => (column === ViewColumn.Two ? ViewColumn.One : ViewColumn.Two);
+
+/** The next page that comes to the front in this column moves aside. */
+export function keepInSight(column: ViewColumn | undefined): void {
+  sourceColumn = column;
+}
+
+function moveOffSource(panel: WebviewPanel): void {
+  const { active, viewColumn } = panel;
+  if (!active || viewColumn === undefined) return;
+  // `panel.reveal` would leave a blank tab behind.
+  const side = viewColumn === ViewColumn.Two ? "Left" : "Right";
+  if (viewColumn === sourceColumn) void commands.executeCommand(`workbench.action.moveEditorTo${side}Group`);
+  sourceColumn = undefined;
+}
+
+/** Beside the trace, so that it stays in sight. */
+export function openFeaturePage({ list, readings }: Services, feature: number): Promise<void> {
+  const trace = window.visibleTextEditors.find(({ document }) => document === readings.current);
+  return openIn(getOtherColumn(trace?.viewColumn), { feature, dataset: list.file?.toString() });
 }
 
 async function openIn(viewColumn: ViewColumn | undefined, { feature, dataset }: FeatureQuery): Promise<void> {
@@ -64,6 +87,8 @@ export function registerFeaturePages(services: Services): Disposable {
         openCustomDocument: (uri) => ({ uri, dispose: () => undefined }),
         resolveCustomEditor: ({ uri }, panel) => {
           new PageView(services, featureOfQuery(uri.query), panel);
+          moveOffSource(panel);
+          panel.onDidChangeViewState(() => moveOffSource(panel));
         },
       },
       { webviewOptions: { retainContextWhenHidden: true, enableFindWidget: true } },
@@ -179,7 +204,7 @@ class PageView {
     const { server, choices } = this.services;
     const { uri, range } = await server.client.sendRequest(LocatePassage, { dataset, id, turn, span });
     choices.tintFeature(this.query.feature);
-    const viewColumn = this.panel.viewColumn === ViewColumn.One ? ViewColumn.Two : ViewColumn.One;
+    const viewColumn = getOtherColumn(this.panel.viewColumn);
     await window.showTextDocument(Uri.parse(uri), { viewColumn, preview: true, selection: toRange(range) });
   }
 }

@@ -9,10 +9,9 @@ import {
   showFeature,
   trainOnChosenFeatures,
 } from "./commands";
-import type { FeatureRow } from "./items";
 import { registerNavigation } from "./navigation";
-import { openFeaturePage, registerFeaturePages } from "./page";
-import { chooseTokenFeature, searchFeatures } from "./pickers";
+import { registerFeaturePages } from "./page";
+import { chooseTokenFeature, openPageOfTarget, searchFeatures } from "./pickers";
 import { FeaturesView } from "./view";
 
 export function registerFeatures(services: Services): Disposable {
@@ -27,7 +26,7 @@ export function registerFeatures(services: Services): Disposable {
         searchFeatures,
         chooseTokenFeature,
         showFeature,
-        openFeaturePage: (_, { index }: FeatureRow) => openFeaturePage(services, index),
+        openFeaturePage: openPageOfTarget,
         rankFeatures,
         chooseHoldingFeatures,
         compareFeatures,

@@ -15,6 +15,7 @@ export async function featureActions(
   return features.flatMap((feature, at) => {
     const { index, peak } = feature;
     const action = {
+      feature: index,
       label: inert(`#${index} ${withSource(feature)}`),
       description: peak && inert(peak),
       run: () => run(index),
