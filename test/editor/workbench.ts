@@ -1,6 +1,7 @@
 import type { Page } from "playwright-core";
 import { contributes } from "../../package.json";
-import { getTitle, PICKERS } from "../../src/extension/pickers/table";
+import { getTitle } from "../../src/extension/pickers/table";
+import { PICKERS } from "../support/pickers";
 
 /** What a user picks to reach a command of ours that the palette leaves to a picker. The shortest title that fits is meant. */
 function findRoute(title: string): [picker: string, row: string] | undefined {

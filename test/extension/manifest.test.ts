@@ -1,7 +1,7 @@
 import { lab } from "d3";
 import { expect, test } from "vitest";
 import { contributes } from "../../package.json";
-import { PICKERS } from "../../src/extension/pickers/table";
+import { PICKERS } from "../support/pickers";
 
 const { commandPalette, ...menus } = contributes.menus;
 const offered = Object.values(PICKERS).flatMap((items) => items.map(({ command }) => `tracescope.${command}`));

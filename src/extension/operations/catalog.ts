@@ -1,7 +1,7 @@
 /** The operations, as the build has described them from their specs. */
 import { readFileSync } from "node:fs";
 import path from "node:path";
-import { CATALOG_FILE, type CatalogEntry, type EditorCommand } from "../../protocol/operations";
+import { CATALOG_FILE, type CatalogEntry } from "../../protocol/operations";
 
 export const CATALOG = JSON.parse(
   readFileSync(path.join(__dirname, "..", "..", CATALOG_FILE), "utf8"),
@@ -11,13 +11,4 @@ export function findOperation(name: string): CatalogEntry {
   const entry = CATALOG.find((candidate) => candidate.name === name);
   if (!entry) throw new Error(`This version of Trace Scope has no operation called "${name}".`);
   return entry;
-}
-
-/** The commands that a picker offers, each with a sentence on what it does. */
-export function listOffered(picker: EditorCommand["picker"]): (EditorCommand & { readonly detail: string })[] {
-  return CATALOG.flatMap(({ commands, summary }) =>
-    commands
-      .filter((command) => command.picker === picker)
-      .map((command) => ({ ...command, detail: summary.charAt(0).toUpperCase() + summary.slice(1) })),
-  );
 }

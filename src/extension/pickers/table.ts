@@ -1,14 +1,15 @@
 /** The palette's commands that open a list of more particular ones. It has no VS Code in it, so that tests can read it. */
 import { contributes } from "../../../package.json";
+import type { CatalogEntry } from "../../protocol/operations";
 
-export interface PickerItem {
+interface PickerItem {
   /** The command's name, after "tracescope.". */
   readonly command: string;
   readonly detail: string;
 }
 
-/** By the name of the command that opens each. */
-export const PICKERS = {
+/** What is no operation, by the name of the command that opens the picker. */
+const OTHER_ITEMS: Record<string, readonly PickerItem[]> = {
   open: [
     { command: "openTraceFile", detail: "JSON, JSON Lines, CSV, Excel, Parquet, Arrow, an agent's log or text" },
     { command: "openTraceFolder", detail: "Many files as one list, or a dataset that save_to_disk wrote" },
@@ -24,7 +25,6 @@ export const PICKERS = {
   ],
   evaluate: [
     { command: "scoreAll", detail: "Give each listed trace its score" },
-    { command: "checkProbe", detail: "A probe's AUROC on labelled traces, beside simple controls" },
     { command: "sweepLayers", detail: "Find the layer that separates the labels best" },
     { command: "compareProbes", detail: "Cosines and AUROCs across probes, files, layers and lenses" },
     { command: "rankFeatures", detail: "Find the features that separate the labels" },
@@ -52,7 +52,6 @@ export const PICKERS = {
     { command: "setUpEndpoint", detail: "Name a server that answers in place of the lens's model" },
   ],
   export: [
-    { command: "exportReadings", detail: "As safetensors, for this trace or the whole file" },
     { command: "exportCsv", detail: "A row for each token of the open trace" },
     { command: "exportReview", detail: "A copy of the dataset with the labels that the review settled" },
   ],
@@ -65,7 +64,22 @@ export const PICKERS = {
     { command: "addToPath", detail: 'Give the editor\'s terminals the "tracescope" command' },
     { command: "forgetToken", detail: "Remove it from VS Code's secret storage" },
   ],
-} satisfies Record<string, readonly PickerItem[]>;
+};
+
+/** Each picker's items. An operation's spec names the picker that offers it, and it comes before the other items. */
+export function listPickers(catalog: readonly CatalogEntry[]): [name: string, items: PickerItem[]][] {
+  return Object.entries(OTHER_ITEMS).map(([name, others]) => {
+    const operations = catalog.flatMap(({ commands, summary }) =>
+      commands
+        .filter(({ picker }) => picker === name)
+        .map(({ id }) => ({ command: id, detail: summary.charAt(0).toUpperCase() + summary.slice(1) })),
+    );
+    return [
+      name,
+      [...operations, ...others.filter((item) => operations.every(({ command }) => command !== item.command))],
+    ];
+  });
+}
 
 /** The manifest alone gives a command its title. */
 export function getTitle(command: string): string {
