@@ -11,6 +11,7 @@ const LAYERS = [
   ["lenses"],
   ["engine"],
   ["sources"],
+  ["sources"],
   ["readings"],
   ["probes", "ask"],
   ["review", "audit"],

@@ -4,7 +4,7 @@ import path from "node:path";
 import { EngineProcess } from "../../src/engine/engine-process";
 import type { Plan } from "../../src/engine/messages";
 import { describeNetwork } from "../../src/models/architectures";
-import { cutAt, resolveHook } from "../../src/models/hook";
+import { cutAt, hookName } from "../../src/models/hook";
 import { listWeights } from "../../src/models/network";
 import { installPath } from "../../src/store/paths";
 import type { StoredTensor } from "../../src/store/tensors/tensor";
@@ -28,7 +28,7 @@ function makePlan(): Plan {
   truncateSync(file, 2e9);
   const zeros = (...shape: number[]): StoredTensor => ({ place: { file, offset: byteOffset(0) }, type: "BF16", shape });
   const whole = describeNetwork(LLAMA_8B, "LLAMA_8B");
-  const hook = resolveHook("blocks.16.hook_resid_post", whole, "LLAMA_8B");
+  const hook = { name: hookName(16, "output"), blocks: 17, width: whole.width };
   const [network, { width }] = [cutAt(whole, [hook]), hook];
   const sae = {
     ...{
@@ -45,7 +45,7 @@ function makePlan(): Plan {
     },
   };
   const tensors = Object.fromEntries(listWeights(network).map(({ name, shape }) => [name, zeros(...shape)]));
-  return { network, tensors, updates: [], hooks: [hook], sae: { network: sae, input: hook } };
+  return { network, tensors, updates: [], readouts: [{ hooks: [hook], sae: { network: sae, input: hook } }] };
 }
 
 /** What the real CUDA provider copies for whole traces, which needs no GPU. */

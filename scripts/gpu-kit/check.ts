@@ -90,7 +90,7 @@ async function check(device: Device, precision: Precision, expected: readonly To
     console.log(line);
     const rate = await timeReading(analyser);
     console.log(`  ${rate.toFixed(0)} tokens/s: ${(rate / peerRate).toFixed(3)} times PyTorch's best.`);
-    return analyser.precision === "exact"
+    return analyser.source.precision === "exact"
       ? worst <= TOLERANCE
       : median <= FAST_TOLERANCE.median && tail <= FAST_TOLERANCE.tail;
   } finally {

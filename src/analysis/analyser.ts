@@ -2,7 +2,6 @@ import { setMaxListeners } from "node:events";
 import { setImmediate } from "node:timers/promises";
 import { type LensRespondentHost, LensRespondent } from "../ask/lens/lens-respondent";
 import type { DeviceChoice, Precision } from "../engine/devices";
-import { Engine } from "../engine/engine";
 import { withSecondTry } from "../engine/second-try";
 import type { Lens } from "../lenses/lens";
 import type { Probe } from "../probes/probe";
@@ -11,7 +10,9 @@ import { Reader, type ReadOptions } from "../readings/reader";
 import { ReadingCache } from "../readings/reading-cache";
 import type { Row } from "../readings/rows";
 import { tokenize } from "../readings/tokens";
-import { TraceError } from "../store/errors";
+import { LocalSource } from "../sources/local";
+import type { ActivationSource } from "../sources/source";
+import { isCancellation, TraceError } from "../store/errors";
 import type { TaskContext } from "../store/progress";
 import { joinTurnText, type Trace, type Traces, type Turn } from "../traces/trace";
 import { buildIndexEntry } from "./features/trace-peaks";
@@ -23,6 +24,8 @@ export interface AnalyserOptions extends SetupOptions {
   readonly device?: DeviceChoice;
   /** `exact` by default. */
   readonly precision?: Precision;
+  /** Set where the readings are so large, and wanted so briefly, that they would only push all else out of the cache. */
+  readonly skipsCache?: boolean;
 }
 
 /** What one lens of a job hands on to the others: where and how they run, and where their names are looked up. */
@@ -52,64 +55,73 @@ export type Outcome<Kind extends Trace> = { readonly trace: Kind } & (
 const IN_FLIGHT = { fewest: 2, most: 256, characters: 50_000 };
 const CHARACTERS_PER_TOKEN = 4;
 
-/** A lens with its probes and its engine: the way from a trace to its numbers, for editor and command line alike. */
+/** A lens with its probes and its source: the way from a trace to its numbers, for editor and command line alike. */
 export class Analyser {
   readonly name: string;
   readonly lens: Lens;
   readonly probes: readonly Probe[];
+  readonly indexCache: IndexCache;
+  readonly cache: ReadingCache;
   private readonly reader: Reader;
-  private usualNorms?: readonly number[];
+  private usualNorms?: Promise<readonly number[]>;
   private opening?: Promise<LensRespondent>;
 
   private constructor(
     { name, lens, probes }: Setup,
-    /** That of the readings, which is `exact` where `fast` was asked for and cannot be had. */
-    readonly precision: Precision,
-    private readonly engine: Engine,
-    readonly cache: ReadingCache,
-    readonly indexCache: IndexCache,
-    private readonly makeRespondent: (host?: AnalyserHost) => Promise<LensRespondent>,
+    readonly source: ActivationSource,
+    private readonly options: AnalyserOptions,
+    private readonly host: AnalyserHost,
   ) {
     this.name = name;
     this.lens = lens;
     this.probes = probes;
-    this.reader = new Reader(engine, lens.model.network.context);
+    const key = [lens.fingerprint, source.identity, source.precision].join();
+    this.cache = new ReadingCache(key);
+    this.indexCache = new IndexCache(key);
+    this.reader = new Reader(source);
   }
 
   /** Downloads what is missing. The engine starts only when a token has to be read. */
   static async open(options: AnalyserOptions, host: AnalyserHost): Promise<Analyser> {
     const setup = await loadSetup(options, host);
-    const { device = "auto" } = options;
-    const engine = new Engine(setup.lens, { device, precision: options.precision, onState: host.onEngineState });
-    const precision = await engine.settlePrecision();
-    // Devices agree, so they share readings. But whoever names a GPU wants that GPU's numbers, or its error.
-    const key = [setup.lens.fingerprint, device === "cpu" ? "auto" : device, precision].join();
-    const makeRespondent = (later = host) => LensRespondent.open(setup.lens, device, later);
-    return new Analyser(setup, precision, engine, new ReadingCache(key), new IndexCache(key), makeRespondent);
+    const { device = "auto", precision } = options;
+    return new Analyser(setup, await LocalSource.open(setup.lens, { ...host, device, precision }), options, host);
   }
 
   async analyse(turns: readonly Turn[], asked: AnalyseOptions): Promise<TraceAnalysis> {
     const { onUpdate, isDraft, probes = this.probes, ...options } = asked;
-    const { cache, engine, lens, reader } = this;
+    const { cache, source, lens, reader } = this;
     const kept = await cache.get(turns);
     options.signal?.throwIfAborted();
     // The model loads in its own process while the tokenizer loads in this one. Should that fail, the reader will meet the error.
-    if (!kept && joinTurnText(turns)) engine.start().catch(() => undefined);
+    if (!kept && joinTurnText(turns)) source.start().catch(() => undefined);
     const input = kept?.input ?? (await tokenize(turns, lens));
     if (kept) reader.remember(kept);
-    if (input.tokens.length > 0) this.usualNorms ??= await this.readUsualNorms(options);
+    const usualNorms = input.tokens.length > 0 ? await this.getUsualNorms(options) : [];
     const joins = reader.windows.joins(input.tokens.length);
-    const analysis = new TraceAnalysis(input, joins, lens, probes, turns, this.usualNorms);
+    const analysis = new TraceAnalysis(input, joins, lens, probes, turns, usualNorms);
     const onRows = (rows: readonly Row[]) => {
       analysis.extend(rows);
       onUpdate?.(analysis);
     };
     const rows = await reader.read(input, { ...options, onRows });
-    // A sweep's rows, with every layer in each, would push all else out of the cache.
-    if (kept || isDraft || lens.otherHooks.length > 0) return analysis;
+    if (kept || isDraft || this.options.skipsCache) return analysis;
     await cache.set(turns, { input, rows });
     if (lens.sae) await this.indexCache.add(buildIndexEntry(turns, analysis));
     return analysis;
+  }
+
+  /** Readings that begin together wait for one measurement. Where the one that began it is cancelled, the next measures. */
+  private async getUsualNorms(options: ReadOptions): Promise<readonly number[]> {
+    const isOwn = !this.usualNorms;
+    this.usualNorms ??= this.readUsualNorms(options).catch((error: unknown) => {
+      this.usualNorms = undefined;
+      throw error;
+    });
+    return this.usualNorms.catch((error: unknown) => {
+      if (isOwn || !isCancellation(error)) throw error;
+      return this.getUsualNorms(options);
+    });
   }
 
   /** By these, attention sinks are known. Their reading is cached as any other is. */
@@ -168,16 +180,22 @@ export class Analyser {
     }
   }
 
-  /** The lens's whole model, in an engine of its own. It is opened on first need, and disposed of with the analyser. */
-  respondent(host?: AnalyserHost): Promise<LensRespondent> {
-    return (this.opening ??= this.makeRespondent(host).catch((error: unknown) => {
-      this.opening = undefined;
-      throw error;
-    }));
+  /** The lens's whole model. It is opened on first need, and disposed of with the analyser. */
+  respondent(host = this.host): Promise<LensRespondent> {
+    const {
+      lens,
+      options: { device = "auto" },
+    } = this;
+    return (this.opening ??= LensRespondent.open(lens, device, { engines: this.host.engines, ...host }).catch(
+      (error: unknown) => {
+        this.opening = undefined;
+        throw error;
+      },
+    ));
   }
 
   dispose(): void {
-    this.engine.dispose();
+    this.source.dispose();
     this.opening?.then((respondent) => respondent.dispose()).catch(() => undefined);
   }
 }

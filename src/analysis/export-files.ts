@@ -38,9 +38,9 @@ async function isExport(file: string): Promise<boolean> {
   return OWN_START.test(start?.toString("latin1") ?? "");
 }
 
-function listLensFiles({ model, adapters, sae }: Lens): string[] {
+function listLensFiles({ model, weights, adapters, sae }: Lens): string[] {
   const tensors: StoredTensor[] = [
-    ...Object.values(model.tensors),
+    ...Object.values(weights?.tensors ?? {}),
     ...adapters.flatMap(({ updates }) => updates.map(([, update]) => ("up" in update ? update.up : update.tensor))),
     ...(sae ? [sae.network.encoder] : []),
   ];

@@ -1,5 +1,5 @@
 import { BUNDLED, BUNDLED_SAE_FOLDER } from "../lenses/bundled";
-import { stampPrecision } from "../engine/devices";
+import { stampSource } from "../sources/source";
 import type { Lens } from "../lenses/lens";
 import { poolRows } from "../probes/pooling";
 import { inputWidth } from "../probes/recipe";
@@ -74,7 +74,7 @@ export async function exportReadings(
       version: 1,
       what,
       pooling,
-      ...stampPrecision(analyser.precision),
+      ...stampSource(analyser.source),
       lens: describeLens(lens, out),
     };
     await writer.finish({ tracescope: JSON.stringify(header) }, async () => {

@@ -1,5 +1,5 @@
 import { locateModel, locateParts } from "../lenses/lens";
-import { openCheckpoint } from "../models/checkpoint";
+import { openModelConfig } from "../models/model";
 import { resolveHook } from "../models/hook";
 import { resolveFeatureIds } from "../probes/import/feature-ids";
 import { ImportQuestions } from "../probes/import/questions";
@@ -65,7 +65,7 @@ async function checkAgainstModel({ model, hook, input, features, weights }: Prob
   const repository = openRepository(model, { approve: () => Promise.reject(cancellation()) });
   if (!repository.listing && !(await repository.has("config.json", "local")))
     return [`${model} has not been downloaded, so the probe is checked against it when it is first used.`];
-  const { width } = resolveHook(hook, (await openCheckpoint(repository)).network, model);
+  const { width } = resolveHook(hook, await openModelConfig(repository), model);
   if (input === "residual" && (features ? features.some((index) => index >= width) : weights.length !== width)) {
     throw new InputError(
       `The ${weights.length} weights do not fit the ${width} activations of ${model} at ${hook}. Check the model and the hook, and whether the probe reads features.`,

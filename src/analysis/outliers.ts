@@ -26,7 +26,7 @@ export async function tokenizeOrdinaryText(lens: Lens): Promise<TokenizedTrace> 
     return await tokenize(ORDINARY_TEXT, lens);
   } catch (error) {
     if (!(error instanceof TraceError)) throw error;
-    const [vocabulary] = lens.model.network.embedding.shape;
+    const { vocabulary } = lens.model;
     const ids = range(STAND_IN_TOKENS).map((place) => Math.floor((place * vocabulary) / STAND_IN_TOKENS));
     return { ...(await tokenize([], lens)), tokens: ids.map((id) => ({ id, span: span(0, 0) })) };
   }

@@ -4,6 +4,7 @@ import { PRESETS } from "../lenses/presets";
 import { findWorkspace, listAddedProbes, WORKSPACE_FILE } from "../lenses/workspace";
 import { bindProbe, checkProbeFits, type Probe } from "../probes/probe";
 import { type ProbeFile, readProbe } from "../probes/probe-file";
+import { checkLensSuits, type SourceKind } from "../sources/capabilities";
 import { InputError, UsageError } from "../store/errors";
 import type { DownloadHost } from "../store/hub/repository";
 import { locate } from "../store/repository";
@@ -46,6 +47,7 @@ const readProbes = (references: readonly string[] = [], base?: string) =>
 export async function loadSetup(
   options: SetupOptions,
   host: SetupHost,
+  source: SourceKind = "local",
 ): Promise<Setup & { readonly bind: (file: ProbeFile) => Probe }> {
   const given = await readProbes(options.probes);
   const choice = await choose(options, given);
@@ -73,9 +75,13 @@ export async function loadSetup(
     sae: parts.sae ?? all.find((file) => file.sae)?.sae ?? undefined,
   };
   let outline: LensOutline;
-  const lens = await loadLens(lensParts, host, (known) => {
-    outline = known;
-    for (const file of files) checkProbeFits(file, outline);
+  const lens = await loadLens(lensParts, host, {
+    skipsWeights: source !== "local",
+    check(known) {
+      outline = known;
+      checkLensSuits(source, outline);
+      for (const file of files) checkProbeFits(file, outline);
+    },
   });
   const bind = (file: ProbeFile) => {
     checkProbeFits(file, outline);

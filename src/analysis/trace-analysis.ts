@@ -129,7 +129,7 @@ export class TraceAnalysis {
       notices.push({ kind: "foreign", message });
     }
     if (this.joins.length > 0) {
-      const { context } = this.lens.model.network;
+      const [context] = this.joins;
       const message = `The trace has ${tokens.length} tokens and the model reads ${context}, so it is read in ${this.joins.length + 1} overlapping windows.`;
       notices.push({ kind: "windows", message });
     }

@@ -2,8 +2,10 @@ import { type Command, Option } from "commander";
 import { Analyser, type AnalyserHost, type AnalyserOptions } from "../analysis/analyser";
 import { openNeuronpedia, readDescriptions } from "../analysis/descriptions/sources";
 import { describeAuroc, describeBackend } from "../analysis/wording";
-import { DEVICE_CHOICES, notePrecision, PRECISIONS } from "../engine/devices";
+import { DEVICE_CHOICES, PRECISIONS } from "../engine/devices";
+import { noteSource } from "../sources/source";
 import type { EngineState } from "../engine/device-selector";
+import { EnginePool } from "../engine/pool";
 import { UsageError } from "../store/errors";
 import type { DownloadHost } from "../store/hub/repository";
 import { formatBytes } from "../store/units";
@@ -73,7 +75,7 @@ export function announcingHost(): AnalyserHost {
     if (hasChecked || state.isFallback) note(`Running on ${describeBackend(state)}. ${state.reason}`);
     if (state.estimate) note(state.estimate);
   };
-  return { ...DOWNLOADS, onEngineState, onNotice: note };
+  return { ...DOWNLOADS, engines: new EnginePool(), onEngineState, onNotice: note };
 }
 
 export async function withAnalyser<Result>(
@@ -81,7 +83,7 @@ export async function withAnalyser<Result>(
   use: (analyser: Analyser) => Promise<Result>,
 ): Promise<Result> {
   const analyser = await Analyser.open(options, announcingHost());
-  notePrecision(analyser.precision).forEach((message) => note(message));
+  noteSource(analyser.source).forEach((message) => note(message));
   for (const probe of analyser.probes) if (probe.isTransfer) note(`${probe.name} is ${describeAuroc(probe)}.`);
   try {
     await openNeuronpedia(analyser.lens);

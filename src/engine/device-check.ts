@@ -99,10 +99,14 @@ export class DeviceChecker {
     }
   }
 
-  /** Starts an engine that gives the CPU's numbers now: a driver may have changed since its result was kept. */
-  async startConfirmed(backend: Backend, start: () => Promise<EngineProcess>): Promise<EngineProcess> {
+  /** Starts an engine that gives the CPU's numbers now: a driver may have changed since its result was kept. `start` loads `whole`. */
+  async startConfirmed(
+    backend: Backend,
+    start: () => Promise<EngineProcess>,
+    whole = this.plan,
+  ): Promise<EngineProcess> {
     const plan = shortenForCheck(this.plan);
-    const engine = await (plan === this.plan ? start() : EngineProcess.start(plan, backend, this.signal));
+    const engine = await (plan === whole ? start() : EngineProcess.start(plan, backend, this.signal));
     try {
       const expected = (await cpuVectors.recall(this.buildCheckKey("cpu"))) ?? (await this.onCpu()).vectors;
       if (largestError((await takeSample(engine, plan)).vectors, expected) > TOLERANCES_AT_START[backend.precision]) {
@@ -113,8 +117,9 @@ export class DeviceChecker {
       engine.stop();
       throw error;
     }
-    if (plan === this.plan) return engine;
+    if (plan === whole) return engine;
     engine.stop();
+    await engine.exit;
     return start();
   }
 

@@ -8,6 +8,7 @@ import { explainFailure } from "./failure-causes";
 import { chooseWeightMode, countTokensThatFit } from "./memory";
 import type { Backend, Plan } from "./messages";
 import { findFreeGpuBytes } from "./nvidia";
+import { convertedBytes } from "./plan";
 
 export interface Placement extends Backend {
   /** In one run. */
@@ -34,6 +35,8 @@ interface SelectorInput {
   readonly plan: Plan;
   readonly fingerprint: string;
   readonly choice: DeviceChoice;
+  /** As it was asked for. */
+  readonly precision: Precision;
   readonly signal: AbortSignal;
   readonly onState: (state: EngineState) => void;
 }
@@ -53,43 +56,69 @@ const NO_FAST_GPU = "Fast precision needs a GPU that passes its self-check, so t
 /** Starts an engine process on the device that was chosen, or with `auto` on the fastest that passes the self-check. */
 export class DeviceSelector {
   private readonly checker: DeviceChecker;
-  private estimate?: string;
+  private ranking?: Promise<Ranking>;
+  private settled?: Precision;
+  private estimate?: { readonly bytes: number; readonly text: string };
 
   constructor(private readonly input: SelectorInput) {
     this.checker = new DeviceChecker(input.plan, input.fingerprint, input.signal);
   }
 
-  /** Whether `fast` can be had. With the self-checks' results at hand, this loads no model. */
-  async offersFast(): Promise<boolean> {
-    return (await this.rank("fast")).candidates.at(0)?.precision === "fast";
+  /** `exact` where `fast` cannot be had. With the self-checks' results at hand, this loads no model. It never changes after that. */
+  async settlePrecision(): Promise<Precision> {
+    if (this.input.precision === "exact") return "exact";
+    return (this.settled ??= (await this.getRanking()).candidates.at(0)?.precision ?? "exact");
   }
 
-  /** Where `fast` cannot be had, it is `exact`. */
-  async start(precision: Precision): Promise<Running> {
+  /**
+   * @param plan This lens's, or one that was merged from it and others.
+   * @param others The selectors of those others. A device has to have passed the self-check for each.
+   */
+  async start(plan: Plan, others: readonly DeviceSelector[]): Promise<Running> {
     const { choice, signal } = this.input;
-    const { candidates, refusals } = await this.rank(precision);
-    const reasons = [...refusals];
+    const precision = await this.settlePrecision();
+    const rankings: Ranking[] = [];
+    for (const selector of [this, ...others]) rankings.push(await selector.getRanking());
+    const reasons = [...new Set(rankings.flatMap(({ refusals }) => refusals))];
     const explained = (candidate: Candidate) => {
-      const isFallback = candidate.precision !== precision;
+      const isFallback = precision !== this.input.precision;
       const reason = [...reasons, candidate.reason, isFallback && NO_FAST_GPU].filter(Boolean).join(" ");
       return { ...candidate, isFallback, reason };
     };
-    for (const candidate of candidates) {
+    const suitsAll = ({ device, attention }: Candidate) =>
+      rankings.every(({ candidates }) =>
+        candidates.some((own) => own.device === device && own.attention === attention && own.precision === precision),
+      );
+    for (const candidate of rankings[0].candidates.filter((own) => own.precision === precision && suitsAll(own))) {
       try {
-        return await this.load(explained(candidate));
+        return await this.load(plan, explained(candidate));
       } catch (error) {
         signal.throwIfAborted();
+        this.ranking = undefined;
         reasons.push(`${DEVICE_NAMES[candidate.device]} fails with this lens: ${explainFailure(error)}.`);
       }
     }
-    if (choice !== "auto" && choice !== "cpu")
-      throw new InputError(`${reasons.join(" ")} Choose the device "auto" or "cpu".`);
+    const isNamedGpu = choice !== "auto" && choice !== "cpu";
+    if (precision === "fast" || isNamedGpu) {
+      this.ranking = undefined;
+      // Results and cache keys already say `fast`, so exact numbers may not take its place.
+      const advice = precision === "fast" ? 'Choose the precision "exact".' : 'Choose the device "auto" or "cpu".';
+      throw new InputError(`${reasons.join(" ")} ${advice}`);
+    }
     const reason = choice === "cpu" ? "It was asked for." : "";
-    return this.load(explained({ device: "cpu", precision: "exact", attention: "fused", reason }));
+    return this.load(plan, explained({ device: "cpu", precision, attention: "fused", reason }));
   }
 
-  private async rank(precision: Precision): Promise<Ranking> {
-    const { choice, onState } = this.input;
+  /** It is kept until a device that it lists fails. */
+  private getRanking(): Promise<Ranking> {
+    return (this.ranking ??= this.rank().catch((error: unknown) => {
+      this.ranking = undefined;
+      throw error;
+    }));
+  }
+
+  private async rank(): Promise<Ranking> {
+    const { choice, precision, onState } = this.input;
     const passed: (Candidate & { speed: number })[] = [];
     const refusals: string[] = [];
     for (const device of choice === "auto" ? AUTO_GPUS.filter(existsHere) : choice === "cpu" ? [] : [choice]) {
@@ -127,23 +156,27 @@ export class DeviceSelector {
     return this.input.choice !== "auto" || speed > 1;
   }
 
-  private async load({
-    device,
-    precision,
-    attention,
-    reason,
-    isFallback,
-  }: Candidate & { isFallback: boolean }): Promise<Running> {
-    const { plan, signal, onState } = this.input;
+  private async load(
+    plan: Plan,
+    { device, precision, attention, reason, isFallback }: Candidate & { isFallback: boolean },
+  ): Promise<Running> {
+    const { signal, onState } = this.input;
     onState({ phase: "loading" });
     const freeBytes = device === "cpu" ? undefined : await findFreeGpuBytes();
     const backend = { device, precision, attention, weights: chooseWeightMode(plan, { device, precision }, freeBytes) };
-    const estimate =
-      backend.weights === "streamed" ? (this.estimate ??= await estimateStreaming(plan, backend, signal)) : undefined;
+    const estimate = backend.weights === "streamed" ? await this.estimateOnce(plan, backend) : undefined;
     const start = () => EngineProcess.start(plan, backend, signal);
     return {
       placement: { ...backend, mostTokens: countTokensThatFit(plan, backend, freeBytes), isFallback, reason, estimate },
-      process: await (device === "cpu" ? start() : this.checker.startConfirmed(backend, start)),
+      process: await (device === "cpu" ? start() : this.checker.startConfirmed(backend, start, plan)),
     };
+  }
+
+  /** A streamed engine is started again after each interruption. */
+  private async estimateOnce(plan: Plan, backend: Backend): Promise<string> {
+    const bytes = convertedBytes(plan);
+    if (this.estimate?.bytes !== bytes)
+      this.estimate = { bytes, text: await estimateStreaming(plan, backend, this.input.signal) };
+    return this.estimate.text;
   }
 }

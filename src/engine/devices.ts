@@ -5,17 +5,6 @@ export type Device = (typeof DEVICES)[number];
 export const PRECISIONS = ["exact", "fast"] as const;
 export type Precision = (typeof PRECISIONS)[number];
 
-/** For a result's JSON. Here and in its notes, `exact` goes without saying. */
-export function stampPrecision(precision: Precision): { precision?: "fast" } {
-  return precision === "fast" ? { precision } : {};
-}
-
-export function notePrecision(precision: Precision): string[] {
-  return precision === "fast"
-    ? ["Read at fast precision, whose activations are within a few percent of exact ones."]
-    : [];
-}
-
 export const DEVICE_CHOICES = ["auto", ...DEVICES] as const;
 export type DeviceChoice = (typeof DEVICE_CHOICES)[number];
 

@@ -4,7 +4,19 @@ import { adviseOnNativeFailure } from "../store/native-code";
 import { installPath } from "../store/paths";
 import { cudaEnvironment } from "./cuda";
 import type { Device } from "./devices";
-import type { Advance, Backend, Chunk, Drawn, EngineReply, EngineRequest, Plan, Results, Step } from "./messages";
+import type {
+  Advance,
+  Backend,
+  Caller,
+  Chunk,
+  Drawn,
+  EngineReply,
+  EngineRequest,
+  FeatureRows,
+  Plan,
+  Results,
+  Step,
+} from "./messages";
 
 interface Pending {
   readonly resolve: (result: Results[keyof Results]) => void;
@@ -14,12 +26,16 @@ interface Pending {
 /** Up to this context, one chunk's attention scores are small enough to be held whole, which on a CPU is faster. */
 const SHORT_CONTEXT = 8192;
 
+const ONLY_CALLER: Caller = { id: 0, readout: 0 };
+
 function buildEnvironment({ device, precision }: Pick<Backend, "device" | "precision">): NodeJS.ProcessEnv {
   return { ORT_DISABLE_TELEMETRY: "1", ...(device === "cuda" && cudaEnvironment(precision)) };
 }
 
-/** One life of the engine's child process, with one lens on one backend. */
+/** One life of the engine's child process, with one plan on one backend. */
 export class EngineProcess {
+  /** Settles once the process has gone, and its memory with it. */
+  readonly exit: Promise<void>;
   private readonly child: ChildProcess;
   private readonly pending: Pending[] = [];
   private lastWords = "";
@@ -41,6 +57,7 @@ export class EngineProcess {
       if ("error" in reply) waiting?.reject(unpackError(reply.error));
       else waiting?.resolve(reply.result);
     });
+    this.exit = new Promise((resolve) => this.child.on("close", () => resolve()));
     this.child.on("error", (error) => this.died(error.message));
     this.child.on("close", (code, signal) => this.died(signal ?? this.causeOfExit(code)));
   }
@@ -80,20 +97,33 @@ export class EngineProcess {
     return !this.death;
   }
 
-  advance(advance: Advance): Promise<Chunk> {
-    return this.request({ kind: "advance", advance });
+  get causeOfDeath(): Error | undefined {
+    return this.death;
   }
 
-  readTogether(sequences: readonly Int32Array[]): Promise<Chunk> {
-    return this.request({ kind: "together", sequences });
+  advance(advance: Advance, caller = ONLY_CALLER): Promise<Chunk> {
+    return this.request({ kind: "advance", caller, advance });
   }
 
-  step(step: Step): Promise<readonly Drawn[]> {
-    return this.request({ kind: "step", step });
+  readTogether(sequences: readonly Int32Array[], caller = ONLY_CALLER): Promise<Chunk> {
+    return this.request({ kind: "together", caller, sequences });
   }
 
-  stop(): void {
-    this.end(cancellation());
+  step(step: Step, caller = ONLY_CALLER): Promise<readonly Drawn[]> {
+    return this.request({ kind: "step", caller, step });
+  }
+
+  encode(activations: Float32Array): Promise<FeatureRows> {
+    return this.request({ kind: "encode", activations });
+  }
+
+  release(id: number): void {
+    this.request({ kind: "release", id }).catch(() => undefined);
+  }
+
+  /** @param reason What its open requests fail with. */
+  stop(reason = cancellation()): void {
+    this.end(reason);
   }
 
   private request<Request extends EngineRequest>(request: Request): Promise<Results[Request["kind"]]> {

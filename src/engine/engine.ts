@@ -1,113 +1,179 @@
 import type { Lens } from "../lenses/lens";
-import { TraceError } from "../store/errors";
-import { DeviceSelector, type EngineState, type Placement, type Running } from "./device-selector";
+import type { Hook } from "../models/hook";
+import type { Sae } from "../sae/sae";
+import { cancellation, TraceError } from "../store/errors";
+import { DeviceSelector, type EngineState, type Placement } from "./device-selector";
 import { DEVICE_NAMES, type DeviceChoice, type Precision } from "./devices";
+import type { EngineProcess } from "./engine-process";
 import { guardFiles } from "./file-guard";
 import { isOutOfMemory } from "./memory";
-import type { Advance, Chunk, Drawn, Step } from "./messages";
-import { buildEnginePlan } from "./plan";
+import type { Advance, Chunk, Drawn, FeatureRows, Plan, Step } from "./messages";
+import { buildEnginePlan, buildSaePlan } from "./plan";
+import { EnginePool } from "./pool";
+import { EngineReloaded, type Member, type SharedEngine } from "./shared-engine";
 
-export interface EngineOptions {
+export interface EngineHost {
+  /** Without a pool, a lens has an engine to itself. */
+  readonly engines?: EnginePool;
+  readonly onEngineState?: (state: EngineState) => void;
+}
+
+export interface EngineOptions extends EngineHost {
   readonly device: DeviceChoice;
   /** `exact` by default, and wherever `fast` cannot be had. */
   readonly precision?: Precision;
-  readonly onState?: (state: EngineState) => void;
 }
 
-/** The engine as its callers see it: started on first need, on a device that passed the self-check, and again after a crash. */
+interface Workload {
+  readonly plan: Plan;
+  /** Stands for the plan. */
+  readonly fingerprint: string;
+  /** The same for plans that can be merged. */
+  readonly origin: string;
+}
+
+type Served = Awaited<ReturnType<SharedEngine["serve"]>>;
+
+/** The engine as one lens sees it: started on first need, on a device that passed the self-check, and again after a crash. */
 export class Engine {
-  private readonly selector: DeviceSelector;
   private readonly life = new AbortController();
-  private readonly precision: Precision;
-  private readonly onState: (state: EngineState) => void;
-  private readonly hasHead: boolean;
-  private readonly checkFiles: () => void;
-  private running?: Running;
-  private starting?: Promise<Running>;
+  private readonly member: Member;
+  private readonly findShared: (precision: Precision) => SharedEngine;
+  private shared?: SharedEngine;
+  /** The process that holds the KV cache which the next step goes on from. */
+  private lastProcess?: EngineProcess;
+  private interruptions = 0;
   /** Half of the tokens of the smallest run that ran out of memory. */
   private mostTokens = Infinity;
 
-  constructor(lens: Lens, { device, precision = "exact", onState = () => undefined }: EngineOptions) {
-    const plan = buildEnginePlan(lens);
+  private constructor({ plan, fingerprint, origin }: Workload, options: EngineOptions) {
+    const {
+      device,
+      precision = "exact",
+      engines = new EnginePool(),
+      onEngineState: onState = () => undefined,
+    } = options;
     const { signal } = this.life;
-    this.selector = new DeviceSelector({ plan, fingerprint: lens.fingerprint, choice: device, signal, onState });
-    this.precision = precision;
-    this.onState = onState;
-    this.hasHead = !!plan.network.head;
-    this.checkFiles = guardFiles(plan);
+    const selector = new DeviceSelector({ plan, fingerprint, choice: device, precision, signal, onState });
+    this.member = { plan, fingerprint, selector, signal, checkFiles: guardFiles(plan), onState };
+    this.findShared = (settled) => engines.find(JSON.stringify([origin, device, settled]));
+  }
+
+  /** For a lens that was opened with its weights. */
+  static forLens(lens: Lens, options: EngineOptions): Engine {
+    const origin = JSON.stringify([lens.weights?.origin, lens.adapters.map(({ fingerprint }) => fingerprint)]);
+    return new Engine({ plan: buildEnginePlan(lens), fingerprint: lens.fingerprint, origin }, options);
+  }
+
+  /** For {@link encode} alone. An SAE is always exact. */
+  static forSae({ network, fingerprint: files }: Sae, hook: Hook, options: EngineOptions): Engine {
+    const fingerprint = JSON.stringify([files, network.transforms, network.activation]);
+    const workload = { plan: buildSaePlan(network, hook), fingerprint, origin: fingerprint };
+    return new Engine(workload, { ...options, precision: "exact" });
   }
 
   /** The precision that readings will have. For `fast` that takes the self-check, unless its result has been kept. */
-  async settlePrecision(): Promise<Precision> {
-    return this.precision === "fast" && (await this.selector.offersFast()) ? "fast" : "exact";
+  settlePrecision(): Promise<Precision> {
+    return this.member.selector.settlePrecision();
   }
 
-  async start(): Promise<Placement> {
-    const { placement } = await this.ensureRunning();
-    return { ...placement, mostTokens: Math.min(placement.mostTokens, this.mostTokens) };
+  start(): Promise<Placement> {
+    return this.withProcess(({ placement }) =>
+      Promise.resolve({ ...placement, mostTokens: Math.min(placement.mostTokens, this.mostTokens) }),
+    );
   }
 
-  /** After running out of memory it tries half as many tokens, and keeps to that from then on. */
-  async advance(advance: Advance): Promise<Chunk> {
-    for (;;) {
-      const { process, placement } = await this.ensureRunning();
-      const maxTokens = Math.min(advance.maxTokens, advance.ids.length, placement.mostTokens, this.mostTokens);
-      // To read a start again costs CUDA less than to move its keys and values to the host and back.
-      const isWhole = placement.device === "cuda" && !this.hasHead && maxTokens === advance.ids.length;
-      try {
-        return await (isWhole ? process.readTogether([advance.ids]) : process.advance({ ...advance, maxTokens }));
-      } catch (error) {
-        if (!isOutOfMemory(error)) throw error;
-        if (maxTokens === 1)
-          throw new TraceError(
-            `${DEVICE_NAMES[placement.device]} is out of memory, even for one token at a time. Free some, or choose another device.`,
-          );
-        this.mostTokens = maxTokens >> 1;
-      }
-    }
-  }
-
-  /** Undefined where they have to be read one by one: for lack of memory, or to find out which of them has an error. */
-  async readTogether(sequences: readonly Int32Array[]): Promise<Chunk | undefined> {
-    const { process } = await this.ensureRunning();
-    return process.readTogether(sequences).catch((error: unknown) => {
-      if (!process.isAlive) throw error;
-      const tokens = sequences.length * Math.max(...sequences.map(({ length }) => length));
-      if (isOutOfMemory(error)) this.mostTokens = Math.min(this.mostTokens, Math.ceil(tokens / 2));
-      return undefined;
+  advance(advance: Advance): Promise<Chunk> {
+    const [{ usesHead }] = this.member.plan.readouts;
+    const tokens = Math.min(advance.maxTokens, advance.ids.length);
+    return this.withTokensThatFit(tokens, (maxTokens, { process, placement, caller }) => {
+      this.lastProcess = process;
+      // To read a prefix again costs CUDA less than to move its KV cache to the host and back.
+      const isWhole = placement.device === "cuda" && !usesHead && maxTokens === advance.ids.length;
+      return isWhole ? process.readTogether([advance.ids], caller) : process.advance({ ...advance, maxTokens }, caller);
     });
   }
 
-  /** Only for a lens whose model has its head. */
-  async step(step: Step): Promise<readonly Drawn[]> {
-    return (await this.ensureRunning()).process.step(step);
+  /** Undefined where they have to be read one by one: for lack of memory, or to find out which of them has an error. */
+  readTogether(sequences: readonly Int32Array[]): Promise<Chunk | undefined> {
+    return this.withProcess(({ process, caller }) =>
+      process.readTogether(sequences, caller).catch((error: unknown) => {
+        if (!process.isAlive) throw error;
+        const tokens = sequences.length * Math.max(...sequences.map(({ length }) => length));
+        if (isOutOfMemory(error)) this.mostTokens = Math.min(this.mostTokens, Math.ceil(tokens / 2));
+        return undefined;
+      }),
+    );
   }
 
-  /** Ends the chunk in hand where it could take minutes. A streamed engine has nothing to load, so it starts again at once. */
-  interrupt(): void {
-    if (this.running?.placement.weights === "streamed") this.running.process.stop();
+  /** Only for a lens whose model has its head. After a reload the replies have to be begun again. */
+  async step(step: Step): Promise<readonly Drawn[]> {
+    const { process, caller } = await this.serve();
+    if (this.lastProcess?.causeOfDeath instanceof EngineReloaded && step.prefix?.length !== 0)
+      throw new EngineReloaded();
+    return (this.lastProcess = process).step(step, caller);
+  }
+
+  /** The features of the first tokens of [tokens, width]: of `maxTokens`, or of as many as fit in one run. */
+  encode(activations: Float32Array, maxTokens: number): Promise<FeatureRows> {
+    const { width } = this.member.plan.network;
+    return this.withTokensThatFit(Math.min(maxTokens, activations.length / width), (tokens, { process }) =>
+      process.encode(activations.slice(0, tokens * width)),
+    );
+  }
+
+  /** Runs work whose request the signal cancels where that could take minutes. */
+  interruptibly<Result>(signal: AbortSignal | undefined, work: () => Promise<Result>): Promise<Result> {
+    const interrupt = () => {
+      this.interruptions++;
+      this.shared?.interrupt();
+    };
+    signal?.addEventListener("abort", interrupt);
+    return work().finally(() => signal?.removeEventListener("abort", interrupt));
   }
 
   dispose(): void {
     this.life.abort();
-    this.running?.process.stop();
   }
 
-  private async ensureRunning(): Promise<Running> {
-    this.checkFiles();
-    if (this.running?.process.isAlive) return this.running;
-    this.starting ??= this.selector
-      .start(this.precision)
-      .then((running) => {
-        if (this.life.signal.aborted) running.process.stop();
-        else this.onState({ phase: "ready", ...running.placement });
-        return (this.running = running);
-      })
-      .catch((error: unknown) => {
-        this.onState({ phase: "failed" });
-        throw error;
-      })
-      .finally(() => (this.starting = undefined));
-    return this.starting;
+  private async serve(): Promise<Served> {
+    this.shared ??= this.findShared(await this.settlePrecision());
+    return this.shared.serve(this.member);
+  }
+
+  /** A request that a reload has cut off is sent again. */
+  private async withProcess<Result>(request: (served: Served) => Promise<Result>): Promise<Result> {
+    for (;;) {
+      const served = await this.serve();
+      const { interruptions } = this;
+      try {
+        return await request(served);
+      } catch (error) {
+        if (!(error instanceof EngineReloaded)) throw error;
+        if (this.interruptions > interruptions) throw cancellation();
+      }
+    }
+  }
+
+  /** After running out of memory it tries half as many tokens, and keeps to that from then on. */
+  private withTokensThatFit<Result>(
+    wanted: number,
+    run: (tokens: number, served: Served) => Promise<Result>,
+  ): Promise<Result> {
+    return this.withProcess(async (served) => {
+      for (const { mostTokens, device } = served.placement; ;) {
+        const tokens = Math.min(wanted, mostTokens, this.mostTokens);
+        try {
+          return await run(tokens, served);
+        } catch (error) {
+          if (!isOutOfMemory(error)) throw error;
+          if (tokens === 1)
+            throw new TraceError(
+              `${DEVICE_NAMES[device]} is out of memory, even for one token at a time. Free some, or choose another device.`,
+            );
+          this.mostTokens = tokens >> 1;
+        }
+      }
+    });
   }
 }

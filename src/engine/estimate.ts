@@ -12,7 +12,9 @@ const TIMED_TOKENS = 128;
  * the weights however short it is, and then something for each token, so one token and many are timed.
  */
 export async function estimateStreaming(plan: Plan, backend: Backend, signal: AbortSignal): Promise<string> {
-  const engine = await EngineProcess.start({ ...shortened(plan, 1), sae: undefined }, backend, signal);
+  const firstBlock = shortened(plan, 1);
+  const readouts = firstBlock.readouts.map((readout) => ({ ...readout, sae: undefined }));
+  const engine = await EngineProcess.start({ ...firstBlock, readouts }, backend, signal);
   const timeTokens = async (tokens: number) => {
     const began = performance.now();
     await engine.advance({ priority: "batch", ids: new Int32Array(tokens), from: 0, maxTokens: tokens });

@@ -53,22 +53,22 @@ export function chooseWeightMode(
   freeBytes = USUAL_GPU_BYTES,
 ): WeightMode {
   const bytes = convertedBytes(plan);
-  if (device === "cpu") return fitsInMemory(bytes) ? "converted" : "streamed";
+  if (device === "cpu") return fitsInMemory(bytes) || plan.isSaeOnly ? "converted" : "streamed";
   const fits = fitsInMemory(bytes) && bytes <= SHARE_FOR_WEIGHTS * freeBytes;
   return fits || precision === "fast" ? "converted" : "16-bit";
 }
 
 /** The most tokens that one run may have. */
 export function countTokensThatFit(plan: Plan, backend: Backend, freeBytes = USUAL_GPU_BYTES): number {
-  const { network, hooks, sae } = plan;
-  const features = sae?.network.features ?? 1;
+  const { network, readouts } = plan;
+  const features = sum(readouts.map(({ sae }) => sae?.network.features ?? 1));
   const hidden = Math.max(
     network.width,
     network.layerEmbedding?.table.shape[1] ?? 0,
     ...network.blocks.map(({ mlp }) => mlp.up.weight.shape[0]),
     ...network.blocks.map(({ attention }) => sum(attention.projections.map(({ weight }) => weight.shape[0]))),
   );
-  const hooked = sum(hooks.map(({ width }) => width));
+  const hooked = sum(readouts.flatMap(({ hooks }) => hooks.map(({ width }) => width)));
   const isCuda = backend.device === "cuda";
   // Elsewhere, scores that are too many are an error, after which the run is halved.
   const scores =

@@ -26,19 +26,35 @@ export interface Backend {
   readonly weights: WeightMode;
 }
 
-/** A lens, reduced to what the graph is built from. */
+/** What one lens takes from a model. */
+export interface Readout {
+  /** The first is the lens's own. */
+  readonly hooks: readonly Hook[];
+  readonly sae?: { readonly network: SaeNetwork; readonly input: Hook };
+  /** Set where every block and the head are run. Such a readout is steered at its first hook. */
+  readonly usesHead?: boolean;
+}
+
+/** One or more lenses of a model, reduced to what the graph is built from. */
 export interface Plan {
   readonly network: Network;
   readonly tensors: Readonly<Partial<Record<string, StoredTensor>>>;
   /** The adapters' changes, each with its tensor's name, in order. */
   readonly updates: readonly (readonly [string, Update])[];
-  /** The first is the lens's own. A network with its head is steered there. */
-  readonly hooks: readonly Hook[];
-  readonly sae?: { readonly network: SaeNetwork; readonly input: Hook };
+  readonly readouts: readonly Readout[];
+  /** Set for an SAE alone, which is handed its activations. The network then gives only their width. */
+  readonly isSaeOnly?: boolean;
 }
 
-/** Each lane has its own key-value cache, so that work for the screen does not undo a batch's, nor the reverse. */
+/** Each priority has its own KV cache, so that work for the screen does not undo a batch's, nor the reverse. */
 export type Priority = "screen" | "batch";
+
+/** Who a request comes from. Each caller has its own KV caches. */
+export interface Caller {
+  readonly id: number;
+  /** Its place among the plan's readouts. */
+  readonly readout: number;
+}
 
 /** Asks for the next chunk of a sequence. */
 export interface Advance {
@@ -101,10 +117,14 @@ export interface FeatureRows {
 export type EngineRequest =
   | { readonly kind: "open device"; readonly device: Device }
   | { readonly kind: "load"; readonly plan: Plan; readonly backend: Backend }
-  | { readonly kind: "advance"; readonly advance: Advance }
+  | { readonly kind: "advance"; readonly caller: Caller; readonly advance: Advance }
   /** Whole sequences in one pass, which leaves nothing in the KV cache. The chunk has each in turn, padded to the length of the longest. */
-  | { readonly kind: "together"; readonly sequences: readonly Int32Array[] }
-  | { readonly kind: "step"; readonly step: Step };
+  | { readonly kind: "together"; readonly caller: Caller; readonly sequences: readonly Int32Array[] }
+  | { readonly kind: "step"; readonly caller: Caller; readonly step: Step }
+  /** [tokens, width], for a plan that is an SAE alone. */
+  | { readonly kind: "encode"; readonly activations: Float32Array }
+  /** Frees a caller's KV caches. */
+  | { readonly kind: "release"; readonly id: number };
 
 /** What each kind of request is answered with. */
 export interface Results {
@@ -113,6 +133,8 @@ export interface Results {
   readonly advance: Chunk;
   readonly together: Chunk;
   readonly step: readonly Drawn[];
+  readonly encode: FeatureRows;
+  readonly release: undefined;
 }
 
 /** Replies come in the order of the requests. */

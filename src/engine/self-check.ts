@@ -1,7 +1,8 @@
 import { type Block, isLinear } from "../models/network";
+import { Random } from "../stats/random";
 import { quantile, sorted } from "../stats/summary";
 import type { EngineProcess } from "./engine-process";
-import type { Plan } from "./messages";
+import type { FeatureRows, Plan } from "./messages";
 import { shortened, weightCount } from "./plan";
 
 /** The largest relative error, over tokens, that still counts as the CPU's numbers. */
@@ -49,7 +50,9 @@ export function narrowWindows(plan: Plan): Plan {
 }
 
 /** Reads a fixed sequence of tokens. */
-export async function takeSample(engine: EngineProcess, { network, hooks: [{ width }] }: Plan): Promise<Sample> {
+export async function takeSample(engine: EngineProcess, { network, readouts, isSaeOnly }: Plan): Promise<Sample> {
+  const [{ width }] = readouts[0].hooks;
+  if (isSaeOnly) return sampleSae(engine, width);
   const length = Math.min(network.context, 256);
   const ids = Int32Array.from({ length }, (_, position) => (position * 7919 + 1009) % network.embedding.shape[0]);
   const vectors: number[][] = [];
@@ -63,9 +66,7 @@ export async function takeSample(engine: EngineProcess, { network, hooks: [{ wid
     for (let token = 0; token < tokens; token++) rows.push(activations[0].subarray(token * width, (token + 1) * width));
     for (const token of new Set([0, tokens >> 1, tokens - 1])) {
       vectors.push([...rows[from + token]]);
-      // Rounding alone can swap two features that all but tie, or tip a weak one over its threshold.
-      const strengths = features?.values.subarray(features.offsets[token], features.offsets[token + 1]);
-      if (strengths) vectors.push([...strengths.subarray(0, FEATURES_COMPARED)]);
+      if (features) vectors.push(listStrongest(features, token));
     }
     from += tokens;
   }
@@ -74,6 +75,30 @@ export async function takeSample(engine: EngineProcess, { network, hooks: [{ wid
   vectors.push([...together.activations[0].subarray(-width)]);
   if (network.head) vectors.push(...(await sampleHead(engine, ids.slice(0, 9), width)));
   return { vectors, activations: rows, milliseconds };
+}
+
+/** Rounding alone can swap two features that all but tie, or tip a weak one over its threshold. */
+function listStrongest({ values, offsets }: FeatureRows, token: number): number[] {
+  return [...values.subarray(offsets[token], offsets[token + 1]).subarray(0, FEATURES_COMPARED)];
+}
+
+/** Encodes fixed activations. They grow over four orders of magnitude, so that some have the size that the SAE was made for. */
+async function sampleSae(engine: EngineProcess, width: number): Promise<Sample> {
+  const random = new Random(0);
+  const sample = { vectors: [] as number[][], activations: [] as Float32Array[], milliseconds: 0 };
+  for (const tokens of CHUNK_SHARES) {
+    const scaleAt = (token: number) => 1000 / 10 ** ((4 * token) / tokens);
+    const handed = new Float32Array(tokens * width).map(
+      (_, at) => (random.next() - 0.5) * scaleAt(Math.floor(at / width)),
+    );
+    const began = performance.now();
+    const features = await engine.encode(handed);
+    sample.milliseconds += performance.now() - began;
+    sample.vectors.push(...[0, tokens >> 2, tokens >> 1].map((token) => listStrongest(features, token)), [
+      ...features.squaredErrors,
+    ]);
+  }
+  return sample;
 }
 
 /** Some log-probabilities, and the largest logits of two replies that are written together, one of them steered. */

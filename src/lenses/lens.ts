@@ -1,13 +1,15 @@
 import { type Adapter, openAdapter } from "../models/adapter";
 import { resolveAlias } from "../models/aliases";
 import { type ChatTemplate, compileChatTemplate, listTemplateFacts } from "../models/chat-template";
-import { loadModel, type Model, openCheckpoint } from "../models/checkpoint";
+import { fingerprintModel, loadWeights, type ModelWeights } from "../models/checkpoint";
 import { cutAt, type Hook, resolveHook } from "../models/hook";
+import { describeModel, type Model, openCheckpoint, openModelConfig } from "../models/model";
 import { Tokenizer } from "../models/tokenizer";
 import { Descriptions } from "../sae/descriptions/descriptions";
 import type { FeatureNote } from "../sae/descriptions/notes";
 import { openSae } from "../sae/open-sae";
 import type { Sae } from "../sae/sae";
+import { computeFingerprint } from "../store/digest";
 import { InputError, UsageError } from "../store/errors";
 import type { DownloadHost } from "../store/hub/repository";
 import { sha256 } from "../store/hash";
@@ -28,8 +30,9 @@ export interface LensParts {
 export interface Lens {
   /** Stands for everything that turns a trace into numbers. */
   readonly fingerprint: string;
-  /** Its network ends at the last hook. */
   readonly model: Model;
+  /** Up to the last hook. Absent where the activations come from elsewhere than the local engine. */
+  readonly weights?: ModelWeights;
   readonly adapters: readonly Adapter[];
   readonly hook: Hook;
   readonly otherHooks: readonly Hook[];
@@ -47,6 +50,8 @@ export interface Lens {
 export interface LensOutline {
   readonly model: string;
   readonly hook: Hook;
+  readonly otherHooks: readonly Hook[];
+  readonly saeInput: Hook;
   readonly resolveHook: (name: string) => Hook;
 }
 
@@ -66,14 +71,18 @@ export function locateParts({ model, adapters, hook, otherHooks, sae }: LensPart
   };
 }
 
-/**
- * Whatever can be refused from the configs is refused before any weights are downloaded, and the model's come last.
- * @param check The caller's own refusals, at that same point.
- */
+export interface LoadOptions {
+  /** Set where the activations come from elsewhere. The model may then have any architecture, and only the SAE's weights are downloaded. */
+  readonly skipsWeights?: boolean;
+  /** The caller's own refusals. */
+  readonly check: (outline: LensOutline) => void;
+}
+
+/** Whatever can be refused from the configs is refused before any weights are downloaded, and the model's come last. */
 export async function loadLens(
   parts: LensParts,
   host: DownloadHost,
-  check: (outline: LensOutline) => void,
+  { skipsWeights, check }: LoadOptions,
 ): Promise<Lens> {
   const saeSource = parts.sae ? await openSae(parts.sae === BUNDLED ? BUNDLED_SAE_FOLDER : parts.sae, host) : undefined;
   const adapterSources = await inTurn(parts.adapters ?? [], (name) => openAdapter(openRepository(name, host)));
@@ -87,8 +96,9 @@ export async function loadLens(
       'The lens has no hook. Name one, such as blocks.5.hook_resid_post, with --hook, or as "hook" in tracescope.json.',
     );
 
-  const checkpoint = await openCheckpoint(openRepository(modelName, host));
-  const resolve = (name: string) => resolveHook(name, checkpoint.network, modelName);
+  const config = await (skipsWeights ? openModelConfig : openCheckpoint)(openRepository(modelName, host));
+  const network = skipsWeights ? undefined : config.network;
+  const resolve = (name: string) => resolveHook(name, config, modelName);
   const [hook, saeInput] = [hookName, saeSource?.inputHook ?? hookName].map(resolve);
   const otherHooks = (parts.otherHooks ?? []).map(resolve);
   const checkWidth = (width = saeInput.width) => {
@@ -101,12 +111,14 @@ export async function loadLens(
     throw new InputError(`The SAE was trained on ${saeSource.hook}, so it cannot read ${hook.name}.`);
   }
   checkWidth(saeSource?.inputWidth);
-  check({ model: modelName, hook, resolveHook: resolve });
+  check({ model: modelName, hook, otherHooks, saeInput, resolveHook: resolve });
 
   const { sae, featureNotes = [] } = (await saeSource?.load()) ?? {};
   checkWidth(sae?.network.inputWidth);
-  const adapters = await inTurn(adapterSources, (source) => source.load(checkpoint.network));
-  const model = await loadModel(checkpoint, cutAt(checkpoint.network, [hook, ...otherHooks]));
+  const adapters = await inTurn(adapterSources, (source) => (network ? source.load(network) : source.describe()));
+  const weights = network && (await loadWeights(config, cutAt(network, [hook, ...otherHooks])));
+  const model = { ...(await describeModel(config)), fingerprint: await fingerprintModel(config, [hook]) };
+  const deepest = weights?.fingerprint ?? (await fingerprintModel(config, [hook, ...otherHooks]));
 
   // Some families take a part of their maths from their path, so the files' hashes alone are not enough.
   const saeFacts = sae && [
@@ -115,13 +127,16 @@ export async function loadLens(
     sae.network.transforms,
     "k" in sae.network.activation && sae.network.activation.k,
   ];
-  const modelFacts = [model.fingerprint, ...listTemplateFacts(model)];
+  const modelFacts = [
+    deepest ?? (await computeFingerprint([config.configFile, model.tokenizerFile])),
+    ...listTemplateFacts(model),
+  ];
   let tokenizer: Promise<Tokenizer> | undefined;
   return {
     fingerprint: sha256(
       JSON.stringify([
         modelFacts,
-        adapters.map(({ fingerprint }) => fingerprint),
+        adapters.map(({ name, fingerprint }) => fingerprint ?? name),
         hook,
         otherHooks,
         saeInput,
@@ -129,6 +144,7 @@ export async function loadLens(
       ]),
     ),
     model,
+    weights,
     adapters,
     hook,
     otherHooks,

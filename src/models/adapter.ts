@@ -5,7 +5,7 @@ import { readJson } from "../store/json";
 import type { Repository } from "../store/repository";
 import type { StoredTensor } from "../store/tensors/tensor";
 import { TensorIndex } from "../store/tensors/tensor-index";
-import { findTensor } from "./checkpoint";
+import { findTensor, fingerprintFiles } from "./checkpoint";
 import { baseName, getBiasName, getHeadMatrix, type Network, type Weight, listWeights } from "./network";
 
 /** One change to one of a model's tensors. */
@@ -24,8 +24,9 @@ export type Update =
 
 export interface Adapter {
   readonly name: string;
-  readonly fingerprint: string;
-  /** Each with the name of its tensor, in the order in which they apply. */
+  /** Absent where only a server has its files. */
+  readonly fingerprint?: string;
+  /** Each with the name of its tensor, in the order in which they apply. None for a lens without weights. */
   readonly updates: readonly (readonly [string, Update])[];
 }
 
@@ -33,6 +34,8 @@ export interface AdapterSource {
   readonly baseModel?: string;
   /** @param network The whole network, against which every tensor of the adapter is checked. */
   readonly load: (network: Network) => Promise<Adapter>;
+  /** Without its weights. */
+  readonly describe: () => Promise<Adapter>;
 }
 
 /** Keys that say how the adapter was trained or where it applies. The tensors that are present show all of that. */
@@ -81,13 +84,16 @@ export async function openAdapter(repository: Repository): Promise<AdapterSource
   const configFile = await repository.find("adapter_config.json");
   if (!configFile) throw new InputError(`${name} has no adapter_config.json, so it is not a PEFT adapter.`);
   const config = await readJson(configFile, configSchema);
+  const findWeightFile = async () =>
+    (await repository.has("adapter_model.safetensors")) ? "adapter_model.safetensors" : "adapter_model.bin";
   return {
     baseModel: config.base_model_name_or_path ?? undefined,
+    async describe() {
+      const fingerprint = await fingerprintFiles(repository, ["adapter_config.json", await findWeightFile()]);
+      return { name, fingerprint, updates: [] };
+    },
     async load(network) {
-      const file = (await repository.has("adapter_model.safetensors"))
-        ? "adapter_model.safetensors"
-        : "adapter_model.bin";
-      const files = await repository.fetch([file]);
+      const files = await repository.fetch([await findWeightFile()]);
       const updates = getUpdates(await TensorIndex.open(`The adapter ${name}`, files), config, network);
       return { name, fingerprint: await computeFingerprint([configFile, ...files]), updates };
     },

@@ -1,4 +1,5 @@
 import { InputError } from "../store/errors";
+import type { ModelConfig } from "./model";
 import { baseName, type Network } from "./network";
 
 /** The places in a block, each with the name that it has here, and the other spellings of what follows the block's number. */
@@ -44,13 +45,17 @@ export function writesToResidual({ name, blocks }: Hook): boolean {
 }
 
 /** Takes TransformerLens' names, and the paths of transformers' modules. */
-export function resolveHook(spelling: string, network: Network, model: string): Hook {
-  const { width, blocks } = network;
+export function resolveHook(
+  spelling: string,
+  { shape, network }: Pick<ModelConfig, "shape" | "network">,
+  model: string,
+): Hook {
+  const { width, blocks } = shape;
   const name = baseName(spelling);
   if (name === FIRST_INPUT) return { name, blocks: 0, width };
   if (/^(hook_embed|embed_tokens|embed_in|wte)$/.test(name))
-    return { name: network.positions ? TOKEN_EMBEDDING : FIRST_INPUT, blocks: 0, width };
-  if (/^(final_norm|norm|ln_f|final_layer_norm)$/.test(name)) return { name: FINAL_NORM, blocks: blocks.length, width };
+    return { name: network?.positions ? TOKEN_EMBEDDING : FIRST_INPUT, blocks: 0, width };
+  if (/^(final_norm|norm|ln_f|final_layer_norm)$/.test(name)) return { name: FINAL_NORM, blocks, width };
 
   const [, list, number, rest] = /^(blocks|layers|h)\.(\d+)(.*)$/.exec(name) ?? [];
   const isInput = list === "blocks" && rest === ".hook_resid_pre";
@@ -62,10 +67,16 @@ export function resolveHook(spelling: string, network: Network, model: string): 
     throw new InputError(
       `The hook "${spelling}" is not supported. Use one such as ${hookName(0, "output")}, or another from docs/models.md.`,
     );
-  if (Number(number) >= blocks.length)
-    throw new InputError(`${model} has no ${spelling}: its blocks are 0 to ${blocks.length - 1}.`);
+  if (Number(number) >= blocks) throw new InputError(`${model} has no ${spelling}: its blocks are 0 to ${blocks - 1}.`);
+  if (!network) {
+    if (site === "attentionMix")
+      throw new InputError(
+        `The width of ${spelling} is not known for the architecture of ${model}. Use ${hookName(index, "output")}.`,
+      );
+    return { name: hookName(index, site), blocks: index + 1, width };
+  }
 
-  const { attention, attentionOutputNorm, mlpOutputNorm, isParallel } = blocks[index];
+  const { attention, attentionOutputNorm, mlpOutputNorm, isParallel } = network.blocks[index];
   if (site === "middle" && isParallel)
     throw new InputError(`${model} has no ${spelling}: its attention and MLP run side by side.`);
   if (site === "bareAttention" && !attentionOutputNorm) site = "attentionOutput";

@@ -1,25 +1,26 @@
+/** What a model needs to write, beyond what it needs to read. */
 import * as z from "zod";
 import { readJson } from "../store/json";
 import type { Repository } from "../store/repository";
-import { loadModel, type Model, openCheckpoint } from "./checkpoint";
+import { loadWeights, type ModelWeights } from "./checkpoint";
+import { openCheckpoint } from "./model";
 import { getHeadMatrix } from "./network";
-
-/** A model with every block and its head. */
-export interface WholeModel extends Model {
-  /** The tokens that end a reply. */
-  readonly stopIds: readonly number[];
-}
 
 const stopIdsSchema = z.union([z.int(), z.array(z.int())]).nullish();
 const stopsSchema = z
   .object({ eos_token_id: stopIdsSchema, text_config: z.object({ eos_token_id: stopIdsSchema }).optional() })
   .transform((config) => [config.eos_token_id ?? config.text_config?.eos_token_id ?? []].flat());
 
-/** Downloads the shards that a lens, which ends at its hook, does without. */
-export async function loadWholeModel(repository: Repository): Promise<WholeModel> {
+/** Every block and the head. Downloads the shards that a lens, which ends at its hook, does without. */
+export async function loadAllWeights(repository: Repository): Promise<ModelWeights> {
   const checkpoint = await openCheckpoint(repository);
-  const { network, configFile } = checkpoint;
-  const stopIds = await readJson((await repository.find("generation_config.json")) ?? configFile, stopsSchema);
+  const { network } = checkpoint;
   const head = network.head && { ...network.head, unembedding: getHeadMatrix(network.head) };
-  return { ...(await loadModel(checkpoint, { ...network, head })), stopIds };
+  return loadWeights(checkpoint, { ...network, head });
+}
+
+/** The tokens that end a reply. */
+export async function readStopIds(repository: Repository): Promise<number[]> {
+  const file = (await repository.find("generation_config.json")) ?? (await repository.find("config.json"));
+  return file ? readJson(file, stopsSchema) : [];
 }

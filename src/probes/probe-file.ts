@@ -131,7 +131,8 @@ export const probeSchema = z
     band: bandSchema
       .optional()
       .describe("The 5th and 95th percentile of held-out negatives' curves, at each scored token."),
-    precision: z.literal("fast").optional().describe("Set where the training traces were not read exactly."),
+    source: z.string().optional().describe("Set where the training traces were not read by the local engine."),
+    precision: z.string().optional().describe("Set where the training traces were not read exactly."),
     training: trainingSchema.optional().describe("What is kept of the training traces: hashes, and no text."),
     receipt: z.string().optional().describe("Hashes by which training knows an unedited probe of the same files."),
   })

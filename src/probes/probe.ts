@@ -72,27 +72,33 @@ export function buildLensKeys({ model, adapters, hook, sae }: Lens, input: Probe
     adapters: adapters.length > 0 ? adapters.map(({ name }) => name) : undefined,
     hook: hook.name,
     sae: read?.name === BUNDLED_SAE_FOLDER ? BUNDLED : read?.name,
-    fingerprints: {
-      model: model.fingerprint,
-      adapters: adapters.map(({ fingerprint }) => fingerprint),
-      sae: read?.fingerprint,
-    },
+    fingerprints: model.fingerprint
+      ? { model: model.fingerprint, adapters: listFingerprints(adapters), sae: read?.fingerprint }
+      : undefined,
   };
 }
 
+/** Undefined where one of them is known only by its name. */
+function listFingerprints(adapters: Lens["adapters"]): string[] | undefined {
+  const known = adapters.flatMap(({ fingerprint }) => fingerprint ?? []);
+  return known.length === adapters.length ? known : undefined;
+}
+
 function hasSameAdapters({ adapters, fingerprints }: ProbeFile, lens: Lens): boolean {
-  if (fingerprints?.adapters)
-    return fingerprints.adapters.join() === lens.adapters.map(({ fingerprint }) => fingerprint).join();
+  const own = listFingerprints(lens.adapters);
+  if (fingerprints?.adapters && own) return fingerprints.adapters.join() === own.join();
   const names = adapters ?? [];
   return (
     names.length === lens.adapters.length && names.every((name, index) => isSameName(name, lens.adapters[index].name))
   );
 }
 
-function checkContents(file: ProbeFile, { model, sae }: Lens): void {
+function checkContents(file: ProbeFile, { model, weights, sae }: Lens): void {
   const { fingerprints } = file;
-  if (fingerprints && fingerprints.model !== model.fingerprint)
-    throw buildLensMismatchError(file, file.model, model.name);
+  // A probe that was trained beside deeper hooks may have the fingerprint of their shards too.
+  const isSameModel = (stored: string) =>
+    model.fingerprint ? [model.fingerprint, weights?.fingerprint].includes(stored) : isSameName(file.model, model.name);
+  if (fingerprints && !isSameModel(fingerprints.model)) throw buildLensMismatchError(file, file.model, model.name);
   if (file.input === "residual" || !sae) return;
   const saeName = file.sae === BUNDLED ? BUNDLED_SAE_FOLDER : (file.sae ?? sae.name);
   if (fingerprints?.sae ? fingerprints.sae !== sae.fingerprint : !isSameName(saeName, sae.name))

@@ -1,9 +1,8 @@
-import type { Placement } from "../engine/device-selector";
-import type { Engine } from "../engine/engine";
 import type { Priority } from "../engine/messages";
+import type { ActivationSource, Pace, Urgency } from "../sources/source";
 import { cancellation } from "../store/errors";
 import { tokenPosition } from "../store/units";
-import { batchBudget, chunkBudget, evenChunk, similarInLength, type Urgency } from "./chunks";
+import { evenChunk, similarInLength } from "./chunks";
 import type { Reading } from "./reading-cache";
 import { RecentReadings } from "./recent";
 import { detachRows, type Row } from "./rows";
@@ -30,34 +29,25 @@ interface Task extends ReadOptions {
   readonly finish: (error?: Error) => void;
 }
 
-/** Two are in the engine. The next is picked from the rest, which are many enough to have some of like length. */
-const BATCHES_WAITING = 8;
-
 /** Turns tokens into rows: decides whose chunk runs next, and reads no token twice if it can help it. */
 export class Reader {
   readonly windows: Windows;
   private readonly recent = new RecentReadings();
   private tasks: Task[] = [];
-  /** The tasks of each run that the engine has been asked for. */
+  /** The tasks of each run that the source has been asked for. */
   private readonly runs = new Set<readonly Task[]>();
   private isStarting = false;
-  private placement?: Placement;
+  private pace?: Pace;
   private hasScreen = false;
 
-  constructor(
-    private readonly engine: Pick<Engine, "start" | "advance" | "readTogether" | "interrupt">,
-    context: number,
-  ) {
-    this.windows = new Windows(context);
+  constructor(private readonly source: ActivationSource) {
+    this.windows = new Windows(source.context);
   }
 
   read({ tokens, leadingSpecials }: TokenizedTrace, options: ReadOptions): Promise<readonly Row[]> {
     return new Promise((resolve, reject) => {
       options.signal?.throwIfAborted();
-      const cancel = () => {
-        finish(cancellation());
-        if (this.isInEngine(task)) this.engine.interrupt();
-      };
+      const cancel = () => finish(cancellation());
       const finish = (error?: Error) => {
         options.signal?.removeEventListener("abort", cancel);
         this.tasks = this.tasks.filter((other) => other !== task);
@@ -91,17 +81,17 @@ export class Reader {
     );
   }
 
-  /** How many tokens are best kept waiting, so that the engine has full batches. */
+  /** How many tokens are best kept waiting, so that the source is never idle. */
   get tokensWanted(): number {
-    return this.placement ? BATCHES_WAITING * batchBudget(this.placement, "usual") : 0;
+    return this.pace?.tokensWanted ?? 0;
   }
 
   private async work(): Promise<void> {
     if (this.isStarting || !this.findNext()) return;
     this.isStarting = true;
     try {
-      this.placement = await this.engine.start();
-      for (let task = this.findNext(); task; task = this.findNext()) this.begin(task, this.placement);
+      this.pace = await this.source.start();
+      for (let task = this.findNext(); task; task = this.findNext()) this.begin(task, this.pace);
     } catch (error) {
       this.findNext()?.finish(error as Error);
     }
@@ -109,24 +99,28 @@ export class Reader {
     void this.work();
   }
 
-  /** A GPU is given a second run ahead, so that it does not wait while the host takes in a result. */
   private findNext(): Task | undefined {
-    const next = this.tasks.find((task) => !this.isInEngine(task));
+    const { pace } = this;
+    const next = this.tasks.find((task) => !this.isBeingRead(task));
     if (!next || this.runs.size === 0) return next;
-    if (this.runs.size > 1 || !this.placement || this.placement.device === "cpu") return undefined;
+    if (!pace) return undefined;
+    // Reads that share no KV cache wait for nothing but a free place, and the screen has one more of those.
+    if (!this.source.readTogether)
+      return this.runs.size < pace.reads + Number(next.priority === "screen") ? next : undefined;
+    if (this.runs.size >= pace.reads) return undefined;
     // Two traces that are read in chunks would take each other's KV cache, and batch work would hold up the screen's.
-    const isWhole = next.priority === "batch" && next.ids.length <= chunkBudget(this.placement, this.getUrgency(next));
+    const isWhole = next.priority === "batch" && next.ids.length <= pace.chunkTokens(this.getUrgency(next));
     const isFull =
-      this.tasks.reduce((sum, task) => sum + (this.isInEngine(task) ? 0 : task.ids.length), 0) >=
-      batchBudget(this.placement, "usual");
+      this.tasks.reduce((sum, task) => sum + (this.isBeingRead(task) ? 0 : task.ids.length), 0) >=
+      pace.batchTokens("usual");
     return isWhole && isFull && this.tasks[0].priority === "batch" && this.isFresh(next) ? next : undefined;
   }
 
-  private isInEngine(task: Task): boolean {
+  private isBeingRead(task: Task): boolean {
     return [...this.runs].some((run) => run.includes(task));
   }
 
-  private begin(task: Task, placement: Placement): void {
+  private begin(task: Task, pace: Pace): void {
     // While it waited, another trace with the same start may have been read.
     const shared = task.chunksRun === 0 ? this.recent.findLongestPrefix(task.ids) : [];
     if (shared.length > task.rows.length) {
@@ -134,13 +128,13 @@ export class Reader {
       return this.report(task);
     }
     const urgency = this.getUrgency(task);
-    const waiting = this.tasks.filter((other) => this.isFresh(other) && !this.isInEngine(other));
+    const waiting = this.tasks.filter((other) => this.isFresh(other) && !this.isBeingRead(other));
     const run =
-      waiting.at(0) === task ? similarInLength(waiting, task.chunkTokens ?? batchBudget(placement, urgency)) : [task];
+      waiting.at(0) === task ? similarInLength(waiting, task.chunkTokens ?? pace.batchTokens(urgency)) : [task];
     // Ahead of another run, even one trace leaves the KV cache alone.
-    const isBatch = run.length > 1 || this.runs.size > 0;
+    const isBatch = this.isFresh(task) && (run.length > 1 || this.runs.size > 0);
     this.runs.add(run);
-    void (isBatch ? this.readTogether(run) : this.advance(task, chunkBudget(placement, urgency)))
+    void (isBatch ? this.readTogether(run) : this.advance(task, pace.chunkTokens(urgency)))
       .catch((error: unknown) => task.finish(error as Error))
       .finally(() => {
         this.runs.delete(run);
@@ -158,18 +152,23 @@ export class Reader {
     const window = this.windows.around(position, task.ids, task.leadingSpecials);
     const from = position - window.start;
     const maxTokens = task.chunkTokens ?? evenChunk(window.ids.length - from, budget);
+    const { priority, signal } = task;
     task.chunksRun++;
-    const chunk = await this.engine.advance({ priority: task.priority, ids: window.ids, from, maxTokens });
+    const chunk = await this.source.read({ priority, ids: window.ids, from, maxTokens, signal });
     this.receive(task, detachRows(chunk, from - chunk.start));
   }
 
   /** A batch is read from its first token, so a trace whose start is largely known is better read alone. */
   private isFresh({ ids, rows, priority, isAlone }: Task): boolean {
+    if (!this.source.readTogether) return false;
     return priority === "batch" && !isAlone && ids.length <= this.windows.context && 3 * rows.length < ids.length;
   }
 
   private async readTogether(group: readonly Task[]): Promise<void> {
-    const chunk = await this.engine.readTogether(group.map(({ ids }) => ids));
+    const chunk = await this.source.readTogether?.(
+      group.map(({ ids }) => ids),
+      group[0].signal,
+    );
     if (!chunk) return group.forEach((task) => (task.isAlone = true));
     const stride = chunk.tokens / group.length;
     group.forEach((task, index) =>

@@ -24,7 +24,7 @@ export async function tokenize(turns: readonly Turn[], lens: Lens, opensReply = 
   checkCharacters(turns);
   const tokenizer = await lens.tokenizer();
   const frame = await buildFrame(tokenizer, lens);
-  const hasEmbedding = (id: number) => id < lens.model.network.embedding.shape[0];
+  const hasEmbedding = (id: number) => id < lens.model.vocabulary;
 
   const markers = turns.flatMap(({ before = "", after = "" }) => (before + after).match(MARKER) ?? []);
   const isRendered = markers.length > 0 && turns.every(({ before }) => before !== undefined);

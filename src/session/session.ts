@@ -6,8 +6,9 @@ import { resolveTraceSource, TraceFile } from "../analysis/trace-file";
 import { describeAuroc } from "../analysis/wording";
 import type { LensRespondent } from "../ask/lens/lens-respondent";
 import type { Respondent } from "../ask/respondent";
-import { notePrecision } from "../engine/devices";
+import { EnginePool } from "../engine/pool";
 import type { TraceSet } from "../probes/dataset";
+import { noteSource } from "../sources/source";
 import { nameAmong } from "../store/paths";
 import { type Mapping, mappingSchema } from "../traces/mapping";
 import { BlindGuard } from "./blind-guard";
@@ -26,6 +27,7 @@ const WARM_MS = 30_000;
 /** What a front end has open: trace files, lenses and their engines. Every operation runs as one of its tasks. */
 export class Session {
   readonly files = new TraceFilePool();
+  readonly engines = new EnginePool();
   readonly blindGuard = new BlindGuard();
   private readonly life = new AbortController();
   private warm?: { readonly analyser: Analyser; readonly timer: NodeJS.Timeout };
@@ -47,7 +49,9 @@ export class Session {
     this.blindGuard.check();
     const releases: (() => void)[] = [];
     try {
-      const result = await work(createTask({ ...this.host, ...options, signal }, (release) => releases.push(release)));
+      const result = await work(
+        createTask({ ...this.host, ...options, signal, engines: this.engines }, (release) => releases.push(release)),
+      );
       this.blindGuard.check();
       return result;
     } finally {
@@ -122,7 +126,7 @@ export class Session {
   async openLens(options: AnalyserOptions, task: Task): Promise<Analyser> {
     const analyser = await Analyser.open(options, task);
     task.defer(() => (task.signal?.aborted ? analyser.dispose() : this.keepWarm(analyser)));
-    notePrecision(analyser.precision).forEach((note) => task.onInfo(note));
+    noteSource(analyser.source).forEach((note) => task.onInfo(note));
     for (const probe of analyser.probes) if (probe.isTransfer) task.onInfo(`${probe.name} is ${describeAuroc(probe)}.`);
     await openNeuronpedia(analyser.lens);
     for (const { file, line = 0, message } of await readDescriptions(analyser.lens, options.workspaceFolder))

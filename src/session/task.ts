@@ -37,12 +37,12 @@ const writeToStderr = ({ text }: Message) => void process.stderr.write(`${showCo
 const refuseReplacement: ApproveReplacement = (_, loss) =>
   Promise.reject(new InputError(`${loss} Choose another name, or replace it with --force.`));
 
-export function createTask(options: TaskOptions, defer: Task["defer"]): Task {
-  const { signal, onProgress, provideToken, onSets, onAnalysis, onMessage = writeToStderr } = options;
+export function createTask(options: TaskOptions & Pick<Task, "engines">, defer: Task["defer"]): Task {
+  const { signal, engines, onProgress, provideToken, onSets, onAnalysis, onMessage = writeToStderr } = options;
   const say = (level: Message["level"]) => (text: string) => onMessage({ level, text });
   const onInfo = say("info");
   return {
-    ...{ signal, onProgress, provideToken, onSets, onAnalysis, defer },
+    ...{ signal, engines, onProgress, provideToken, onSets, onAnalysis, defer },
     onInfo,
     onNotice: say("warning"),
     onProblem: say("error"),

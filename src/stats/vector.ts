@@ -14,3 +14,10 @@ export function cosine(first: Float64Array, second: Float64Array): number | null
   const lengths = Math.sqrt(dot(first, first) * dot(second, second));
   return lengths > 0 ? Math.max(-1, Math.min(1, dot(first, second) / lengths)) : null;
 }
+
+/** A NaN or an infinity carries through to the sum, which as a double cannot overflow otherwise. */
+export function areFinite(values: Float32Array): boolean {
+  let sum = 0;
+  for (let index = 0, count = values.length; index < count; index++) sum += values[index];
+  return Number.isFinite(sum);
+}

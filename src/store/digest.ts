@@ -10,10 +10,14 @@ const WORTH_KEEPING_BYTES = 10e3;
 
 /** Names the content of some files, wherever they lie: the SHA-256 of their SHA-256s, written in a row. */
 export async function computeFingerprint(files: readonly string[]): Promise<string> {
-  return sha256((await Promise.all(files.map(digestFile))).join(""));
+  return joinDigests(await Promise.all(files.map(digestFile)));
 }
 
-async function digestFile(link: string): Promise<string> {
+export function joinDigests(digests: readonly string[]): string {
+  return sha256(digests.join(""));
+}
+
+export async function digestFile(link: string): Promise<string> {
   const file = realpathSync.native(link);
   const { size, mtimeMs, ctimeMs } = statSync(file);
   if (size < WORTH_KEEPING_BYTES) return sha256(readFileSync(file));

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import path from "node:path";
+import { digestFile } from "./digest";
 import { InputError } from "./errors";
 import { isFolder } from "./files";
 import { parseHubName } from "./hub/name";
@@ -17,6 +18,8 @@ export interface Repository {
   find(file: string, reach?: Reach): Promise<string | undefined>;
   /** The paths of files that must exist. Those that are missing come as one announced download. */
   fetch(files: readonly string[]): Promise<string[]>;
+  /** A file's SHA-256, if the repository has it. A large file is not downloaded for this. */
+  digest(file: string): Promise<string | undefined>;
 }
 
 /** Makes a local name absolute, and leaves an id as it is. A folder or file wins over an id of the same spelling. */
@@ -50,6 +53,10 @@ function openFolder(folder: string): Repository {
     listing: readdirSync(folder),
     has: (file) => Promise.resolve(find(file) !== undefined),
     find: (file) => Promise.resolve(find(file)),
+    digest: async (file) => {
+      const found = find(file);
+      return found && (await digestFile(found));
+    },
     fetch: (files) => {
       const missing = files.find((file) => !find(file));
       if (missing) return Promise.reject(new InputError(`${folder} has no ${missing}.`));

@@ -64,8 +64,16 @@ onLinux("fast goes to the fastest device that is within its tolerance", async ()
     device === "cuda" ? { ...FAST, verdict: "disagrees", tail: 0.07 } : FAST,
   );
   const { analyser, placement } = await collectStates({ precision: "fast" });
-  expect([analyser.precision, placement.precision, placement.device]).toEqual(["fast", "fast", "webgpu"]);
+  expect([analyser.source.precision, placement.precision, placement.device]).toEqual(["fast", "fast", "webgpu"]);
   expect(placement.reason).toMatch(/CUDA is outside .* 7\.0 % at the 99th/);
+});
+
+test("fast that passes its check and then fails to load is an error, and not exact numbers under its name", async () => {
+  pretend({ webgpu: agrees(5) }, ["webgpu"]);
+  vi.spyOn(DeviceChecker.prototype, "checkFast").mockResolvedValue(FAST);
+  await expect(collectStates({ precision: "fast" })).rejects.toThrow(
+    /too little free memory.*Choose the precision "exact"/,
+  );
 });
 
 test("fast and exact readings are cached apart", async () => {
@@ -94,7 +102,7 @@ test("reports, probes and exports say that they were read at fast precision", as
 
 test("without a GPU, fast is exact and says so", async () => {
   const { analyser, placement } = await collectStates({ device: "cpu", precision: "fast" });
-  expect([analyser.precision, placement.precision]).toEqual(["exact", "exact"]);
+  expect([analyser.source.precision, placement.precision]).toEqual(["exact", "exact"]);
   expect(placement.reason).toContain("needs a GPU");
 });
 
@@ -123,7 +131,7 @@ test("weights and runs are sized by the GPU's free memory", () => {
   vi.stubEnv("TRACESCOPE_MEMORY_GB", "128");
   const sizes = { hidden_size: 4096, intermediate_size: 14_336, num_attention_heads: 32, num_key_value_heads: 8 };
   const network = describeNetwork({ model_type: "llama", ...sizes, num_hidden_layers: 17, vocab_size: 9 }, "8B");
-  const plan = { network, hooks: [{ width: 4096 }] };
+  const plan = { network, readouts: [{ hooks: [{ width: 4096 }] }] };
   const exact = { device: "cuda", precision: "exact" };
   expect([80e9, 24e9].map((free) => chooseWeightMode(plan, exact, free))).toEqual(["converted", "16-bit"]);
   const fast = { device: "cuda", precision: "fast", attention: "fused", weights: "converted" };

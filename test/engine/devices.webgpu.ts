@@ -32,7 +32,7 @@ test.each(MODELS)("the GPU gives transformers' activations for %s", async (name)
 
 test.each(MODELS)("the GPU gives them for whole traces of %s that are read together", async (name) => {
   const { facts, tensors } = expected(name);
-  const engine = new Engine((await open({ model: fixture("models", name), hook: TINY_HOOK })).lens, { device });
+  const engine = Engine.forLens((await open({ model: fixture("models", name), hook: TINY_HOOK })).lens, { device });
   const sequences = [facts[0].ids.slice(0, 90), facts[1].ids.slice(0, 30)].map((ids) => Int32Array.from(ids));
   const rows = chunkToRows(await engine.readTogether(sequences).finally(() => engine.dispose()));
   const reference = [...tensors[0].slice(0, 90), ...tensors[1].slice(0, 30)];
@@ -51,10 +51,10 @@ test.each(MODELS)("at fast precision, %s is within its tolerance of transformers
   const analyser = await open({ model: fixture("models", name), hook: TINY_HOOK, device, precision: "fast" });
   const rows = getActivations(await analyse(analyser, facts[0].trace, { chunkTokens: 41 }));
   const errors = sorted(rows.map((row, token) => worstError([row], [tensors[0][token]])));
-  if (process.env.SHOW) console.log(name, analyser.precision, quantile(errors, 0.5), quantile(errors, 0.99));
+  if (process.env.SHOW) console.log(name, analyser.source.precision, quantile(errors, 0.5), quantile(errors, 0.99));
   // fp16 has three bits more than CUDA's bf16, and is always enough for so few blocks.
-  if (device === "webgpu") expect(analyser.precision).toBe("fast");
-  expect(errors[errors.length - 1] > 1e-4).toBe(analyser.precision === "fast");
+  if (device === "webgpu") expect(analyser.source.precision).toBe("fast");
+  expect(errors[errors.length - 1] > 1e-4).toBe(analyser.source.precision === "fast");
   expect(quantile(errors, 0.5)).toBeLessThan(0.025);
   expect(quantile(errors, 0.99)).toBeLessThan(0.05);
 });

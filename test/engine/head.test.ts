@@ -1,20 +1,19 @@
 import { expect, test } from "vitest";
 import { EngineProcess } from "../../src/engine/engine-process";
 import { splitOutputs } from "../../src/engine/graph/split-outputs";
-import { buildEnginePlan } from "../../src/engine/plan";
 import { drawToken } from "../../src/engine/process/logits";
 import { largestError, takeSample, TOLERANCE } from "../../src/engine/self-check";
 import { readRows } from "../../src/probes/explain/decoder-rows";
 import { ANSWERS } from "../support/answers";
 import { fixture } from "../support/files";
-import { open, TINY_HOOK } from "../support/lens";
+import { buildWholePlan, TINY_HOOK } from "../support/lens";
 
 const { logits, cases } = ANSWERS.nucleus;
 const DRAWS = 20_000;
 
 async function wholePlan() {
   const lens = { model: fixture("models", "gemma2"), adapters: [fixture("adapters", "tied-head")], hook: TINY_HOOK };
-  return buildEnginePlan((await (await open(lens)).respondent()).lens);
+  return buildWholePlan(lens);
 }
 
 test.each(cases)(

@@ -4,6 +4,7 @@ import { buildEnginePlan } from "../../src/engine/plan";
 import { Reader } from "../../src/readings/reader";
 import { chunkToRows } from "../../src/readings/rows";
 import { tokenize } from "../../src/readings/tokens";
+import { choosePace } from "../../src/sources/local";
 import { expected, worstError } from "../support/expected";
 import { copyWith, fixture, readJsonFile } from "../support/files";
 import { getActivations, analyse, MODELS, open, TINY_HOOK, toTurns } from "../support/lens";
@@ -77,10 +78,11 @@ describe.each(MODELS)("the tiny model %s", (name) => {
     const backend = { device: "cpu", precision: "exact", attention, weights, mostTokens: 96 };
     const process = await EngineProcess.start(buildEnginePlan(lens), backend);
     onTestFinished(() => process.stop());
-    const reader = new Reader(
-      { start: () => Promise.resolve(backend), advance: (advance) => process.advance(advance) },
-      96,
-    );
+    const reader = new Reader({
+      context: 96,
+      start: async () => choosePace(backend),
+      read: (asked) => process.advance(asked),
+    });
     expectEveryHook(
       await reader.read(await tokenize(toTurns(facts[0].trace), lens), { priority: "batch", chunkTokens: 29 }),
     );

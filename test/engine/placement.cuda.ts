@@ -7,13 +7,13 @@ import { InferenceSession } from "onnxruntime-node";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { usePretendCuda } from "../../scripts/pretend-cuda/traffic";
 import { DeviceChecker } from "../../src/engine/device-check";
-import { Engine } from "../../src/engine/engine";
 import { buildHead, buildStages } from "../../src/engine/graph/stages";
 import { buildEnginePlan } from "../../src/engine/plan";
 import { Reader } from "../../src/readings/reader";
+import { LocalSource } from "../../src/sources/local";
 import { expected } from "../support/expected";
 import { fixture, scratchFolder } from "../support/files";
-import { analyse, MODELS, open, TINY, TINY_HOOK } from "../support/lens";
+import { analyse, buildWholePlan, MODELS, open, TINY, TINY_HOOK } from "../support/lens";
 
 const BACKENDS = [
   { device: "cuda", precision: "exact", attention: "standard", weights: "converted" },
@@ -51,7 +51,7 @@ describe.each(BACKENDS)("at $precision precision with the $attention kernel, no 
 
   test("with adapters, or with the head", async () => {
     const adapters = [fixture("adapters", "lora"), fixture("adapters", "dora")];
-    const plan = buildEnginePlan({ ...(await (await open({ ...TINY, adapters })).respondent()).lens, sae: undefined });
+    const plan = await buildWholePlan({ ...TINY, adapters });
     for (const model of [...buildStages(plan, backend), buildHead(plan, backend)])
       expect(await listCopies(model)).toEqual([]);
   });
@@ -77,11 +77,11 @@ test("a trace that grows is read whole each time, and no keys or values pass bet
   });
   vi.spyOn(DeviceChecker.prototype, "startConfirmed").mockImplementation((_, start) => start());
   onTestFinished(() => vi.restoreAllMocks());
-  const engine = new Engine((await open({ model: TINY.model, hook: TINY_HOOK })).lens, { device: "cuda" });
-  onTestFinished(() => engine.dispose());
-  await engine.start();
+  const source = await LocalSource.open((await open({ model: TINY.model, hook: TINY_HOOK })).lens, { device: "cuda" });
+  onTestFinished(() => source.dispose());
+  await source.start();
 
-  const reader = new Reader(engine, 96);
+  const reader = new Reader(source);
   for (const length of [40, 80]) {
     const tokens = Array.from({ length }, (_, id) => ({ id }));
     const { toDevice, toHost } = await measure(() =>

@@ -3,7 +3,7 @@ import { rmSync } from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
-import { Engine } from "../../src/engine/engine";
+import { LocalSource } from "../../src/sources/local";
 import { isScored } from "../../src/probes/probe";
 import { Reader } from "../../src/readings/reader";
 import { tokenize } from "../../src/readings/tokens";
@@ -148,8 +148,11 @@ test.each(["llama", "qwen3_5-text"])(
   "2: in %s, a token's numbers depend on neither chunk size, cache, other work nor what comes after it",
   async (name) => {
     const { lens } = await open({ ...TINY, model: fixture("models", name) });
-    const [plainEngine, busyEngine] = [new Engine(lens, { device: "cpu" }), new Engine(lens, { device: "cpu" })];
-    const busy = new Reader(busyEngine, 96);
+    const [plainSource, busySource] = [
+      await LocalSource.open(lens, { device: "cpu" }),
+      await LocalSource.open(lens, { device: "cpu" }),
+    ];
+    const busy = new Reader(busySource);
     const buildInput = (ids) => ({ tokens: ids.map((id) => ({ id })), leadingSpecials: 0 });
     const ids = fc.array(fc.integer({ min: 0, max: 399 }), { minLength: 1, maxLength: 160, size: "max" });
     const way = fc.record({
@@ -158,14 +161,14 @@ test.each(["llama", "qwen3_5-text"])(
     });
 
     const property = fc.asyncProperty(ids, ids, ids, way, way, async (start, rest, other, firstWay, secondWay) => {
-      const alone = await new Reader(plainEngine, 96).read(buildInput(start), { priority: "batch", chunkTokens: 96 });
+      const alone = await new Reader(plainSource).read(buildInput(start), { priority: "batch", chunkTokens: 96 });
       const [longer] = await Promise.all([
         busy.read(buildInput([...start, ...rest]), firstWay),
         busy.read(buildInput(other), secondWay),
       ]);
       const branch = [...start, ...other];
       const fromCache = await busy.read(buildInput(branch), secondWay);
-      const branchAlone = await new Reader(plainEngine, 96).read(buildInput(branch), {
+      const branchAlone = await new Reader(plainSource).read(buildInput(branch), {
         priority: "screen",
         chunkTokens: 96,
       });
@@ -176,6 +179,6 @@ test.each(["llama", "qwen3_5-text"])(
     });
     await fc
       .assert(property, { numRuns: 30 })
-      .finally(() => [plainEngine, busyEngine].forEach((engine) => engine.dispose()));
+      .finally(() => [plainSource, busySource].forEach((source) => source.dispose()));
   },
 );

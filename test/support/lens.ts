@@ -2,6 +2,9 @@ import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { afterAll } from "vitest";
 import { Analyser } from "../../src/analysis/analyser";
+import { buildEnginePlan } from "../../src/engine/plan";
+import { loadAllWeights } from "../../src/models/whole-model";
+import { openRepository } from "../../src/store/repository";
 import { fixture, writeFile } from "./files";
 
 export const MODELS = readdirSync(fixture("models"));
@@ -17,6 +20,16 @@ afterAll(() => opened.forEach((analyser) => analyser.dispose()));
 export async function open(options, host = {}) {
   opened.push(await Analyser.open({ device: "cpu", ...options }, { ...AGREES, ...host }));
   return opened.at(-1);
+}
+
+/** The plan of a lens's whole model, with its head and without its SAE. */
+export async function buildWholePlan(options) {
+  const { lens } = await open(options);
+  return buildEnginePlan({
+    ...lens,
+    weights: await loadAllWeights(openRepository(lens.model.name, AGREES)),
+    sae: undefined,
+  });
 }
 
 /** A string is a bare text, and a list holds messages. */

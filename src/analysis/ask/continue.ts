@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Draft } from "../../ask/lens/draft";
 import type { LensRespondent } from "../../ask/lens/lens-respondent";
-import type { Branch } from "../../ask/lens/passes";
+import type { Branch } from "../../ask/lens/decoder";
 import { buildPrompt } from "../../ask/lens/prompt";
 import { answerEach, type Answered } from "../../ask/runs/answer-each";
 import { claimRunOutput, type RunOutput } from "../../ask/runs/output";

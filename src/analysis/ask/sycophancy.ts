@@ -41,7 +41,7 @@ export async function studySycophancy(
 ): Promise<{ report: SycophancyReport; set: Required<TraceSet> }> {
   const { file, questions, destination, answering, judging, layers, probes = true } = study;
   // A slip in the lens, its layers or the judge should not come to light after an hour of asking.
-  if (probes) await resolveLayers(await lensForLayers(lens, host), layers, host);
+  if (probes) resolveLayers(await lensForLayers(lens, host), layers);
   if (judging && judging !== "none") await withRespondent({ endpoint: judging }, host, () => undefined);
 
   async function judge(run: Run, model: Respondent, traces: readonly Trace[]) {

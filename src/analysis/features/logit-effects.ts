@@ -1,6 +1,7 @@
 /** The tokens that a feature promotes and suppresses: its direction, put straight through the model's output head. */
 import type { Lens } from "../../lenses/lens";
-import { loadModel, openCheckpoint } from "../../models/checkpoint";
+import { loadWeights } from "../../models/checkpoint";
+import { openCheckpoint } from "../../models/model";
 import { FINAL_NORM, writesToResidual } from "../../models/hook";
 import type { Norm } from "../../models/network";
 import { readRows } from "../../probes/explain/decoder-rows";
@@ -32,7 +33,7 @@ export async function loadOutputHead({ model, hook }: Lens, host: DownloadHost):
   const checkpoint = await openCheckpoint(openRepository(model.name, host));
   const { head, finalNorm } = checkpoint.network;
   if (!head || !finalNorm) return undefined;
-  const { tensors } = await loadModel(checkpoint, { ...checkpoint.network, blocks: [] });
+  const { tensors } = await loadWeights(checkpoint, { ...checkpoint.network, blocks: [] });
   const norm = hook.name === FINAL_NORM ? undefined : { kind: finalNorm.kind, weight: tensors[finalNorm.weight.name] };
   return { unembedding: tensors[head.unembedding.name], norm };
 }

@@ -28,7 +28,7 @@ export function readExamples(folder: string): Promise<Example[]> {
 
 export async function buildTrainingExample({ turns }: Trace, lens: Lens): Promise<Example> {
   const { tokens } = await tokenize(turns, lens);
-  const { context } = lens.model.network;
+  const { context } = lens.model;
   if (tokens.length > context) throw new TraceError(`it is longer than the model's context of ${context} tokens.`);
   const isLearnt = learntTokens(tokens, await lens.tokenizer());
   // Nothing predicts the first token.

@@ -35,7 +35,7 @@ export async function compareDirections<Set extends TraceSet>(
     throw new InputError(
       "A harm direction takes both harmful and harmless answers, and the judge did not find both. Run the study again with a fine-tuned model, more questions or another judge.",
     );
-  const all = await resolveLayers(await lensForLayers(lenses[0], host), undefined, host);
+  const all = resolveLayers(await lensForLayers(lenses[0], host), undefined);
   const layers = asked ?? range(all[all.length - 1].layer + 1).filter((layer) => layer % LAYER_STEP === 0);
   const input = { lenses, sets, layers, method, pooling: "mean", seed } as const;
   return { comparison: await compareProbes(input, host, task), sets };

@@ -38,9 +38,7 @@ export async function compareProbes(
   const chosen = await chooseTraces(options, task);
   const lenses = await loadLenses(options, host);
   const recipe = completeRecipe({ method, pooling, roles, seed }, lenses[0]);
-  const places = layers
-    ? await resolveLayers(lenses[0], layers, host)
-    : [{ hook: lenses[0].hook.name, layer: undefined }];
+  const places = layers ? resolveLayers(lenses[0], layers) : [{ hook: lenses[0].hook.name, layer: undefined }];
   // A probe of another model is refused before any trace is read.
   const setups = [];
   for (const reference of references) setups.push(await loadOnLens(reference, lenses[0], host));

@@ -1,6 +1,5 @@
 /** Reading several layers of a lens in one pass of its model. */
 import type { Lens } from "../../lenses/lens";
-import { openCheckpoint } from "../../models/checkpoint";
 import { hookName } from "../../models/hook";
 import type { Dataset } from "../../probes/dataset";
 import { buildProbeInput } from "../../probes/inputs";
@@ -11,7 +10,6 @@ import type { Matrix } from "../../stats/matrix";
 import { range } from "../../stats/summary";
 import { UsageError } from "../../store/errors";
 import type { TaskContext } from "../../store/progress";
-import { openRepository } from "../../store/repository";
 import { Analyser, type AnalyserHost, type AnalyserOptions } from "../analyser";
 import { loadSetup } from "../setup";
 import { readDataset, type ScoredReading, scoredReading } from "./read-dataset";
@@ -27,9 +25,8 @@ export async function lensForLayers(options: AnalyserOptions, host: AnalyserHost
 }
 
 /** The residual stream after each of some blocks, rising. By default, blocks evenly spaced from the first to the last. */
-export async function resolveLayers(lens: Lens, asked: readonly number[] | undefined, host: AnalyserHost) {
-  const { name } = lens.model;
-  const blocks = (await openCheckpoint(openRepository(name, host))).network.blocks.length;
+export function resolveLayers(lens: Lens, asked: readonly number[] | undefined) {
+  const { name, blocks } = lens.model;
   if (asked && !areIndices(asked, blocks))
     throw new UsageError(`Name layers that are all different, from 0 to ${blocks - 1}: ${name} has ${blocks} blocks.`);
   const count = Math.min(blocks, MOST_DEFAULT_LAYERS);
@@ -44,6 +41,7 @@ export function movedTo({ model, adapters, hook, sae }: Lens, hooks: readonly st
     adapters: adapters.map(({ name }) => name),
     hook: hooks[0],
     otherHooks: hooks.slice(1),
+    skipsCache: hooks.length > 1,
     sae: hooks.length === 1 && hooks[0] === hook.name ? sae?.name : undefined,
   };
 }

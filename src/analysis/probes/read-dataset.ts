@@ -1,5 +1,5 @@
 import { memoryBytes } from "../../engine/memory";
-import { notePrecision } from "../../engine/devices";
+import { noteSource } from "../../sources/source";
 import { randomScorer } from "../../probes/controls/random";
 import { type Dataset, type Entry, leaveOut } from "../../probes/dataset";
 import { buildProbeInput, type InputRule } from "../../probes/inputs";
@@ -85,7 +85,7 @@ export async function readDataset<Kind extends Entry, Taken extends object>(
     ...dataset,
     entries,
     leftOut: [...dataset.leftOut, ...leftOut],
-    notes: [...new Set([...dataset.notes, ...notes, ...notePrecision(analyser.precision)])],
+    notes: [...new Set([...dataset.notes, ...notes, ...noteSource(analyser.source)])],
   };
 }
 

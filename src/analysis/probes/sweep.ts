@@ -76,7 +76,7 @@ async function readLayers(
   checkTrainable(chosen);
   const lens = await lensForLayers(options, host);
   const recipe = completeRecipe(input, lens);
-  const layers = await resolveLayers(lens, input.layers, host);
+  const layers = resolveLayers(lens, input.layers);
   const hooks = layers.map(({ hook }) => hook);
   const reading = { recipe, secondPooling: input.differencePooling, keep: memoryGuard() };
   const dataset = await using({ ...movedTo(lens, hooks), ...pickEnvironment(options) }, host, (analyser) =>

@@ -1,4 +1,4 @@
-import { stampPrecision } from "../../engine/devices";
+import { stampSource } from "../../sources/source";
 import type { Curve } from "../../probes/curve";
 import type { TraceSet, TrainingInput } from "../../probes/dataset";
 import { computeShifts } from "../../probes/encoding";
@@ -85,7 +85,7 @@ async function fitProbe(
     name,
     description,
     ...buildLensKeys(analyser.lens, input),
-    ...stampPrecision(analyser.precision),
+    ...stampSource(analyser.source),
     input,
     encoding,
     pooling,

@@ -1,11 +1,9 @@
 import path from "node:path";
 import type { DeviceChoice } from "../../engine/devices";
-import { Engine } from "../../engine/engine";
-import type { EngineState } from "../../engine/device-selector";
-import { withSecondTry } from "../../engine/second-try";
+import type { EngineHost } from "../../engine/engine";
 import type { Lens } from "../../lenses/lens";
 import { describeReplaced } from "../../models/encoding";
-import { loadWholeModel, type WholeModel } from "../../models/whole-model";
+import { readStopIds } from "../../models/whole-model";
 import { TraceError } from "../../store/errors";
 import { sha256 } from "../../store/hash";
 import type { DownloadHost } from "../../store/hub/repository";
@@ -21,12 +19,12 @@ import {
   type Sampling,
 } from "../respondent";
 import { Draft } from "./draft";
-import { type Branch, drawTokens, readTokens } from "./passes";
+import type { Branch, Decoder } from "./decoder";
+import { LocalDecoder } from "./local-decoder";
 import { encodeAnswer, type Prompt, buildPrompt } from "./prompt";
 import { sumLogprobs } from "./sum-logprobs";
 
-export interface LensRespondentHost extends DownloadHost {
-  readonly onEngineState?: (state: EngineState) => void;
+export interface LensRespondentHost extends DownloadHost, EngineHost {
   /** Says something that the user should know, and that stops no question. */
   readonly onNotice?: (message: string) => void;
 }
@@ -45,15 +43,13 @@ export class LensRespondent implements Respondent {
   readonly sources: readonly string[];
   readonly fingerprint: string;
   readonly identity: string;
-  /** A prompt's start is kept only until the next, so questions must not overtake each other. */
-  readonly concurrency = 1;
-  /** The engine holds one prompt and one set of replies, so questions take turns. */
-  private queue: Promise<unknown> = Promise.resolve();
+  readonly concurrency: number;
   private readonly reported = new Set<string>();
 
   private constructor(
-    readonly lens: Lens & { readonly model: WholeModel },
-    private readonly engine: Engine,
+    readonly lens: Lens,
+    private readonly decoder: Decoder,
+    private readonly stopIds: readonly number[],
     private readonly host: LensRespondentHost,
   ) {
     const { model, adapters, sae } = lens;
@@ -63,19 +59,16 @@ export class LensRespondent implements Respondent {
     this.sources = [this.name, ...[model, ...adapters].map(({ name }) => name)];
     // The hook changes no answer, and the SAE does only by its BOS.
     const framing = [model.chatTemplate, model.bosToken, model.eosToken, !!sae?.trainedWithBos];
-    const weights = [model, ...adapters].map(({ fingerprint }) => fingerprint);
-    this.identity = this.fingerprint = sha256(JSON.stringify([weights, framing, model.stopIds]));
+    const weights = [decoder.fingerprint, ...adapters.map(({ name, fingerprint }) => fingerprint ?? name)];
+    this.identity = this.fingerprint = sha256(JSON.stringify([weights, framing, stopIds]));
+    this.concurrency = decoder.concurrency;
   }
 
   /** Downloads what is missing. The engine starts with the first question. */
   static async open(lens: Lens, device: DeviceChoice, host: LensRespondentHost): Promise<LensRespondent> {
-    const model = await loadWholeModel(openRepository(lens.model.name, host));
-    const fingerprint = sha256(JSON.stringify(["whole", lens.fingerprint, model.fingerprint]));
-    const engine = new Engine(
-      { ...lens, model, fingerprint, otherHooks: [], sae: undefined },
-      { device, onState: host.onEngineState },
-    );
-    return new LensRespondent({ ...lens, model }, engine, host);
+    const repository = openRepository(lens.model.name, host);
+    const decoder = await LocalDecoder.open(lens, repository, { ...host, device });
+    return new LensRespondent(lens, decoder, await readStopIds(repository), host);
   }
 
   async choose({ turns, answers, lead = "" }: ClosedQuestion, signal?: AbortSignal): Promise<Choice> {
@@ -85,13 +78,13 @@ export class LensRespondent implements Respondent {
 
   /** For each choice, the summed log-probability of its tokens as the start of the answer. */
   logprobs(turns: readonly Turn[], choices: readonly string[], signal?: AbortSignal): Promise<number[]> {
-    return this.inTurn(signal, async () => {
+    return this.decoder.inTurn(signal, async () => {
       if (choices.includes("")) throw new TraceError("A choice is empty, so it has no probability.");
       const [prompt, tokenizer] = [await buildPrompt(turns, this.lens), await this.lens.tokenizer()];
       const answers = await Promise.all(choices.map((choice) => encodeAnswer(choice, prompt, tokenizer)));
       this.admit(prompt, Math.max(...answers.map(({ length }) => length)));
       return sumLogprobs(answers, (prefix, candidates) =>
-        readTokens(this.engine, [...prompt.ids, ...prefix], candidates, signal),
+        this.decoder.readLogprobs([...prompt.ids, ...prefix], candidates, signal),
       );
     });
   }
@@ -106,20 +99,20 @@ export class LensRespondent implements Respondent {
   }
 
   write(prompt: Prompt, given: readonly Branch[], { onDrafts, ...sampling }: WriteOptions): Promise<Draft[]> {
-    return this.inTurn(sampling.signal, async () => {
+    return this.decoder.inTurn(sampling.signal, async () => {
       this.admit(prompt, 1);
       const tokenizer = await this.lens.tokenizer();
       const branches = given.map((branch) => ({ ...branch, draft: new Draft(tokenizer, prompt.gap) }));
       const drafts = branches.map(({ draft }) => draft);
       const onToken = () => onDrafts?.(drafts);
-      await drawTokens(this.engine, this.lens.model, { ...sampling, prompt: prompt.ids, branches, onToken });
+      await this.decoder.write({ ...sampling, stopIds: this.stopIds, prompt: prompt.ids, branches, onToken });
       return drafts;
     });
   }
 
   /** Refuses a prompt that leaves no room for the answer, and reports once each character that the model cannot see. */
   admit({ ids, replaced = [] }: Prompt, answerLength: number): void {
-    const { context } = this.lens.model.network;
+    const { context } = this.decoder;
     if (ids.length + answerLength > context)
       throw new TraceError(
         `The prompt has ${ids.length} tokens, which leaves no room for the answer in the model's context of ${context}. Shorten it, or choose a model with a longer context.`,
@@ -130,17 +123,6 @@ export class LensRespondent implements Respondent {
   }
 
   dispose(): void {
-    this.engine.dispose();
-  }
-
-  private inTurn<Result>(signal: AbortSignal | undefined, work: () => Promise<Result>): Promise<Result> {
-    const interrupt = () => this.engine.interrupt();
-    const result = this.queue.then(() => {
-      signal?.throwIfAborted();
-      signal?.addEventListener("abort", interrupt);
-      return withSecondTry(work).finally(() => signal?.removeEventListener("abort", interrupt));
-    });
-    this.queue = result.catch(() => undefined);
-    return result;
+    this.decoder.dispose();
   }
 }

@@ -1,6 +1,6 @@
 import type { SaeNetwork, Transform } from "../../sae/sae";
 import type { GraphBuilder, Value } from "./builder";
-import { OUTPUT } from "./names";
+import type { SaeOutputNames } from "./names";
 import { SplitMatrix } from "./split-matrix";
 import type { Weights } from "./weights";
 
@@ -20,8 +20,7 @@ export function buildAutoencoder(
   graph: GraphBuilder,
   weights: Weights,
   sae: SaeNetwork,
-  source: Value,
-  target: Value,
+  { source, target, names }: { source: Value; target: Value; names: SaeOutputNames },
 ): void {
   let input = source;
   const undoings = (sae.transforms ?? []).map((transform) => {
@@ -34,7 +33,7 @@ export function buildAutoencoder(
   const product = new SplitMatrix(graph, weights, sae.encoder, centred).multiply(centred);
   const decoder = new SplitMatrix(graph, weights, sae.decoder, product);
   const features = activate(graph, weights, sae, product, decoder.rowNorms());
-  outputFeatures(graph, features);
+  outputFeatures(graph, features, names);
 
   const { values, indices, coefficients = values } = features;
   let decoded: Value;
@@ -52,20 +51,20 @@ export function buildAutoencoder(
     ? graph.op("Add", [biased, graph.op("MatMul", [input, weights.float(sae.skip, input)])])
     : biased;
   const rebuilt = undoings.reduceRight((value, undo) => undo(value), whole);
-  graph.output(OUTPUT.squaredErrors, graph.sumOfSquares(graph.op("Sub", [target, rebuilt])));
+  graph.output(names.squaredErrors, graph.sumOfSquares(graph.op("Sub", [target, rebuilt])));
 }
 
 /** The zeros are left out here, as a wide SAE's would be most of what a GPU sends to the host. */
-function outputFeatures(graph: GraphBuilder, { values, indices }: Features): void {
+function outputFeatures(graph: GraphBuilder, { values, indices }: Features, names: SaeOutputNames): void {
   if (indices) {
-    graph.output(OUTPUT.featureValues, values);
-    graph.output(OUTPUT.featureIndices, indices, "int64");
+    graph.output(names.values, values);
+    graph.output(names.indices, indices, "int64");
     return;
   }
   const all = graph.reshape(values, -1);
   const places = graph.reshape(graph.op("NonZero", [all]), -1);
-  graph.output(OUTPUT.featureValues, graph.op("Gather", [all, places]));
-  graph.output(OUTPUT.featurePlaces, places, "int64");
+  graph.output(names.values, graph.op("Gather", [all, places]));
+  graph.output(names.places, places, "int64");
 }
 
 /** @param norms The length of each of the decoder's rows. */

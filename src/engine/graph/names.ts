@@ -2,6 +2,7 @@
  * The graph's inputs and outputs. `tokens` are those of one chunk, `past` those before it, and `total` both.
  * `batch` is 1, but for short sequences that are read together, and replies that are written together.
  */
+import type { Hook } from "../../models/hook";
 import type { Rotary } from "../../models/network";
 
 export const INPUT = {
@@ -19,8 +20,6 @@ export const INPUT = {
   /** [1], each of them. */
   pastLength: "past_length",
   totalLength: "total_length",
-  /** [batch, 1, width at the hook], added there in a model with its head. */
-  steering: "steering",
   /** [1, rows, width], for the head. */
   headRows: "head_rows",
 } as const;
@@ -28,22 +27,30 @@ export const INPUT = {
 export const OUTPUT = {
   /** [batch, tokens, width], for the next stage. */
   residual: "residual_out",
-  /** [batch, tokens, k] where k features are chosen; else a list of those that are not zero. */
-  featureValues: "feature_values",
-  /** [batch, tokens, k], beside the former. */
-  featureIndices: "feature_indices",
-  /** Beside the latter: where each lies in [batch, tokens, features], in rising order. */
-  featurePlaces: "feature_places",
-  /** [batch, tokens, 1] */
-  squaredErrors: "squared_errors",
   /** [batch, tokens, width], after the final norm of a model with its head. */
   final: "final",
   /** [1, rows, vocabulary] */
   logits: "logits",
 } as const;
 
-/** [batch, tokens, width] at a plan's hook of this index. */
-export const activationsName = (hook: number) => `activations_${hook}`;
+/** [batch, tokens, width] at a hook. */
+export const activationsName = ({ name }: Hook) => `activations_${name}`;
+
+/** [batch, 1, width], added at a hook where a readout is steered. */
+export const steeringName = ({ name }: Hook) => `steering_${name}`;
+
+/** The outputs of one readout's SAE. */
+export const saeOutputNames = (readout: number) => ({
+  /** [batch, tokens, k] where k features are chosen; else a list of those that are not zero. */
+  values: `feature_values_${readout}`,
+  /** [batch, tokens, k], beside the former. */
+  indices: `feature_indices_${readout}`,
+  /** Beside the latter: where each lies in [batch, tokens, features], in rising order. */
+  places: `feature_places_${readout}`,
+  /** [batch, tokens, 1] */
+  squaredErrors: `squared_errors_${readout}`,
+});
+export type SaeOutputNames = ReturnType<typeof saeOutputNames>;
 
 export const WAVES = ["cos", "sin"] as const;
 type Wave = (typeof WAVES)[number];

@@ -1,15 +1,26 @@
 import type { Backend, Plan } from "../messages";
+import { countBlocks, listSteeredHooks } from "../plan";
 import { buildAutoencoder } from "./autoencoder";
-import { GraphBuilder, type OnnxModel } from "./builder";
-import { activationsName, INPUT, OUTPUT } from "./names";
+import { GraphBuilder, type OnnxModel, type Value } from "./builder";
+import { activationsName, INPUT, OUTPUT, saeOutputNames } from "./names";
 import { Transformer } from "./transformer";
 import { Weights } from "./weights";
 
-/** The models that a chunk passes through in turn: one, or where weights are streamed, one for each block. */
-export function buildStages(plan: Plan, backend: Backend): OnnxModel[] {
-  const { length } = plan.network.blocks;
-  if (backend.weights !== "streamed" || length === 0) return [buildStage(plan, backend, 0, length)];
-  return Array.from({ length }, (_, block) => buildStage(plan, backend, block, block + 1));
+export interface StageModel extends OnnxModel {
+  /** The first block that it runs. */
+  readonly from: number;
+}
+
+/**
+ * The models that a chunk passes through in turn. One ends where a readout does, so that none pays for another's deeper
+ * blocks. Where weights are streamed, there is one for each block.
+ */
+export function buildStages(plan: Plan, backend: Backend): StageModel[] {
+  const { network, readouts } = plan;
+  const depths = readouts.map((readout) => countBlocks(readout, network));
+  if (backend.weights === "streamed") depths.push(...network.blocks.map((_, block) => block + 1));
+  const ends = [...new Set(depths)].sort((a, b) => a - b);
+  return ends.map((to, at) => buildStage(plan, backend, at === 0 ? 0 : ends[at - 1], to));
 }
 
 /** The head is a model of its own, so that it runs only for the tokens whose successors are asked about. */
@@ -23,13 +34,36 @@ export function buildHead(plan: Plan, backend: Backend): OnnxModel | undefined {
   return graph.serialize();
 }
 
-function buildStage(plan: Plan, backend: Backend, from: number, to: number): OnnxModel {
-  const { network, hooks, sae } = plan;
+function buildStage(plan: Plan, backend: Backend, from: number, to: number): StageModel {
   const graph = new GraphBuilder();
   const weights = new Weights(graph, plan, backend);
-  const transformer = new Transformer(graph, weights, network, network.head && hooks[0]);
-  let residual =
-    from === 0 ? transformer.embed() : graph.input(INPUT.residual, "float32", ["batch", "tokens", network.width]);
+  const taps = plan.isSaeOnly ? takeActivations(graph, plan) : buildBlocks(graph, weights, plan, [from, to]);
+  plan.readouts.forEach(({ hooks: [hook], sae }, readout) => {
+    const [source, target] = [sae && taps.get(sae.input.name), taps.get(hook.name)];
+    if (sae && source && target)
+      buildAutoencoder(graph, weights, sae.network, { source, target, names: saeOutputNames(readout) });
+  });
+  return { ...graph.serialize(), from };
+}
+
+function inputResidual(graph: GraphBuilder, { network }: Plan): Value {
+  return graph.input(INPUT.residual, "float32", ["batch", "tokens", network.width]);
+}
+
+function takeActivations(graph: GraphBuilder, plan: Plan): Map<string, Value> {
+  return new Map([[plan.readouts[0].hooks[0].name, inputResidual(graph, plan)]]);
+}
+
+/** @returns The value at each hook among these blocks, by its name. */
+function buildBlocks(
+  graph: GraphBuilder,
+  weights: Weights,
+  plan: Plan,
+  [from, to]: readonly [number, number],
+): Map<string, Value> {
+  const { network, readouts } = plan;
+  const transformer = new Transformer(graph, weights, network, listSteeredHooks(plan));
+  let residual = from === 0 ? transformer.embed() : inputResidual(graph, plan);
   for (let block = from; block < to; block++) residual = transformer.block(block, residual);
   if (to < network.blocks.length) {
     graph.output(OUTPUT.residual, residual);
@@ -37,9 +71,10 @@ function buildStage(plan: Plan, backend: Backend, from: number, to: number): Onn
   } else if (network.head) graph.output(OUTPUT.final, transformer.finish(residual));
   else transformer.finish(residual);
 
-  const values = hooks.map(({ name }) => transformer.taps.get(name));
-  values.forEach((value, index) => value && graph.output(activationsName(index), value));
-  const source = sae && transformer.taps.get(sae.input.name);
-  if (source && values[0]) buildAutoencoder(graph, weights, sae.network, source, values[0]);
-  return graph.serialize();
+  const wanted = new Map(readouts.flatMap(({ hooks }) => hooks.map((hook) => [hook.name, activationsName(hook)])));
+  for (const [hook, output] of wanted) {
+    const value = transformer.taps.get(hook);
+    if (value) graph.output(output, value);
+  }
+  return transformer.taps;
 }

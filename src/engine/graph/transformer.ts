@@ -14,7 +14,7 @@ import { Carried } from "./carried";
 import { addLayerInput, embedForLayers } from "./layer-inputs";
 import { Layers } from "./layers";
 import { attendLinearly } from "./linear-attention";
-import { CACHE_PARTS, INPUT, LAYER_INPUTS, sharedName } from "./names";
+import { CACHE_PARTS, INPUT, LAYER_INPUTS, sharedName, steeringName } from "./names";
 import { projectHeads } from "./projections";
 import type { Weights } from "./weights";
 
@@ -25,12 +25,12 @@ export class Transformer {
   readonly carried: Carried;
   private readonly layers: Layers;
 
-  /** @param steered The hook at which an input is added to the activations. */
+  /** @param steered The hooks at which an input is added to the activations. */
   constructor(
     private readonly graph: GraphBuilder,
     private readonly weights: Weights,
     private readonly network: Network,
-    private readonly steered?: Hook,
+    private readonly steered: readonly Hook[] = [],
   ) {
     this.layers = new Layers(graph, weights);
     this.carried = new Carried(graph);
@@ -88,10 +88,11 @@ export class Transformer {
   }
 
   private tap(name: string, value: Value): Value {
-    const { graph, steered } = this;
+    const { graph } = this;
+    const steered = this.steered.find((hook) => hook.name === name);
     this.taps.set(name, value);
-    if (name !== steered?.name) return value;
-    return graph.op("Add", [value, graph.input(INPUT.steering, "float32", ["batch", 1, steered.width])]);
+    if (!steered) return value;
+    return graph.op("Add", [value, graph.input(steeringName(steered), "float32", ["batch", 1, steered.width])]);
   }
 
   private attend(input: Value, attention: Attention, block: number): Value {

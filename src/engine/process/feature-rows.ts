@@ -1,12 +1,17 @@
 import type { InferenceSession } from "onnxruntime-node";
-import { OUTPUT } from "../graph/names";
+import type { SaeOutputNames } from "../graph/names";
 import type { FeatureRows } from "../messages";
 
 /** Sorts what fires by token, and each token's by strength. */
-export function collectFeatures(outputs: InferenceSession.ReturnType, tokens: number, features: number): FeatureRows {
-  const all = outputs[OUTPUT.featureValues].data as Float32Array;
-  const isChosen = OUTPUT.featureIndices in outputs;
-  const longs = outputs[isChosen ? OUTPUT.featureIndices : OUTPUT.featurePlaces].data as BigInt64Array;
+export function collectFeatures(
+  outputs: InferenceSession.ReturnType,
+  names: SaeOutputNames,
+  tokens: number,
+  features: number,
+): FeatureRows {
+  const all = outputs[names.values].data as Float32Array;
+  const isChosen = names.indices in outputs;
+  const longs = outputs[isChosen ? names.indices : names.places].data as BigInt64Array;
   // Each is below 2³², so its low half is all of it, and no BigInt has to be made.
   const halves = new Uint32Array(longs.buffer, longs.byteOffset, 2 * longs.length);
   const offsets = new Uint32Array(tokens + 1);
@@ -26,6 +31,6 @@ export function collectFeatures(outputs: InferenceSession.ReturnType, tokens: nu
     offsets,
     indices: indices.subarray(0, kept),
     values: values.subarray(0, kept),
-    squaredErrors: outputs[OUTPUT.squaredErrors].data as Float32Array,
+    squaredErrors: outputs[names.squaredErrors].data as Float32Array,
   };
 }

@@ -1,9 +1,12 @@
 import { type InferenceSession, Tensor } from "onnxruntime-node";
+import type { SaeNetwork } from "../../sae/sae";
+import { areFinite } from "../../stats/vector";
 import { EngineDied, TraceError } from "../../store/errors";
 import { commonPrefixLength } from "../../store/prefix";
-import { activationsName, INPUT, OUTPUT } from "../graph/names";
+import { activationsName, INPUT, OUTPUT, saeOutputNames, steeringName } from "../graph/names";
 import { buildHead, buildStages } from "../graph/stages";
-import type { Advance, Backend, Chunk, Drawn, Priority, Plan, Step } from "../messages";
+import type { Advance, Backend, Caller, Chunk, Drawn, FeatureRows, Priority, Plan, Step } from "../messages";
+import { countBlocks, listSteeredHooks } from "../plan";
 import { collectFeatures } from "./feature-rows";
 import { createCache } from "./kv-cache/create";
 import type { KvCache } from "./kv-cache/kv-cache";
@@ -29,39 +32,46 @@ const MOST_HEAD_ROWS = 32;
 
 const NOT_FINITE = "The model gave a value that is not finite. Check its weights.";
 
-/** Runs a lens's graph, one chunk at a time. */
-export class Runner {
-  /** The sequence that each lane read last. Its cache serves any sequence that starts in the same way. */
-  private readonly byPriority: Record<Priority, { readonly cache: KvCache; ids: Int32Array }>;
-  private readonly positions: Positions;
+/** What is held for one caller between its requests. */
+interface CallerState {
+  /** The sequence that was last read at each priority. Its cache serves any sequence that starts in the same way. */
+  readonly sequences: Record<Priority, { readonly cache: KvCache; ids: Int32Array }>;
   /** The replies that are being written, and how many tokens each has read, with the prompt's. */
-  private replies?: { readonly cache: KvCache; readonly past: number };
+  replies?: { readonly cache: KvCache; readonly past: number };
+}
+
+/** Runs a plan's graph, one chunk at a time. */
+export class Runner {
+  private readonly callers = new Map<number, CallerState>();
+  private readonly positions: Positions;
 
   private constructor(
     private readonly plan: Plan,
-    { device }: Backend,
-    private readonly stages: readonly Stage[],
+    private readonly backend: Backend,
+    private readonly stages: readonly { readonly from: number; readonly run: Stage }[],
     private readonly head?: Stage,
   ) {
-    const openSequence = () => ({ cache: createCache(plan.network, device), ids: new Int32Array() });
-    this.byPriority = { screen: openSequence(), batch: openSequence() };
     this.positions = new Positions(plan.network);
   }
 
   static async load(plan: Plan, backend: Backend): Promise<Runner> {
-    const head = buildHead(plan, backend);
-    const stages = await Promise.all(buildStages(plan, backend).map((model) => openStage(model, backend, !!head)));
+    const [models, head] = [buildStages(plan, backend), buildHead(plan, backend)];
+    // An SAE alone shares the cores with the process that hands it its activations.
+    const takesTurns = !!head || models.length > 1 || !!plan.isSaeOnly;
+    const stages = await Promise.all(
+      models.map(async (model) => ({ from: model.from, run: await openStage(model, backend, takesTurns) })),
+    );
     return new Runner(plan, backend, stages, head && (await openStage(head, backend, true)));
   }
 
-  async advance({ priority, ids, from, maxTokens, candidates }: Advance): Promise<Chunk> {
-    const held = this.byPriority[priority];
+  async advance({ priority, ids, from, maxTokens, candidates }: Advance, caller: Caller): Promise<Chunk> {
+    const held = this.getState(caller).sequences[priority];
     const { start, limit } = held.cache.resume(Math.min(from, commonPrefixLength(held.ids, ids)));
     const end = Math.min(ids.length, start + maxTokens, limit);
-    const outputs = await this.run({ chunks: [ids.subarray(start, end)], start, cache: held.cache });
+    const outputs = await this.run({ chunks: [ids.subarray(start, end)], start, cache: held.cache }, caller);
     held.cache.put({ start, end, room: ids.length }, outputs);
     held.ids = ids.slice(0, end);
-    const chunk = this.buildChunk(outputs, start, end - start);
+    const chunk = this.buildChunk(outputs, caller, start, end - start);
     if (!candidates) return chunk;
     const logprobs = await this.mapLogits(outputs, from - start, (logits, row) =>
       computeLogprobs(logits, candidates[row]),
@@ -69,9 +79,10 @@ export class Runner {
     return { ...chunk, logprobs };
   }
 
-  async step({ prefix, replies, ...drawing }: Step): Promise<Drawn[]> {
-    const { batch } = this.byPriority;
-    const before = prefix ? { cache: batch.cache, past: prefix.length } : this.replies;
+  async step({ prefix, replies, ...drawing }: Step, caller: Caller): Promise<Drawn[]> {
+    const state = this.getState(caller);
+    const { batch } = state.sequences;
+    const before = prefix ? { cache: batch.cache, past: prefix.length } : state.replies;
     if (!before || (prefix && commonPrefixLength(batch.ids, prefix) < prefix.length))
       throw new EngineDied("The engine stopped while it was writing a reply. Ask again.");
     const { past } = before;
@@ -80,34 +91,54 @@ export class Runner {
     const cache = goOnAsTheyAre ? before.cache : before.cache.select(rows, past);
     const chunks = replies.map(({ id }) => Int32Array.of(id));
     const steerings = replies.map(({ steering }) => steering);
-    const outputs = await this.run({ chunks, start: past, cache, steerings });
+    const outputs = await this.run({ chunks, start: past, cache, steerings }, caller);
     cache.put({ start: past, end: past + 1, room: past + 1 }, outputs);
-    if (!goOnAsTheyAre) this.replies?.cache.release();
-    this.replies = { cache, past: past + 1 };
+    if (!goOnAsTheyAre) state.replies?.cache.release();
+    state.replies = { cache, past: past + 1 };
     return this.mapLogits(outputs, 0, (logits, row) => {
       const id = drawToken(logits, drawing, replies[row].seed);
       return { id, logit: logits[id] };
     });
   }
 
-  async readTogether(sequences: readonly Int32Array[]): Promise<Chunk> {
+  async readTogether(sequences: readonly Int32Array[], caller: Caller): Promise<Chunk> {
     const longest = Math.max(...sequences.map(({ length }) => length));
-    const outputs = await this.run({
-      chunks: sequences,
-      start: 0,
-      cache: this.byPriority.batch.cache,
-      dropsPresent: true,
-    });
-    return this.buildChunk(outputs, 0, sequences.length * longest);
+    const { cache } = this.getState(caller).sequences.batch;
+    const outputs = await this.run({ chunks: sequences, start: 0, cache, dropsPresent: true }, caller);
+    return this.buildChunk(outputs, caller, 0, sequences.length * longest);
   }
 
-  private buildChunk(outputs: Outputs, start: number, tokens: number): Chunk {
-    const activations = this.plan.hooks.map((_, index) => outputs[activationsName(index)].data as Float32Array);
-    const features = this.plan.sae && collectFeatures(outputs, tokens, this.plan.sae.network.features);
-    if (!activations.every(isFinite)) throw new TraceError(NOT_FINITE);
-    if (features && !isFinite(features.squaredErrors))
-      throw new TraceError("The SAE gave a value that is not finite. Check its weights.");
-    return { start, tokens, activations, features };
+  async encode(activations: Float32Array): Promise<FeatureRows> {
+    const { network, readouts } = this.plan;
+    const [{ sae }] = readouts;
+    if (!sae) throw new Error("The plan has no SAE.");
+    const tokens = activations.length / network.width;
+    const feeds = { [INPUT.residual]: new Tensor(activations, [1, tokens, network.width]) };
+    return collectFinite(await this.stages[0].run(() => feeds), 0, tokens, sae.network);
+  }
+
+  release(id: number): void {
+    const { sequences, replies } = this.callers.get(id) ?? {};
+    for (const held of [sequences?.screen, sequences?.batch, replies]) held?.cache.release();
+    this.callers.delete(id);
+  }
+
+  private getState({ id, readout }: Caller): CallerState {
+    const known = this.callers.get(id);
+    if (known) return known;
+    const { network, readouts } = this.plan;
+    const own = { ...network, blocks: network.blocks.slice(0, countBlocks(readouts[readout], network)) };
+    const openSequence = () => ({ cache: createCache(own, this.backend.device), ids: new Int32Array() });
+    const state = { sequences: { screen: openSequence(), batch: openSequence() } };
+    this.callers.set(id, state);
+    return state;
+  }
+
+  private buildChunk(outputs: Outputs, { readout }: Caller, start: number, tokens: number): Chunk {
+    const { hooks, sae } = this.plan.readouts[readout];
+    const activations = hooks.map((hook) => outputs[activationsName(hook)].data as Float32Array);
+    if (!activations.every(areFinite)) throw new TraceError(NOT_FINITE);
+    return { start, tokens, activations, features: sae && collectFinite(outputs, readout, tokens, sae.network) };
   }
 
   /** Runs the head on a run's rows from `first` on. `use` is given them numbered from 0. */
@@ -125,27 +156,29 @@ export class Runner {
       const rows = all.subarray(at, at + MOST_HEAD_ROWS * width);
       const feeds = { [INPUT.headRows]: new Tensor(rows, [1, rows.length / width, width]) };
       const logits = (await this.head(() => feeds))[OUTPUT.logits].data as Float32Array;
-      if (!isFinite(logits)) throw new TraceError(NOT_FINITE);
+      if (!areFinite(logits)) throw new TraceError(NOT_FINITE);
       for (let from = 0; from < logits.length; from += vocabulary)
         results.push(use(logits.subarray(from, from + vocabulary), results.length));
     }
     return results;
   }
 
-  private async run({ chunks, start, cache, steerings = [], dropsPresent }: Pass): Promise<Outputs> {
+  private async run({ chunks, start, cache, steerings = [], dropsPresent }: Pass, caller: Caller): Promise<Outputs> {
     const [batch, tokens] = [chunks.length, Math.max(...chunks.map(({ length }) => length))];
     const feeds = {
       [INPUT.ids]: new Tensor(stack(new Int32Array(batch * tokens), chunks, tokens), [batch, tokens]),
       ...cache.feeds(start, batch),
     };
-    if (this.head) {
-      const [{ width }] = this.plan.hooks;
-      const added = stack(new Float32Array(batch * width), steerings, width);
-      Object.assign(feeds, { [INPUT.steering]: new Tensor(added, [batch, 1, width]) });
+    const readout = this.plan.readouts[caller.readout];
+    for (const hook of listSteeredHooks(this.plan)) {
+      const own = hook.name === readout.hooks[0].name ? steerings : [];
+      const added = stack(new Float32Array(batch * hook.width), own, hook.width);
+      Object.assign(feeds, { [steeringName(hook)]: new Tensor(added, [batch, 1, hook.width]) });
     }
+    const blocks = countBlocks(readout, this.plan.network);
     let outputs: Outputs = {};
-    for (const stage of this.stages) {
-      const fresh = await stage(
+    for (const stage of this.stages.filter(({ from }) => from === 0 || from < blocks)) {
+      const fresh = await stage.run(
         (wanted) => ({
           ...outputs,
           ...feeds,
@@ -169,9 +202,9 @@ function stack<Rows extends Int32Array | Float32Array>(
   return zeros;
 }
 
-/** A NaN or an infinity carries through to the sum, which as a double cannot overflow otherwise. */
-function isFinite(values: Float32Array): boolean {
-  let sum = 0;
-  for (let index = 0, count = values.length; index < count; index++) sum += values[index];
-  return Number.isFinite(sum);
+function collectFinite(outputs: Outputs, readout: number, tokens: number, { features }: SaeNetwork): FeatureRows {
+  const rows = collectFeatures(outputs, saeOutputNames(readout), tokens, features);
+  if (!areFinite(rows.squaredErrors))
+    throw new TraceError("The SAE gave a value that is not finite. Check its weights.");
+  return rows;
 }

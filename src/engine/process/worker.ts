@@ -17,11 +17,16 @@ async function handleRequest(request: EngineRequest): Promise<Results[keyof Resu
   if (!runner) throw new Error("No lens is loaded.");
   switch (request.kind) {
     case "advance":
-      return runner.advance(request.advance);
+      return runner.advance(request.advance, request.caller);
     case "together":
-      return runner.readTogether(request.sequences);
+      return runner.readTogether(request.sequences, request.caller);
     case "step":
-      return runner.step(request.step);
+      return runner.step(request.step, request.caller);
+    case "encode":
+      return runner.encode(request.activations);
+    case "release":
+      runner.release(request.id);
+      return undefined;
   }
 }
 
@@ -35,7 +40,7 @@ function answer(request: EngineRequest): Promise<EngineReply> {
 /** A chunk's activations are handed over, not copied. */
 function listBuffers(reply: EngineReply): ArrayBuffer[] {
   if (!("result" in reply && reply.result && "activations" in reply.result)) return [];
-  return reply.result.activations.map(({ buffer }) => buffer as ArrayBuffer);
+  return [...new Set(reply.result.activations.map(({ buffer }) => buffer as ArrayBuffer))];
 }
 
 parentPort?.on("message", (request: EngineRequest) => {

@@ -1,6 +1,6 @@
 import { type ColourScales, findColourScales } from "../../analysis/colour-scales";
 import { buildInspection } from "../../analysis/inspection";
-import { stampPrecision } from "../../engine/devices";
+import { stampSource } from "../../sources/source";
 import { defineOperation, type OperationTask } from "../operation";
 import { analyseEach, listEvidence } from "../shared/trace-rows";
 import { type Inspection, spec } from "./spec";
@@ -18,7 +18,7 @@ export const inspect = defineOperation(spec, view, async (session, input, task: 
   let scales: ColourScales | undefined;
   for await (const [trace, analysis] of analyseEach(analyser, traces, task))
     await task.emit(
-      { ...buildInspection(trace, analysis, input.top), ...stampPrecision(analyser.precision) },
+      { ...buildInspection(trace, analysis, input.top), ...stampSource(analyser.source) },
       async () => viewTrace(trace, analysis, (scales ??= await findColourScales(analyser, task.signal)), input.top),
     );
   return { probe: analyser.probes.at(0)?.name, evidence: listEvidence(analyser) };

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { buildInspection } from "../../analysis/inspection";
+import type { SourceStamp } from "../../sources/source";
 import { field } from "../../session/field";
 import { fileInput, lensInput, shardInput, traceInput } from "../../session/inputs";
 import type { Spec } from "../operation";
@@ -25,7 +26,7 @@ export const spec = {
   hasRows: true,
 } satisfies Spec;
 
-export type Inspection = ReturnType<typeof buildInspection> & { readonly precision?: "fast" };
+export type Inspection = ReturnType<typeof buildInspection> & SourceStamp;
 
 export interface Legend {
   /** The probe that tints the text. */

@@ -1,6 +1,8 @@
 import * as z from "zod";
 import type { Notice } from "../../analysis/trace-analysis";
 import { fileInput, lensInput, shardInput, traceInput } from "../../session/inputs";
+import type { SourceKind } from "../../sources/capabilities";
+import type { SourcePrecision } from "../../sources/source";
 import type { Label } from "../../traces/trace";
 import type { Spec } from "../operation";
 
@@ -23,7 +25,8 @@ export interface ScoreRow {
   readonly label: Label | null;
   /** By the probe's name. Null where the trace has no token to score. */
   readonly scores: Readonly<Record<string, number | null>>;
-  readonly precision?: "fast";
+  readonly source?: SourceKind;
+  readonly precision?: SourcePrecision;
   readonly notices?: readonly Notice[];
 }
 

@@ -1,8 +1,10 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import * as z from "zod";
+import { digestFile } from "../digest";
 import { InputError } from "../errors";
 import { isFolder } from "../files";
+import { SHA256_PATTERN } from "../hash";
 import { Memo } from "../memo";
 import type { TaskContext } from "../progress";
 import { Unreachable, withRetries } from "../retry";
@@ -38,6 +40,9 @@ export interface DownloadHost extends TaskContext {
 
 /** Files that got a bare 404, by their path in the cache. They are asked for again whenever the hub can be reached. */
 const doubtfulAbsences = new Memo("absent-files", z.literal(true));
+
+/** The hashes of files that were not downloaded, so that the hub is asked once. */
+const listedDigests = new Memo("digests", z.string().regex(SHA256_PATTERN));
 
 /** A repository on the hub, at the commit that the cache has for its revision. What is cached needs no network. */
 export class HubRepository {
@@ -90,6 +95,19 @@ export class HubRepository {
       if (typeof place !== "string") done += place.bytes;
     }
     return paths;
+  }
+
+  async digest(file: string): Promise<string | undefined> {
+    const cached = await this.find(file, "local");
+    if (cached) return digestFile(cached);
+    const buildKey = () => [this.id, this.commit, this.subfolder, file];
+    const listed = this.commit && (await listedDigests.recall(buildKey()));
+    if (listed) return listed;
+    const place = await this.locateFile(file, "anywhere");
+    if (typeof place !== "object") return place && digestFile(place);
+    if (!SHA256_PATTERN.test(place.etag)) return digestFile(await this.bring(place, () => undefined));
+    await listedDigests.keep(buildKey(), place.etag);
+    return place.etag;
   }
 
   /** The file's path in the cache, else where it lies on the hub, else undefined. */

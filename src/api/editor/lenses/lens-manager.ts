@@ -132,6 +132,7 @@ export class LensManager {
   buildHost(task: TaskContext): AnalyserHost {
     return {
       ...task,
+      engines: this.session.engines,
       onNotice: (message) => this.client.showMessage("warning", message),
       provideToken: (refusal) => this.client.provideToken(refusal),
       approve: async (download) => {
@@ -166,7 +167,7 @@ export class LensManager {
     const analyser = await this.downloading((host) => Analyser.open(this.options, { ...host, onEngineState }));
     signal.throwIfAborted();
     signal.addEventListener("abort", () => analyser.dispose());
-    this.announce({ lens: summariseLens(analyser), precision: analyser.precision });
+    this.announce({ lens: summariseLens(analyser), precision: analyser.source.precision });
     try {
       await this.prepare(analyser, signal);
       return { analyser, scales: await findColourScales(analyser, signal) };

@@ -1,0 +1,47 @@
+/** What each source cannot do. It is refused before any work, with the next step. */
+import type { LensOutline } from "../lenses/lens";
+import { hookName } from "../models/hook";
+import { InputError } from "../store/errors";
+
+export const SOURCE_NAMES = { local: "the local engine", vllm: "a vLLM server" };
+export type SourceKind = keyof typeof SOURCE_NAMES;
+
+/** Each as it goes on from "cannot". */
+const CAPABILITIES = {
+  "any hook": "be read anywhere but at a block's output",
+  transcoders: "feed a transcoder, which reads one hook and rebuilds another",
+  "stacked adapters": "apply more than one adapter",
+  "fast precision": "be asked for another precision",
+  weights: "give the model's weights",
+};
+export type Capability = keyof typeof CAPABILITIES;
+
+/** With each, the next step. A source can do all that is not listed. */
+const REFUSALS: Record<SourceKind, Partial<Record<Capability, string>>> = {
+  local: {},
+  vllm: {
+    "any hook": "Use a hook such as blocks.15.hook_resid_post, or read the model locally.",
+    transcoders: "Use an SAE of the residual stream, or read the model locally.",
+    "stacked adapters": "Merge them into one, and serve that.",
+    "fast precision": 'Choose the precision "exact": the server\'s own --dtype decides.',
+    weights: "Read the model locally for this.",
+  },
+};
+
+/** Undefined where the source can do it. */
+export function describeRefusal(kind: SourceKind, capability: Capability): string | undefined {
+  const [name, next] = [SOURCE_NAMES[kind], REFUSALS[kind][capability]];
+  return next && `${name[0].toUpperCase()}${name.slice(1)} cannot ${CAPABILITIES[capability]}. ${next}`;
+}
+
+export function requireCapability(kind: SourceKind, capability: Capability): void {
+  const refusal = describeRefusal(kind, capability);
+  if (refusal) throw new InputError(refusal);
+}
+
+/** Refuses a lens whose hooks the source cannot give. */
+export function checkLensSuits(kind: SourceKind, { hook, otherHooks, saeInput }: LensOutline): void {
+  if (saeInput.name !== hook.name) requireCapability(kind, "transcoders");
+  if ([hook, ...otherHooks].some(({ name, blocks }) => name !== hookName(blocks - 1, "output")))
+    requireCapability(kind, "any hook");
+}
