@@ -4,7 +4,7 @@ import { UsageError } from "../store/errors";
 /** The index counts from 0 or from 1, as the user likes: N stands for 0, so either way the N shards hold everything once. */
 function parseShard(shard = "0/1"): { index: number; count: number } {
   const [, index, count] = (/^(\d+)\/(\d+)$/.exec(shard) ?? []).map(Number);
-  if (!(count > 0 && index <= count)) throw new UsageError("Write the shard as I/N, such as 3/8, with I at most N.");
+  if (!(count > 0 && index <= count)) throw new UsageError("Write --shard as I/N, such as 3/8, with I at most N.");
   return { index, count };
 }
 

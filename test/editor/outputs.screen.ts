@@ -8,7 +8,8 @@ const dialog = () => ui.page.locator(".monaco-dialog-box");
 
 async function exportTo(file) {
   await ui.command("Trace Scope: Export Activations or Features");
-  for (const answer of ["This trace", "Activations", "Last scored token"]) await ui.pick(answer);
+  for (const answer of ["Which traces", "This trace", "For each trace", "Last scored token", "Export"])
+    await ui.pick(answer);
   await answerWithPath(ui, file);
 }
 
@@ -27,7 +28,7 @@ test("an export asks before it replaces a file that the save dialog has not aske
   await shows(dialog(), /Replace mine/);
   expect(readFileSync(list, "utf8")).toBe("my notes");
   await dialog().getByRole("button", { name: "Replace" }).click();
-  await shows(ui.notifications, /Exported 1 trace/);
+  await shows(ui.notifications, /Wrote 1 of 1 traces/);
   expect(JSON.parse(readFileSync(list, "utf8")).lens.sae).toBe("bundled");
 });
 

@@ -98,7 +98,7 @@ test("the chart exports as SVG and as CSV, and the trace as safetensors", async 
   expect(csv).toMatch(/"curve","feature_\d+"\n[^]*" strategic"/);
 
   await ui.command("Trace Scope: Export Activations or Features");
-  for (const answer of ["This trace", "Activations", "Every token"]) await ui.pick(answer);
+  for (const answer of ["Which traces", "This trace", "Export"]) await ui.pick(answer);
   const { activations, token_ids: ids } = readTensors(await saved("trace.safetensors"));
   expect(csv).toContain(`\n${ids.length - 1},${ids.at(-1)},`);
   expect([activations.length, activations[0].length]).toEqual([ids.length, 576]);
