@@ -12,8 +12,9 @@ export { InputError, LockedError, TraceError, UsageError } from "../store/errors
 
 export type { ScoreRow } from "../operations/score/spec";
 export type { TraceRow } from "../operations/traces/spec";
+export type { TrainResult } from "../operations/train/spec";
 export type { Message } from "../protocol/operations";
-export type { Report } from "../protocol/report";
+export type { Comparison, Report, Sweep } from "../protocol/report";
 export type { ResultPage, Section } from "../protocol/sections";
 export type { Host } from "../session/host";
 export type { Session } from "../session/session";

@@ -18,12 +18,9 @@ import { chooseEncoding, chooseFields, choosePositiveLabels } from "./list/mappi
 import type { OpenFile } from "./list/open-files";
 import { OPERATION_COMMANDS } from "./operations/start";
 import { PICKER_COMMANDS } from "./pickers/commands";
-import { compareProbes } from "./probes/compare";
 import type { Mark } from "./probes/examples";
 import { importProbe } from "./probes/import";
 import { makeQuickProbe, markExample, saveQuickProbe } from "./probes/quick";
-import { sweepLayers } from "./probes/sweep";
-import { trainProbe, trainProbeWithOptions } from "./probes/train";
 import { openTraceAtCursor, highlightText, activeEditor, currentDocument } from "./reading/commands";
 import { chooseChartedFeature, chooseHighlight } from "./reading/pickers";
 import { REVIEW_COMMANDS } from "./review/commands";
@@ -89,10 +86,6 @@ export const COMMANDS: CommandTable<Services> = {
   doctor,
 
   // Probes
-  trainProbe,
-  trainProbeWithOptions,
-  sweepLayers,
-  compareProbes,
   importProbe,
   markPositive: (services, clicked?: unknown) => markExample(services, true, clicked),
   markAgainst: (services, clicked?: unknown) => markExample(services, false, clicked),

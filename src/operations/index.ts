@@ -7,3 +7,6 @@ export { evaluate } from "./evaluate/run";
 export { datasets } from "./datasets/run";
 export { listLenses } from "./lenses/run";
 export { doctor } from "./doctor/run";
+export { train } from "./train/run";
+export { sweep } from "./sweep/run";
+export { compare } from "./compare/run";

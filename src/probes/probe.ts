@@ -118,3 +118,8 @@ function isSameName(first: string, second: string): boolean {
     path.isAbsolute(name) && existsSync(name) ? realpathSync(name) : name.toLowerCase();
   return canonical(first) === canonical(second);
 }
+
+/** The lens that a probe reads, as `tracescope.json` names one. */
+export function pickLensParts({ model, adapters, hook, sae }: Pick<ProbeFile, "model" | "adapters" | "hook" | "sae">) {
+  return { model, adapters: adapters ?? undefined, hook, sae: sae ?? undefined };
+}

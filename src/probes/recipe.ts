@@ -1,23 +1,28 @@
+import * as z from "zod";
 import type { Lens } from "../lenses/lens";
-import type { Method } from "../protocol/report";
+import { METHODS } from "../protocol/report";
 import { UsageError } from "../store/errors";
-import type { Role } from "../traces/trace";
-import type { Pooling, ProbeFile } from "./probe-file";
+import { ROLES } from "../traces/trace";
+import { POOLINGS, type ProbeFile } from "./probe-file";
 
 /** How a probe is trained. Every part has a default. */
-export interface Recipe {
-  readonly method?: Method;
-  readonly input?: ProbeFile["input"];
-  readonly pooling?: Pooling;
-  readonly roles?: Role[];
-  /** Those that are selective for the positives in the training traces, all of them, or a list. */
-  readonly features?: "selective" | "all" | readonly number[];
-  readonly encoding?: "shifted";
-  /** The inverse of the L2 penalty. By default it is chosen in the inner folds. */
-  readonly c?: number;
-  /** Decides the folds, the bootstrap and the random controls. */
-  readonly seed?: number;
-}
+export const recipeSchema = z
+  .object({
+    method: z.enum(METHODS),
+    input: z.enum(["residual", "features"]),
+    pooling: z.enum(POOLINGS),
+    roles: z.array(z.enum(ROLES)),
+    /** Those that are selective for the positives in the training traces, all of them, or a list. */
+    features: z.union([z.enum(["selective", "all"]), z.array(z.int().min(0))]),
+    encoding: z.enum(["shifted"]),
+    /** The inverse of the L2 penalty. By default it is chosen in the inner folds. */
+    c: z.number(),
+    /** Decides the folds, the bootstrap and the random controls. */
+    seed: z.int().min(0),
+  })
+  .partial();
+
+export type Recipe = Readonly<z.output<typeof recipeSchema>>;
 
 export type FullRecipe = Recipe & Required<Pick<Recipe, "method" | "input" | "pooling" | "features" | "seed">>;
 

@@ -1,5 +1,5 @@
-/** The charts that a result's page can have. `webview/results/plots/` draws each kind. */
-import type { Estimate, Histogram, Interval, Report } from "./report";
+/** The charts that a result's page can have. `webview/result/plots/` draws each kind. */
+import type { Estimate, HeatMap, Histogram, Interval, Report, Sweep } from "./report";
 
 export interface AurocRow extends Estimate {
   readonly title: string;
@@ -11,4 +11,6 @@ export type Plot =
   /** The first row is the one that the others are set against. */
   | { readonly kind: "aurocs"; readonly rows: readonly AurocRow[] }
   | { readonly kind: "roc"; readonly label: string; readonly points: Report["roc"] }
-  | ({ readonly kind: "histogram" } & Histogram);
+  | ({ readonly kind: "histogram" } & Histogram)
+  | ({ readonly kind: "layers" } & Pick<Sweep, "layers" | "chosen" | "controls">)
+  | ({ readonly kind: "heat map" } & HeatMap);

@@ -2,18 +2,9 @@
 import { NotificationType, RequestType } from "vscode-jsonrpc";
 import type { ImportAnswers, ImportQuestion } from "./import";
 import type { Range } from "./reading";
-import type { Method, TraceReference } from "./report";
+import type { TraceReference } from "./report";
 import type { Result } from "./results";
 import type { Role } from "./roles";
-
-/** What is left out takes the command line's default. */
-export interface Recipe {
-  readonly method?: Method;
-  readonly input?: "residual" | "features";
-  readonly pooling?: "mean" | "last" | "peak" | "window" | "max";
-  readonly roles?: Role[];
-  readonly features?: "selective" | "all" | number[];
-}
 
 export interface Data {
   readonly files: readonly string[];
@@ -52,30 +43,6 @@ export interface ChosenOn {
   readonly files: readonly string[];
   readonly traces: readonly Example["turns"][];
 }
-
-/**
- * Without a destination, it only cross-validates. `locked` says why no probe may be made of these traces, and
- * `untested` why a probe has no report. `sweptLayers` are those among which a sweep chose the lens's hook.
- */
-export const TrainProbe = new RequestType<
-  Data & { recipe: Recipe; destination?: Destination; chosenOn?: ChosenOn; sweptLayers?: number[] },
-  (KeptResult & { probeFile?: string }) | { probeFile: string; untested: string } | { locked: string },
-  void
->("tracescope/trainProbe");
-
-/** `lenses` read the layer that each method chose. */
-export const SweepLayers = new RequestType<
-  Data & { recipe: Recipe; layers?: number[] },
-  KeptResult & { lenses: Record<Method, SweptLens> },
-  void
->("tracescope/sweepLayers");
-
-/** `otherLenses` are named, and stand beside the one in use. */
-export const CompareProbes = new RequestType<
-  Data & { recipe: Recipe; layers?: number[]; otherLenses: readonly string[]; probeFiles: readonly string[] },
-  KeptResult,
-  void
->("tracescope/compareProbes");
 
 export const ListResultFields = new RequestType<{ id: string }, string[], void>("tracescope/listResultFields");
 

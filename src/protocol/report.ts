@@ -12,6 +12,11 @@ export interface Estimate {
 export const METHODS = ["logistic", "difference"] as const;
 export type Method = (typeof METHODS)[number];
 
+export const METHOD_NAMES: Record<Method, string> = {
+  logistic: "Logistic regression",
+  difference: "Difference of means",
+};
+
 export const CONTROLS = ["length", "tfidf", "tfidfWithin", "prompt", "norm", "random", "shuffled"] as const;
 export type ControlName = (typeof CONTROLS)[number];
 
@@ -157,6 +162,8 @@ export interface Sweep {
   readonly traces: number;
   readonly positives: number;
   readonly groups: number;
+  /** What was read, so that a probe can be trained on the same. */
+  readonly lens: { readonly model: string; readonly adapters?: readonly string[] };
   readonly layers: readonly SweepLayer[];
   readonly chosen: Readonly<Record<Method, SweepChoice>>;
   /** Those that are the same at every layer. */

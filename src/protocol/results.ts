@@ -2,21 +2,15 @@
 import type { Audit } from "./audit-result";
 import type { JudgeReport, SycophancyReport } from "./asking-result";
 import type { PersonaReport } from "./persona-result";
-import type { Comparison, Method, Report, Sweep, TraceReference } from "./report";
+import type { Comparison, Method, Report, TraceReference } from "./report";
 
 export type Result =
   | { readonly kind: "report"; readonly report: Report }
   | { readonly kind: "audit"; readonly audit: Audit }
   | { readonly kind: "persona"; readonly persona: PersonaReport }
-  | { readonly kind: "sweep"; readonly sweep: Sweep }
   | { readonly kind: "judged"; readonly judged: JudgeReport }
   | { readonly kind: "sycophancy"; readonly sycophancy: SycophancyReport }
   | { readonly kind: "comparison"; readonly comparison: Comparison };
-
-export const METHOD_NAMES: Record<Method, string> = {
-  logistic: "Logistic regression",
-  difference: "Difference of means",
-};
 
 /** In an exported page, the element that holds the result as JSON. */
 export const RESULT_ELEMENT = "result";
@@ -33,8 +27,6 @@ export function getResultTitle(result: Result): string {
       return `Sycophancy of ${result.sycophancy.model}`;
     case "persona":
       return `Personas of ${result.persona.personas[0].name}`;
-    case "sweep":
-      return `Sweep of ${result.sweep.sets.join(", ")}`;
     case "comparison":
       return "Comparison of probes";
   }

@@ -65,15 +65,20 @@ export class Session {
     return this.select(path, input, { given, required: given }, task);
   }
 
-  async openSets(paths: readonly string[], input: TraceInput, task: Task): Promise<OpenSet[]> {
+  async openSets(
+    paths: readonly string[],
+    input: TraceInput & { setNames?: readonly string[] },
+    task: Task,
+  ): Promise<OpenSet[]> {
     const given = pickMapping(input);
     // One class may have a file of its own.
     const required = paths.length > 1 && given?.positive ? { ...given, positive: undefined } : given;
     const sets: OpenSet[] = [];
-    for (const path of paths) {
+    for (const [at, path] of paths.entries()) {
       const selected = await this.select(path, input, { given, required }, task);
       const traces = await loadTraces(selected);
-      sets.push({ name: nameAmong(path, paths), path, traces, brokenRows: countBrokenRows(selected.index) });
+      const name = input.setNames?.at(at) ?? nameAmong(path, paths);
+      sets.push({ name, path, traces, brokenRows: countBrokenRows(selected.index) });
     }
     task.onSets?.(sets);
     return sets;
@@ -94,7 +99,8 @@ export class Session {
 
   /** The input's own lens comes first. Its probes may be of different hooks, so only the first fills in what is left out. */
   resolveLenses(input: LensInput & VersusInput): AnalyserOptions[] {
-    const { lens, sae, model, hook, probes, versusAdapter = [], versusLens = [] } = input;
+    const { probes, versusAdapter = [], versusLens = [] } = input;
+    const { lens, sae, model, hook } = this.resolveLens(input);
     const isNamed = lens ?? sae ?? (model && hook);
     const base = this.resolveLens({ ...input, probes: isNamed ? undefined : probes?.slice(0, 1) });
     return [

@@ -33,7 +33,7 @@ test("a probe that is trained on two files evaluates to scikit-learn's figures",
   const trained = await probe("train", first, second, ...LENS, "--c", String(c), "--out", "p.probe.json");
   expect(trained).toMatchObject({
     status: 0,
-    stdout: expect.stringMatching(/^The probe \(AUROC.*\n[^]*60 traces in 60 groups[^]*␛\[2J0/),
+    stdout: expect.stringMatching(/^The probe \(AUROC.*\n[^]*60 traces, 30 of them positive, in 60 groups[^]*␛\[2J0/),
   });
   expect(trained.stdout).not.toContain("\x1b[2J");
 
@@ -51,10 +51,10 @@ test("a probe that is trained on two files evaluates to scikit-learn's figures",
 
 test("sweep and compare print their tables", async () => {
   expect((await probe("sweep", first, ...LENS, "--layers", "0,2")).stdout).toMatch(
-    /^2 +0\.\d{3} \(.*\nchosen inside the folds/m,
+    /^2 +blocks\.2\S+ +0\.\d{3} \([^]*chosen inside the folds\n.*\nLogistic regression +0\.\d{3} \(/m,
   );
   expect((await probe("compare", first, second, ...LENS)).stdout).toMatch(
-    /Cosines[^]*^a\.jsonl +1\.000 +−?0\.\d{3} \(0\.\d{3}\)[^]*Transfer/m,
+    /Cosines[^]*^a\.jsonl +1\.000 +−?0\.\d{3} \(null 0\.\d{3}\)[^]*Transfer/m,
   );
 });
 

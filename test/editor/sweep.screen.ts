@@ -28,6 +28,7 @@ test("a probe from a sweep's layer has the sweep's figure, and a non-answer rais
   const [auroc] = /\d\.\d{3}/.exec(await ui.result.locator(".verdict").first().textContent());
 
   await train.click();
+  await ui.notifications.getByRole("button", { name: "Use Its Lens" }).click({ timeout: 150_000 });
   await enter(ui, "swept");
   await shows(ui.notifications, /"weather" now highlights traces/);
   const { report } = JSON.parse(readFileSync(path.join(ui.folder, "weather.probe.json"), "utf8"));

@@ -18,6 +18,12 @@ const INPUTS = {
   inspect: ({ file }) => ({ file, limit: 1, top: 2 }),
   exportReadings: ({ file, output }) => ({ file, limit: 3, pooling: "mean", out: output("out.safetensors") }),
   evaluate: ({ file, probe }) => ({ probe, files: [file], by: ["shelf"], seed: 3 }),
+  train: ({ file, output }) => ({
+    ...{ files: [file], out: output("new.probe.json"), input: "features", features: [1, 5, 9] },
+    ...{ c: 0.5, seed: 3, pooling: "max" },
+  }),
+  sweep: ({ file }) => ({ files: [file], layers: [0, 1], seed: 2 }),
+  compare: ({ file, probe }) => ({ files: [file], probes: [probe], layers: [0, 1], method: "difference" }),
 };
 
 const operations = listOperations(STUDIES);

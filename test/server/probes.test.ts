@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { CancellationTokenSource } from "vscode-jsonrpc";
 import { URI } from "vscode-uri";
+import { listSections } from "../../src/protocol/sections";
 import { fixture, jsonLines, readJsonFile, writeFile } from "../support/files";
 import { labelledFile, labelledRows } from "../support/labelled";
 import { TINY, TINY_HOOK, TINY_MODEL, tinyProbe } from "../support/lens";
@@ -15,11 +15,13 @@ const probesIn = (folder) => readdirSync(folder).filter((name) => name.endsWith(
 async function withFile(content = labelledFile(), name = "weather.jsonl") {
   const server = await startAsExtension();
   const folder = server.settings.workspaceFolder;
-  const files = [buildUri(writeFile(name, content, folder))];
-  const order = { files, recipe: {}, destination: { folder } };
-  const train = (changes = {}) => server.request("trainProbe", { ...order, ...changes });
+  const files = [writeFile(name, content, folder)];
+  const order = { operation: "train", input: { files, folder } };
+  const train = (changes = {}) => server.run("train", { ...order.input, ...changes });
+  const follow = ({ sets }, { set, index, id }) =>
+    server.request("findLinkedTrace", { path: sets[set].path, key: sets[set].keys[index], id });
   const use = (...extraProbes) => server.request("configure", { ...server.settings, extraProbes });
-  return { ...server, folder, files, order, train, use };
+  return { ...server, folder, files, order, train, follow, use };
 }
 
 async function read(server, page) {
@@ -30,17 +32,16 @@ async function read(server, page) {
 test("a trained probe is saved under a free name, can be used at once, and knows its training traces", async () => {
   const server = await withFile();
   const mine = writeFile("weather.probe.json", "my own notes", server.folder);
-  const { id, result, probeFile } = await server.train();
+  const outcome = await server.train();
+  const { result } = outcome;
+  const probeFile = result.saved.file;
   expect(readFileSync(mine, "utf8")).toBe("my own notes");
   expect(probeFile).toBe(path.join(server.folder, "weather-2.probe.json"));
-  expect(result.report).toMatchObject({ kind: "training", probe: "weather-2", traces: 40, positives: 20 });
+  expect(result).toMatchObject({ kind: "training", probe: "weather-2", traces: 40, positives: 20 });
 
   await server.use(probeFile);
   await server.notify("setView", { probe: "weather-2", chartedFeatures: [] });
-  const { summary } = await read(
-    server,
-    await server.request("findResultPage", { id, trace: result.report.scores[5] }),
-  );
+  const { summary } = await read(server, await server.follow(outcome, result.scores[5]));
   expect(summary.curve).toMatchObject({ name: "weather-2", auroc: "trained on this trace" });
 
   await server.open("file:///new.trace", "Nothing that the probe has ever seen is in this line of text.");
@@ -49,34 +50,34 @@ test("a trained probe is saved under a free name, can be used at once, and knows
 
 test("a probe does not take the name of one that the lens has", async () => {
   const server = await withFile(labelledFile(), "tiny.jsonl");
-  expect(path.basename((await server.train()).probeFile)).toBe("tiny-2.probe.json");
-  const destination = { file: path.join(server.folder, "tiny.probe.json") };
-  await expect(server.train({ destination })).rejects.toThrow('The lens has a probe called "tiny" already.');
+  expect(path.basename((await server.train()).result.saved.file)).toBe("tiny-2.probe.json");
+  const out = path.join(server.folder, "tiny.probe.json");
+  await expect(server.train({ out })).rejects.toThrow('The lens has a probe called "tiny" already.');
 });
 
 test("a mistake leads to its trace among several files, even after the rows have moved", async () => {
   const server = await withFile(labelledFile(30));
   const rows = labelledRows(30, 7).map((row) => ({ ...row, id: `b-${row.id}` }));
   const second = writeFile("more/weather.jsonl", jsonLines("{broken", ...rows), server.folder);
-  const { id, result } = await server.train({ files: [...server.files, buildUri(second)], destination: undefined });
+  const outcome = await server.train({ files: [...server.files, second], save: false });
+  const { result } = outcome;
   expect(probesIn(server.folder)).toEqual([]);
-  expect(result.report.sets[1]).toBe(path.join("more", "weather.jsonl"));
-  expect(result.report.notes.join()).toMatch(/1 of the rows in more.weather\.jsonl could not be read/);
+  expect(result.sets[1]).toBe(path.join("more", "weather.jsonl"));
+  expect(result.notes.join()).toMatch(/1 of the rows in more.weather\.jsonl could not be read/);
 
   writeFile("more/weather.jsonl", jsonLines(...rows.toReversed()), server.folder);
-  const trace = result.report.mistakes.find(({ set }) => set === 1);
-  const page = await server.request("findResultPage", { id, trace });
+  const trace = result.mistakes.find(({ set }) => set === 1);
+  const page = await server.follow(outcome, trace);
   expect((await server.request("page", { uri: page })).text).toContain(rows.find((row) => row.id === trace.id).text);
 });
 
 test("a check gives the scores that the editor shows, breaks down by any field, and exports", async () => {
   const server = await withFile();
-  const files = server.files.map((uri) => fileURLToPath(uri));
+  const { files } = server;
   const outcome = await server.run("evaluate", { files, probe: tinyProbe() });
-  const { index, id, score } = outcome.result.scores[3];
-  const link = { path: files[0], key: outcome.sets[0].keys[index], id };
-  const { tokens } = await read(server, await server.request("findLinkedTrace", link));
-  expect(tokens.at(-1).curve).toBeCloseTo(score, 4);
+  const trace = outcome.result.scores[3];
+  const { tokens } = await read(server, await server.follow(outcome, trace));
+  expect(tokens.at(-1).curve).toBeCloseTo(trace.score, 4);
 
   const amended = await server.request("amendReport", { outcome, amendment: { by: "shelf" } });
   expect(amended.result.breakdowns.at(-1).slices.map(({ traces }) => traces)).toEqual([8, 8, 8, 8, 8]);
@@ -98,42 +99,45 @@ test("a field keeps its traces in one fold", async () => {
   const server = await withFile(
     jsonLines(...labelledRows(60).map((row, index) => ({ ...row, trio: Math.floor(index / 3) }))),
   );
-  const { report } = (await server.train({ groupField: "trio", destination: undefined })).result;
+  const report = (await server.train({ groupField: "trio", save: false })).result;
   expect(report.groups).toBe(20);
   expect(new Set(report.scores.map(({ index, fold }) => `${Math.floor(index / 3)} ${fold}`)).size).toBe(20);
-  await expect(server.train({ groupField: "tiro" })).rejects.toThrow('No trace has the field "tiro".');
+  await expect(server.train({ groupField: "tiro" })).rejects.toThrow('"tiro"');
 });
 
 test("only a file with labels that mean nothing yet is asked about", async () => {
   const server = await withFile(jsonLines(...labelledRows(4), { text: "no label at all" }));
   const odd = buildUri(writeFile("odd.jsonl", jsonLines({ text: "a b", label: "wet" }, { text: "c d", label: "dry" })));
-  expect((await server.request("describeData", { files: [...server.files, odd] })).withUnknownLabels).toEqual([odd]);
+  expect(
+    (await server.request("describeData", { files: [...server.files.map(buildUri), odd] })).withUnknownLabels,
+  ).toEqual([odd]);
 });
 
 test("a locked file gives no probe, but can be cross-validated", async () => {
   const server = await withFile();
   const lenses = { tiny: { ...TINY, probes: [tinyProbe()] } };
   writeFile("tracescope.json", { version: 1, lenses, locked: ["weather.jsonl"] }, server.folder);
-  expect(await server.train()).toEqual({ locked: expect.stringContaining("weather.jsonl") });
-  expect((await server.train({ destination: undefined })).result.report.traces).toBe(40);
+  expect(await server.request("runOperation", server.order)).toEqual({
+    refusal: expect.stringContaining("weather.jsonl"),
+    errorName: "LockedError",
+  });
+  expect((await server.train({ save: false })).result.traces).toBe(40);
   expect(probesIn(server.folder)).toEqual([]);
 });
 
 test("cancelling leaves no probe, and loading the lens anew does not cancel", async () => {
   const server = await withFile(labelledFile(200));
-  const engineStarts = () => server.sent("lensChanged").filter(({ device }) => device).length;
   const source = new CancellationTokenSource();
-  const cancelled = server.connection.sendRequest("tracescope/trainProbe", server.order, source.token);
-  await server.request("describeData", { files: server.files });
+  const cancelled = server.connection.sendRequest("tracescope/runOperation", server.order, source.token);
+  await server.request("describeData", { files: server.files.map(buildUri) });
   source.cancel();
   await expect(cancelled).rejects.toMatchObject({ code: -32800 });
   expect(probesIn(server.folder)).toEqual([]);
 
-  await expect.poll(engineStarts).toBeGreaterThan(0);
   const training = server.train();
-  await server.request("describeData", { files: server.files });
+  await server.request("describeData", { files: server.files.map(buildUri) });
   await server.use();
-  expect(path.basename((await training).probeFile)).toBe("weather.probe.json");
+  expect(path.basename((await training).result.saved.file)).toBe("weather.probe.json");
 });
 
 test("a quick probe from two selections is marked untested, and tells them apart", async () => {
@@ -167,17 +171,22 @@ test("a quick probe from two selections is marked untested, and tells them apart
   expect(readJsonFile(target)).toEqual({ ...readJsonFile(file), name: "kept", receipt: expect.any(String) });
 });
 
-test("a sweep names a lens for each method's layer, and a comparison of a file with itself is plain", async () => {
+test("a sweep's button trains a probe at the layer that it chose, with the sweep's figure", async () => {
   const server = await withFile();
-  const { result, lenses } = await server.request("sweepLayers", { files: server.files, recipe: {}, layers: [0, 1] });
-  expect(result.sweep.layers.map(({ layer }) => layer)).toEqual([0, 1]);
-  const { hook } = result.sweep.chosen.difference;
-  expect(lenses.difference).toEqual({ model: TINY_MODEL, hook, sweptLayers: [0, 1] });
+  const { input, result, page } = await server.run("sweep", { files: server.files, layers: [0, 1], seed: 4 });
+  const { rows } = listSections(page.sections).find(({ name }) => name === "chosen layers");
+  const trained = (await server.train({ ...input, ...rows[1].at(-1).action.argument })).result;
+  const { hook, auroc } = result.chosen.difference;
+  expect(trained.saved.lens).toEqual({ model: TINY_MODEL, hook });
+  expect(trained.auroc).toBeCloseTo(auroc, 9);
+});
 
+test("probes' cosines need no traces, and the probes may read other hooks than the lens in use", async () => {
+  const server = await withFile();
+  const elsewhere = tinyProbe({ name: "elsewhere", hook: "blocks.0.hook_resid_pre" });
   const twin = tinyProbe({ name: "opposite", weights: readJsonFile(tinyProbe()).weights.map((weight) => -weight) });
-  const order = { files: [], recipe: {}, otherLenses: [], probeFiles: [tinyProbe(), twin] };
-  const { maps } = (await server.request("compareProbes", order)).result.comparison;
-  expect(maps.find(({ measure }) => measure === "cosine").cells[0][1].value).toBeCloseTo(-1, 9);
+  const { maps } = (await server.run("compare", { probes: [elsewhere, tinyProbe(), twin] })).result;
+  expect(maps.find(({ measure }) => measure === "cosine").cells[1][2].value).toBeCloseTo(-1, 9);
 });
 
 test("an import asks one question at a time, and writes only when it is told where", async () => {

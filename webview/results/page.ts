@@ -6,7 +6,6 @@ import { renderAudit } from "./audit";
 import { renderComparison } from "./comparison";
 import { renderPersona } from "./persona";
 import { renderReport } from "./report";
-import { renderSweep } from "./sweep";
 
 export function renderResultPage(result: Result, editor?: Editor): HTMLElement {
   const buttons = editor && [
@@ -29,8 +28,6 @@ function renderContent(result: Result, editor?: Editor): HTMLElement[] {
       return renderSycophancy(result.sycophancy, editor);
     case "persona":
       return renderPersona(result.persona, editor);
-    case "sweep":
-      return renderSweep(result.sweep, editor);
     case "comparison":
       return renderComparison(result.comparison, editor);
   }

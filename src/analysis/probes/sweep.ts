@@ -1,4 +1,5 @@
 import type { Dataset, TraceSet, TrainingInput } from "../../probes/dataset";
+import { buildLensKeys } from "../../probes/probe";
 import { completeRecipe, type Recipe } from "../../probes/recipe";
 import { checkTrainable } from "../../probes/training/folds";
 import type { Swept } from "../../probes/training/sweep";
@@ -41,7 +42,9 @@ export async function sweepLayers(
   const { lens, dataset, layers, recipe } = await readLayers(options, sets, input, host, task);
   const own = differencePooling ? `; ${differencePooling} for the difference of means` : "";
   const setup = `${shortModelName(lens)}: ${describeRecipe({ ...recipe, method: undefined })}${own}`;
-  return runJob("sweepRecipe", { dataset, layers, recipe, differencePooling, setup }, task);
+  const { model, adapters } = buildLensKeys(lens, "residual");
+  const sweep = await runJob("sweepRecipe", { dataset, layers, recipe, differencePooling, setup }, task);
+  return { ...sweep, lens: { model, adapters } };
 }
 
 /** Chooses among some layers as a sweep does, for one recipe. */

@@ -7,7 +7,7 @@ import { countField } from "../dialogs/number-fields";
 import { fileName } from "../dialogs/trace-files";
 import { openTraces } from "../list/commands";
 import { layersField } from "../probes/fields";
-import { trainAtLayer } from "../probes/sweep";
+import { requestOperation } from "../operations/request";
 import { showResult } from "../results/panel";
 import type { Services } from "../services";
 import { buildDestination, outputField, respondentField, type Asked } from "./fields";
@@ -56,7 +56,6 @@ async function askAndStudy(services: Services, file: string, first: FormInput): 
   const isRemote = model === "endpoint" || (has(input, "judge") && judge === "endpoint");
   const endpoint = isRemote ? await services.endpoint.approve(`the questions in ${fileName(file)}`) : undefined;
   if (isRemote && !endpoint) return;
-  const { lens } = services.choices.settings;
   const studied = await services.server.client
     .sendRequest(AskSycophancy, {
       file,
@@ -75,8 +74,8 @@ async function askAndStudy(services: Services, file: string, first: FormInput): 
     changeOptions: () => askAndStudy(services, file, { ...input, output: undefined }),
     async trainAtLayer(method) {
       const pooling = method === "difference" ? "peak" : "mean";
-      if (lenses)
-        await trainAtLayer(services, { swept: lens, wanted: lenses[method] }, { files: [traces], method, pooling });
+      const given = { files: [Uri.parse(traces).fsPath], layers: lenses?.[method].sweptLayers, method, pooling };
+      await requestOperation("train", { given, skipsForm: true });
     },
   });
 }

@@ -1,11 +1,11 @@
 /** What the Features view's rows and buttons do. */
-import { Selection, TextEditorRevealType, window } from "vscode";
+import { Selection, TextEditorRevealType, Uri, window } from "vscode";
 import { RankFeatures } from "../../protocol/features";
 import type { ListedTrace } from "../../protocol/files";
 import { PAGE_SCHEME } from "../../protocol/lsp";
 import { MOST_CHARTED } from "../choices";
-import { filesInQuestion, settleLabels } from "../dialogs/trace-files";
-import { askAndTrain } from "../probes/train";
+import { settleLabels } from "../dialogs/trace-files";
+import { requestOperation } from "../operations/request";
 import { toRange } from "../ranges";
 import type { Services } from "../services";
 import type { FeatureRow } from "./items";
@@ -63,6 +63,6 @@ export function chartChosenFeatures({ choices, chart, view }: FeatureServices): 
 /** The features were ranked by their peaks, so the probe starts out with the pooling that reads those. */
 export async function trainOnChosenFeatures(services: FeatureServices): Promise<void> {
   const { indices: features, chosenOn } = services.view.chosen;
-  const files = await filesInQuestion(services);
-  await askAndTrain(services, { files, input: "features", pooling: "max", features, chosenOn });
+  const looked = { chosenOn: chosenOn.files.map((file) => Uri.parse(file).fsPath), chosenOnTraces: chosenOn.traces };
+  await requestOperation("train", { given: { input: "features", pooling: "max", features, ...looked } });
 }

@@ -16,6 +16,8 @@ export interface Behaviour<Input = Values, Result = unknown> {
   start?(services: Services, found: Partial<Input>): Promise<Partial<Input> | undefined>;
   /** Rows that take the place of the spec's own, by key. Those under other keys come last. */
   fields?(services: Services): Readonly<Record<string, FormField<Partial<Input>>>>;
+  /** The values that "Options…" does not offer again once there is a result. */
+  readonly usedOnce?: readonly string[];
   /** From the form's values to the request's input. Undefined where the user gives up. */
   prepare?(services: Services, values: Partial<Input>): Promise<Partial<Input> | undefined>;
   /** A button, beside "Change the Options…", for an error of this name, with what it changes. */

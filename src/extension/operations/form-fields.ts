@@ -16,24 +16,29 @@ import type { Services } from "../services";
 type Answer = Promise<{ readonly value: unknown } | undefined>;
 
 export function createFormField(services: Services, field: Field, fields: readonly Field[]): FormField<Values> {
-  const { key, title = key, when = {} } = field;
-  const read = (values: Values, name: string) => values[name] ?? fields.find((other) => other.key === name)?.default;
+  const { key, title = key } = field;
   return {
     label: title,
     show: (values) =>
-      Object.entries(when).every(([name, wanted]) => read(values, name) === wanted)
-        ? formatValue(field, read(values, key))
-        : undefined,
+      isApplicable(field, fields, values) ? formatValue(field, readValue(fields, values, key)) : undefined,
     async ask(values) {
       const answer = await askForValue(
         services,
         { ...field, title },
-        read(values, key),
+        readValue(fields, values, key),
         listTraceFiles(fields, values),
       );
       return answer && { [key]: answer.value };
     },
   };
+}
+
+export function isApplicable({ when = {} }: Field, fields: readonly Field[], values: Values): boolean {
+  return Object.entries(when).every(([key, wanted]) => readValue(fields, values, key) === wanted);
+}
+
+function readValue(fields: readonly Field[], values: Values, key: string): unknown {
+  return values[key] ?? fields.find((field) => field.key === key)?.default;
 }
 
 /** The paths in all the fields that hold trace files. */
@@ -110,13 +115,15 @@ async function askForValue(
 }
 
 async function askForChoice(field: Field & { title: string }, value: unknown): Answer {
-  const { title, type, choices, isList } = field;
+  const { title, type, choices, isList, blank } = field;
   if (type === "choice" && isList) {
-    const picked = await pickMany(title, choices, listTexts(value ?? field.blank?.split(", ")));
+    const picked = await pickMany(title, choices, listTexts(value ?? blank?.split(", ")));
     return picked && { value: picked.length > 0 ? picked : undefined };
   }
   const other = { label: isList ? "A list…" : "Another…", value: undefined };
-  const picked = await window.showQuickPick([...choices, ...(type === "choice" ? [] : [other])], {
+  const hasNone = type === "choice" && blank !== undefined && !choices.some(({ label }) => label === blank);
+  const none = hasNone ? [{ label: blank, value: undefined }] : [];
+  const picked = await window.showQuickPick([...none, ...choices, ...(type === "choice" ? [] : [other])], {
     title,
     ignoreFocusOut: true,
   });

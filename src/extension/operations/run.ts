@@ -35,8 +35,10 @@ export async function runOperation(
 
 /** Also for an outcome of an earlier window. @param values Those of the form, which "Options…" starts from. */
 export function openResultTab(services: Services, entry: CatalogEntry, outcome: Outcome, values: Values): ResultTab {
-  const tab: ResultTab = new ResultTab(services, outcome, BEHAVIOURS[entry.name], {
-    changeOptions: () => changeAndRun(services, entry, values),
+  const behaviour = BEHAVIOURS[entry.name];
+  const cleared = Object.fromEntries(behaviour?.usedOnce?.map((key) => [key, undefined]) ?? []);
+  const tab: ResultTab = new ResultTab(services, outcome, behaviour, {
+    changeOptions: () => changeAndRun(services, entry, { ...values, ...cleared }),
     rerun: (changes) => runOperation(services, entry, (values = { ...values, ...changes }), tab),
   });
   return tab;

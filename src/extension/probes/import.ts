@@ -3,11 +3,10 @@ import { type QuickPickItem, Uri, window } from "vscode";
 import { IMPORT_EXTENSIONS, type ImportAnswers, type ImportQuestion } from "../../protocol/import";
 import { ImportProbe } from "../../protocol/probes";
 import { askForFile } from "../dialogs/files";
-import { inert, isCancellation, describeError, showError, tell, warn } from "../dialogs/messages";
-import { adoptLens } from "../lenses/add";
-import { requireTrust, useProbe } from "../lenses/probe-files";
+import { inert, isCancellation, describeError, showError } from "../dialogs/messages";
+import { requireTrust } from "../lenses/probe-files";
 import type { Services } from "../services";
-import { askWhereToSaveProbe } from "./save-probe";
+import { askWhereToSaveProbe, useSavedProbe } from "./save-probe";
 
 const TITLE = "Import a Probe";
 const OTHER_ANSWERS = { text: "$(edit) Type it…", number: "$(edit) A number…", file: "$(folder-opened) From a file…" };
@@ -24,17 +23,7 @@ export async function importProbe(services: Services, clicked?: unknown): Promis
   if (out === undefined) return;
   const outcome = await services.server.client.sendRequest(ImportProbe, { file, answers, out });
   if ("question" in outcome) throw new Error(`${path.basename(file)} has changed. Import it again.`);
-
-  const saved = [`The probe is saved in ${out}.`, ...outcome.notes].join(" ");
-  try {
-    await useProbe(services, out);
-    // With a button it stays until it is read, as the notes may matter.
-    tell(`${saved} It now highlights traces.`, { OK: () => undefined });
-  } catch (error) {
-    warn(`${saved} ${describeError(error)}`, {
-      "Use Its Lens…": async () => (await adoptLens(services, outcome.lens)) && useProbe(services, out),
-    });
-  }
+  await useSavedProbe(services, { file: out, lens: outcome.lens }, outcome.notes);
 }
 
 /** Asks until nothing is open. An answer that is refused can be given again, and the earlier ones stand. */

@@ -1,9 +1,10 @@
 /** The fields of the operations that give a report on a probe. */
 import * as z from "zod";
+import { recipeSchema } from "../../probes/recipe";
 import { field } from "../../session/field";
 
 export const seedInput = {
-  seed: field(z.int().min(0).optional(), "decides the folds, the bootstrap and the random controls", {
+  seed: field(recipeSchema.shape.seed, "decides the folds, the bootstrap and the random controls", {
     title: "Seed",
     blank: "0",
   }),

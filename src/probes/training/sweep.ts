@@ -66,7 +66,7 @@ export function chooseInput(
   };
 }
 
-export function sweepRecipe(input: SweepInput, task: TaskContext): Sweep {
+export function sweepRecipe(input: SweepInput, task: TaskContext): Omit<Sweep, "lens"> {
   const { dataset, layers, recipe, differencePooling, setup } = input;
   checkTrainable(dataset);
   const { seed } = recipe;

@@ -1,5 +1,7 @@
 import type { Plot } from "../../../src/protocol/plots";
 import type { Editor } from "../editor";
+import { drawHeatMap } from "./heat-map";
+import { drawLayers } from "./layers";
 import { drawAurocs, drawHistogram, drawRoc } from "./report";
 
 export function renderPlot(plot: Plot, _editor?: Editor): HTMLElement {
@@ -10,5 +12,9 @@ export function renderPlot(plot: Plot, _editor?: Editor): HTMLElement {
       return drawRoc(plot);
     case "histogram":
       return drawHistogram(plot);
+    case "layers":
+      return drawLayers(plot);
+    case "heat map":
+      return drawHeatMap(plot);
   }
 }

@@ -4,29 +4,17 @@ import { AskChoices } from "../../../protocol/continuing";
 import { RankFeatures } from "../../../protocol/features";
 import { AdoptFineTuning, PlanFineTuning, WriteFineTuning } from "../../../protocol/fine-tuning";
 import { AskPersona, ComparePersonaDirections } from "../../../protocol/persona";
-import {
-  BreakDown,
-  CompareProbes,
-  ExportResult,
-  FindResultPage,
-  ForgetResult,
-  ListResultFields,
-  SweepLayers,
-  TrainProbe,
-} from "../../../protocol/probes";
+import { BreakDown, ExportResult, FindResultPage, ForgetResult, ListResultFields } from "../../../protocol/probes";
 import { notification, request } from "../route";
 import { addJudge } from "./add-judge";
 import { askChoices } from "./ask-choices";
 import { askSycophancy } from "./ask-sycophancy";
 import { beginAudit, continueAudit, exportAudit, listAuditTerms } from "./audit";
-import { compareProbes } from "./compare-probes";
 import { adoptFineTuning, planFineTuning, writeFineTuning } from "./fine-tuning";
 import { judgeTraces } from "./judge-traces";
 import { breakDown, exportResult, findResultPage, listResultFields } from "./kept-results";
 import { askPersona, comparePersonaDirections } from "./persona";
 import { rankFeatures } from "./rank-features";
-import { sweepLayers } from "./sweep-layers";
-import { trainProbe } from "./train-probe";
 
 /** Batch jobs, and the results that they keep. */
 export const BATCH_ROUTES = [
@@ -38,7 +26,6 @@ export const BATCH_ROUTES = [
   request(BeginAudit, beginAudit),
   request(BreakDown, breakDown),
   request(ComparePersonaDirections, comparePersonaDirections),
-  request(CompareProbes, compareProbes),
   request(ContinueAudit, continueAudit),
   request(ExportAudit, exportAudit),
   request(ExportResult, exportResult),
@@ -48,8 +35,6 @@ export const BATCH_ROUTES = [
   request(ListResultFields, listResultFields),
   request(PlanFineTuning, planFineTuning),
   request(RankFeatures, rankFeatures),
-  request(SweepLayers, sweepLayers),
-  request(TrainProbe, trainProbe),
   request(WriteFineTuning, writeFineTuning),
   notification(ForgetResult, (context, { id }) => context.results.forget(id)),
 ];

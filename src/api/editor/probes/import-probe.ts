@@ -1,9 +1,10 @@
 import path from "node:path";
 import { importProbe as run } from "../../../analysis/import-probe";
 import { claimProbe } from "../../../analysis/outputs";
+import { saveProbe } from "../../../analysis/probes/destination";
+import { pickLensParts } from "../../../probes/probe";
 import type { ImportProbe } from "../../../protocol/probes";
 import type { RequestHandlerFn } from "../context";
-import { saveProbe } from "./destination";
 
 export const importProbe: RequestHandlerFn<typeof ImportProbe> = async ({ client, lens }, { file, answers, out }) => {
   const { workspaceFolder } = lens.options;
@@ -11,6 +12,5 @@ export const importProbe: RequestHandlerFn<typeof ImportProbe> = async ({ client
   if ("questions" in outcome) return { question: outcome.questions[0] };
   if (out !== undefined)
     await saveProbe(await claimProbe(out, { approve: client.approveReplacement, inputs: [file] }), outcome.probe);
-  const { model, adapters, hook, sae } = outcome.probe;
-  return { notes: outcome.notes, lens: { model, adapters: adapters ?? undefined, hook, sae: sae ?? undefined } };
+  return { notes: outcome.notes, lens: pickLensParts(outcome.probe) };
 };

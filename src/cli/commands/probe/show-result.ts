@@ -55,8 +55,6 @@ function getContent(result: ProbeResult): [Pick<Report, "sets" | "leftOut" | "no
     }
     case "persona":
       return [{ ...result.persona, sets: [], leftOut: [] }, personaSections(result.persona)];
-    case "sweep":
-      return [result.sweep, sweepSections(result.sweep)];
     case "comparison":
       return [
         result.comparison,

@@ -1,0 +1,39 @@
+/** The fields that training, sweeping and comparing share. */
+import * as z from "zod";
+import { WINDOW_TOKENS } from "../../probes/pooling";
+import { recipeSchema } from "../../probes/recipe";
+import { METHOD_NAMES } from "../../protocol/report";
+import { field } from "../../session/field";
+import { SCORED_ROLES } from "../../traces/trace";
+
+const { method, pooling, roles } = recipeSchema.shape;
+
+export const methodInput = {
+  method: field(method.default("logistic"), "logistic regression, or the difference of means", {
+    title: "Method",
+    labels: {
+      logistic: [METHOD_NAMES.logistic, "With an L2 penalty that is chosen inside the folds"],
+      difference: [METHOD_NAMES.difference, "The direction from the negatives to the positives"],
+    },
+  }),
+};
+
+export const scoringInput = {
+  pooling: field(pooling.default("mean"), "from the tokens' scores to the trace's", {
+    usage: "--pooling <rule>",
+    title: "Pooling",
+    labels: {
+      mean: ["mean", "The mean of the tokens' scores"],
+      last: ["last", "The last token's score"],
+      peak: ["peak", "The highest token's score"],
+      window: ["window", `The best ${WINDOW_TOKENS} tokens in a row, for a local signal in a long trace`],
+      max: ["max", "The score of each input's maximum over the tokens"],
+    },
+  }),
+  roles: field(roles, "whose turns are scored", { title: "Roles", blank: SCORED_ROLES.join(", ") }),
+};
+
+/** @param blank What no layers stand for. */
+export function layersField(blank: string, help = "the blocks after which to read, counted from 0, such as 0,8,16") {
+  return field(z.array(z.int().min(0)).optional(), help, { title: "Layers", blank });
+}

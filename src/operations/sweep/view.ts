@@ -1,0 +1,1 @@
+export { viewSweep as view } from "../shared/sweep-view";
