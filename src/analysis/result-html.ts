@@ -4,7 +4,6 @@ import { RESULT_ELEMENT, type Result } from "../protocol/results";
 import { readText } from "../store/files";
 import type { Output } from "../store/output";
 import { installPath } from "../store/paths";
-import { withSetNames } from "./audit/csv";
 
 /** A page that needs no other file and no network. It draws the result with the editor's own code. */
 export async function writeResultPage(output: Output, result: Result): Promise<void> {
@@ -35,7 +34,6 @@ export async function writeResultPage(output: Output, result: Result): Promise<v
 }
 
 function withoutPaths(result: Result): Result {
-  if (result.kind === "audit") return { ...result, audit: withSetNames(result.audit) };
   if (result.kind === "judged")
     return { ...result, judged: { ...result.judged, output: path.basename(result.judged.output) } };
   if (result.kind === "sycophancy")

@@ -10,6 +10,7 @@ export * as inputs from "../session/inputs";
 
 export { InputError, LockedError, TraceError, UsageError } from "../store/errors";
 
+export type { Audit } from "../audit/result";
 export type { ScoreRow } from "../operations/score/spec";
 export type { TraceRow } from "../operations/traces/spec";
 export type { TrainResult } from "../operations/train/spec";

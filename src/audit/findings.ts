@@ -1,7 +1,6 @@
 /** What the figures of an audit mean, in words. docs/evaluating.md gives the rules. */
 import { ADVICE_ON_SPLIT_PAIRS, showsSplitPairs } from "../probes/report/verdict";
-import { type Audit, type AuditedSet, type Finding, SEPARATORS } from "../protocol/audit-result";
-import { formatChange, formatMagnitude } from "../protocol/audit-tables";
+import { type Audit, type AuditedSet, type Finding, SEPARATORS } from "./result";
 import { counted, formatCount, formatEstimate, formatFigure, formatPercent } from "../protocol/wording";
 
 const SEPARATES_FROM = 0.8;
@@ -41,13 +40,13 @@ const RULES: Record<Finding["kind"], Rule> = {
   probe: ({ auroc, test }) => auroc !== null && test?.verdict,
   terms: ({ withoutTerms, test }) => {
     if (!withoutTerms || !test) return false;
-    const { changedTraces, changeInterval } = withoutTerms;
+    const { changedTraces, change, changeInterval } = withoutTerms;
     if (changedTraces === 0)
       return "No tested trace has any of the terms, so the probe's AUROC there owes them nothing.";
     const effect = changeInterval[1] < 0 ? "falls" : changeInterval[0] > 0 ? "rises" : "does not clearly change";
     return (
       `With the terms removed from the ${formatCount(changedTraces)} of ${counted(test.traces, "tested trace")} that have any, ` +
-      `the probe's AUROC ${effect}: ${formatFigure(withoutTerms.auroc)}, a change of ${formatChange(withoutTerms)}.`
+      `the probe's AUROC ${effect}: ${formatFigure(withoutTerms.auroc)}, a change of ${formatEstimate({ auroc: change, interval: changeInterval })}.`
     );
   },
 };
@@ -60,6 +59,10 @@ export function withFindings(audit: Figures): Audit {
     }),
   );
   return { ...audit, findings };
+}
+
+export function formatMagnitude(magnitude: number | null): string {
+  return formatFigure(magnitude, magnitude !== null && Math.abs(magnitude) < 0.1 ? 5 : 3);
 }
 
 function separable({ separation }: AuditedSet): string | false {

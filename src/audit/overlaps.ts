@@ -1,7 +1,7 @@
 import { referenceTo, type TraceSet } from "../probes/dataset";
 import { NearDuplicates } from "../probes/near-duplicates";
 import { splitWords } from "../probes/trace-words";
-import type { Copy, Overlap } from "../protocol/audit-result";
+import type { Copy, Overlap } from "./result";
 import { joinTurnText } from "../traces/trace";
 
 /** For each two sets that share any, the traces of the later that the earlier holds, or holds a near-duplicate of. */

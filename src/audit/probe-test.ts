@@ -4,7 +4,7 @@ import { assignGroups } from "../probes/groups";
 import type { StoredSketches } from "../probes/probe-file";
 import { DEFAULT_SEED } from "../probes/recipe";
 import { findSeenTraces } from "../probes/trained-on";
-import type { Removal } from "../protocol/audit-result";
+import type { Removal } from "./result";
 import { type Case, contrastAurocs, estimateAuroc } from "../stats/intervals";
 import type { Trace } from "../traces/trace";
 

@@ -1,5 +1,5 @@
 /** A set's profile is the mean of its traces' max-pooled features: [features]. */
-import type { LensFigures } from "../protocol/audit-result";
+import type { LensFigures } from "./result";
 import { range, sum } from "../stats/summary";
 import { cosine } from "../stats/vector";
 

@@ -1,5 +1,5 @@
 /** scikit-learn's TfidfVectorizer(max_features=5000, stop_words="english"), and cosines to a centroid. */
-import type { TextFigures } from "../protocol/audit-result";
+import type { TextFigures } from "./result";
 import { hashText } from "../stats/hash";
 import { dotRow, meanRow } from "../stats/matrix";
 import { mean } from "../stats/summary";

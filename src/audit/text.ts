@@ -3,7 +3,7 @@ import { eitherWay, foldedTextRival, lengthRival, type Rival } from "../probes/c
 import type { Entry, TraceSet } from "../probes/dataset";
 import { DEFAULT_SEED } from "../probes/recipe";
 import { canBeFolded, withFolds } from "../probes/training/folds";
-import type { Overlap, Separation, TextFigures } from "../protocol/audit-result";
+import type { Overlap, Separation, TextFigures } from "./result";
 import { estimateAuroc } from "../stats/intervals";
 import { mean, quantile, sorted } from "../stats/summary";
 import type { TaskContext } from "../store/progress";

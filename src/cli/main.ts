@@ -4,7 +4,6 @@ import { getErrorCode, getErrorMessage, isCancellation, listOperations } from ".
 import * as STUDIES from "../studies";
 import { showControls } from "../protocol/wording";
 import { InputError, UsageError } from "../api";
-import { auditCommand } from "./commands/audit";
 import { askCommand } from "./commands/ask";
 import { featuresCommand } from "./commands/features";
 import { lspCommand } from "./commands/lsp";
@@ -42,7 +41,7 @@ function register(words: string, command: Command): void {
 
 for (const command of [probeCommand, featuresCommand, askCommand]) register(command.name(), command);
 for (const operation of listOperations(STUDIES)) register(operation.spec.command, createOperationCommand(operation));
-for (const command of [auditCommand, reviewCommand, lspCommand]) register(command.name(), command);
+for (const command of [reviewCommand, lspCommand]) register(command.name(), command);
 
 function fail(error: unknown): void {
   if (error instanceof CommanderError) {

@@ -4,7 +4,6 @@ import { fineTune, runFineTuning } from "./ask/fine-tune";
 import { judgeTraces } from "./ask/judge";
 import { askPersona } from "./ask/persona";
 import { askSycophancy } from "./ask/sycophancy";
-import { auditDatasets } from "./audit/command";
 import { exportChart } from "./chart/export";
 import { chooseSecondLens, rescoreWithoutSpan } from "./chart/overlay-commands";
 import type { CommandTable } from "./command-table";
@@ -95,7 +94,6 @@ export const COMMANDS: CommandTable<Services> = {
   clearExamples: ({ examples }) => examples.clear(),
 
   // Labels
-  auditDatasets,
   ...REVIEW_COMMANDS,
 
   // Asking a model

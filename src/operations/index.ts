@@ -10,3 +10,4 @@ export { doctor } from "./doctor/run";
 export { train } from "./train/run";
 export { sweep } from "./sweep/run";
 export { compare } from "./compare/run";
+export { audit } from "./audit/run";

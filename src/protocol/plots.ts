@@ -7,10 +7,31 @@ export interface AurocRow extends Estimate {
   readonly spread?: Interval;
 }
 
+export interface ScatterAxis {
+  readonly title: string;
+  /** Where the axis ends, whatever the figures are. */
+  readonly top?: number;
+  readonly chance?: number;
+}
+
+/** The first point is the reference. One that lacks a figure is only named in the legend. */
+export interface Scatter {
+  readonly title: string;
+  readonly across: ScatterAxis;
+  readonly up: ScatterAxis;
+  readonly points: readonly {
+    readonly name: string;
+    readonly right: number | null;
+    readonly high: number | null;
+    readonly interval: Interval | null;
+  }[];
+}
+
 export type Plot =
   /** The first row is the one that the others are set against. */
   | { readonly kind: "aurocs"; readonly rows: readonly AurocRow[] }
   | { readonly kind: "roc"; readonly label: string; readonly points: Report["roc"] }
   | ({ readonly kind: "histogram" } & Histogram)
+  | ({ readonly kind: "scatter" } & Scatter)
   | ({ readonly kind: "layers" } & Pick<Sweep, "layers" | "chosen" | "controls">)
   | ({ readonly kind: "heat map" } & HeatMap);

@@ -86,3 +86,6 @@ export const ImportProbe = new RequestType<
   { question: ImportQuestion } | { notes: readonly string[]; lens: LensParts },
   void
 >("tracescope/importProbe");
+
+/** Those of the workspace, or else the default ones. */
+export const ListAuditTerms = new RequestType<object, readonly string[], void>("tracescope/listAuditTerms");

@@ -1,12 +1,10 @@
 /** The messages between the extension and the webview of a report, sweep or comparison. */
-import type { Audit } from "./audit-result";
 import type { JudgeReport, SycophancyReport } from "./asking-result";
 import type { PersonaReport } from "./persona-result";
 import type { Comparison, Method, Report, TraceReference } from "./report";
 
 export type Result =
   | { readonly kind: "report"; readonly report: Report }
-  | { readonly kind: "audit"; readonly audit: Audit }
   | { readonly kind: "persona"; readonly persona: PersonaReport }
   | { readonly kind: "judged"; readonly judged: JudgeReport }
   | { readonly kind: "sycophancy"; readonly sycophancy: SycophancyReport }
@@ -19,8 +17,6 @@ export function getResultTitle(result: Result): string {
   switch (result.kind) {
     case "report":
       return `${result.report.kind === "training" ? "Training" : "Check"} of ${result.report.probe}`;
-    case "audit":
-      return `Audit against ${result.audit.sets[0]}`;
     case "judged":
       return `Judging of ${result.judged.sets.join(", ")}`;
     case "sycophancy":

@@ -26,7 +26,6 @@ test("an audit shows the text's figures with no model, and then those of the len
   await ui.pick("weather.jsonl");
   await ui.pick("Terms");
   await enter(ui, "rain, soup");
-  await ui.pick("Figures");
   await ui.pick("Text only");
   await ui.pick("Audit");
 
@@ -51,7 +50,7 @@ test("an audit shows the text's figures with no model, and then those of the len
     .poll(() => written("plot.svg"))
     .toMatch(/^<svg xmlns.*fill="rgb\(.*activation correlation.*&lt;b&gt;rain/);
   await ui.result.getByRole("button", { name: "Export" }).click();
-  await ui.pick("CSV", "a row for each dataset");
+  await ui.pick("CSV", "datasets");
   await answerWithPath(ui, path.join(ui.folder, "audit.csv"));
   await expect.poll(() => written("audit.csv")).toMatch(/"termRate"[^]*weather\.jsonl",12,6,6/);
 });

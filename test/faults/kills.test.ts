@@ -3,7 +3,6 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { URI } from "vscode-uri";
-import { AuditGrew } from "../../src/protocol/audit";
 import { ApproveDownload } from "../../src/protocol/lsp";
 import { ApproveReplacing } from "../../src/protocol/outputs";
 import { readContents, roughly, useSaboteur } from "../support/faults";
@@ -81,13 +80,8 @@ test.each(["score", "exportReadings"])(
 
 test("an audit loses no trace to a killed engine", async () => {
   const { saboteur, server, uris } = await start();
-  async function audit() {
-    const { id } = await server.request("beginAudit", { files: uris });
-    let last;
-    server.connection.onProgress(AuditGrew, id, (grown) => (last = grown));
-    await server.request("continueAudit", { id, isTextOnly: false });
-    return roughly(last);
-  }
+  const [reference, ...files] = uris.map((uri) => fileURLToPath(uri));
+  const audit = async () => roughly((await server.run("audit", { reference, files })).result);
   saboteur.arm("kill the engine");
   const disturbed = await audit();
   expect(saboteur.struck()).toBeDefined();

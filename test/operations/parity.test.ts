@@ -22,6 +22,11 @@ const INPUTS = {
     ...{ files: [file], out: output("new.probe.json"), input: "features", features: [1, 5, 9] },
     ...{ c: 0.5, seed: 3, pooling: "max" },
   }),
+  audit: ({ file, folder }) => ({
+    reference: file,
+    files: [writeFile("other.jsonl", labelledFile(12), folder)],
+    terms: ["rain"],
+  }),
   sweep: ({ file }) => ({ files: [file], layers: [0, 1], seed: 2 }),
   compare: ({ file, probe }) => ({ files: [file], probes: [probe], layers: [0, 1], method: "difference" }),
 };

@@ -2,7 +2,6 @@ import { type Result, getResultTitle } from "../../src/protocol/results";
 import { element } from "../element";
 import type { Editor } from "../parts";
 import { renderJudged, renderSycophancy } from "./asking";
-import { renderAudit } from "./audit";
 import { renderComparison } from "./comparison";
 import { renderPersona } from "./persona";
 import { renderReport } from "./report";
@@ -20,8 +19,6 @@ function renderContent(result: Result, editor?: Editor): HTMLElement[] {
   switch (result.kind) {
     case "report":
       return renderReport(result.report, editor);
-    case "audit":
-      return renderAudit(result.audit, editor);
     case "judged":
       return renderJudged(result.judged, editor);
     case "sycophancy":

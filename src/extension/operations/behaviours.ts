@@ -1,3 +1,4 @@
+import { auditing } from "../probes/audit";
 import { evaluating } from "../probes/check";
 import { comparing } from "../probes/compare";
 import { sweeping } from "../probes/sweep";
@@ -7,6 +8,7 @@ import type { Behaviour } from "./behaviour";
 
 /** By the operation's name. */
 export const BEHAVIOURS: Readonly<Partial<Record<string, Behaviour>>> = {
+  audit: auditing,
   compare: comparing,
   evaluate: evaluating,
   exportReadings: exporting,

@@ -3,8 +3,9 @@ import type { Editor } from "../editor";
 import { drawHeatMap } from "./heat-map";
 import { drawLayers } from "./layers";
 import { drawAurocs, drawHistogram, drawRoc } from "./report";
+import { drawScatter } from "./scatter";
 
-export function renderPlot(plot: Plot, _editor?: Editor): HTMLElement {
+export function renderPlot(plot: Plot, editor?: Editor): HTMLElement {
   switch (plot.kind) {
     case "aurocs":
       return drawAurocs(plot.rows);
@@ -12,6 +13,8 @@ export function renderPlot(plot: Plot, _editor?: Editor): HTMLElement {
       return drawRoc(plot);
     case "histogram":
       return drawHistogram(plot);
+    case "scatter":
+      return drawScatter(plot, editor);
     case "layers":
       return drawLayers(plot);
     case "heat map":

@@ -1,5 +1,4 @@
 import { AddJudge, AskSycophancy, JudgeTraces } from "../../../protocol/asking";
-import { BeginAudit, ContinueAudit, ExportAudit, ListAuditTerms } from "../../../protocol/audit";
 import { AskChoices } from "../../../protocol/continuing";
 import { RankFeatures } from "../../../protocol/features";
 import { AdoptFineTuning, PlanFineTuning, WriteFineTuning } from "../../../protocol/fine-tuning";
@@ -9,7 +8,6 @@ import { notification, request } from "../route";
 import { addJudge } from "./add-judge";
 import { askChoices } from "./ask-choices";
 import { askSycophancy } from "./ask-sycophancy";
-import { beginAudit, continueAudit, exportAudit, listAuditTerms } from "./audit";
 import { adoptFineTuning, planFineTuning, writeFineTuning } from "./fine-tuning";
 import { judgeTraces } from "./judge-traces";
 import { breakDown, exportResult, findResultPage, listResultFields } from "./kept-results";
@@ -23,15 +21,11 @@ export const BATCH_ROUTES = [
   request(AskChoices, askChoices),
   request(AskPersona, askPersona),
   request(AskSycophancy, askSycophancy),
-  request(BeginAudit, beginAudit),
   request(BreakDown, breakDown),
   request(ComparePersonaDirections, comparePersonaDirections),
-  request(ContinueAudit, continueAudit),
-  request(ExportAudit, exportAudit),
   request(ExportResult, exportResult),
   request(FindResultPage, findResultPage),
   request(JudgeTraces, judgeTraces),
-  request(ListAuditTerms, listAuditTerms),
   request(ListResultFields, listResultFields),
   request(PlanFineTuning, planFineTuning),
   request(RankFeatures, rankFeatures),

@@ -11,7 +11,7 @@ import { writePage } from "../../../operations/write-page";
 import { computeBreakdown } from "../../../probes/report/breakdown";
 import type { AmendReport, ExportResult, FindLinkedTrace } from "../../../protocol/operations";
 import type { Report } from "../../../protocol/report";
-import { listNamedTables } from "../../../protocol/sections";
+import { listNamedTables, type Table } from "../../../protocol/sections";
 import { filesInput, traceInput } from "../../../session/inputs";
 import { InputError } from "../../../store/errors";
 import { Output } from "../../../store/output";
@@ -33,7 +33,7 @@ export const exportResult: RequestHandlerFn<typeof ExportResult> = async (
   if ("svg" in format) return output.write(format.svg);
   const table = listNamedTables(page).find(({ name }) => name === format.table);
   if (!table) throw new InputError(`This result has no table called "${format.table}".`);
-  return output.write(formatCsv(table));
+  return output.write(formatCsv(JSON.parse(JSON.stringify(table, withoutPaths)) as Table));
 
   /** What we write holds no path of the machine. */
   function withoutPaths(_: string, value: unknown): unknown {

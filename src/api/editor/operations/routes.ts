@@ -1,6 +1,7 @@
+import { resolveTerms } from "../../../operations/audit/text";
 import { GetDocumentTrace } from "../../../protocol/lsp";
 import { AmendReport, ExportResult, FindLinkedTrace, RunOperation } from "../../../protocol/operations";
-import { DescribeData } from "../../../protocol/probes";
+import { DescribeData, ListAuditTerms } from "../../../protocol/probes";
 import { request } from "../route";
 import { describeData } from "./describe-data";
 import { getDocumentTrace } from "./document-trace";
@@ -15,4 +16,5 @@ export const OPERATION_ROUTES = [
   request(ExportResult, exportResult),
   request(FindLinkedTrace, findLinkedTrace),
   request(GetDocumentTrace, getDocumentTrace),
+  request(ListAuditTerms, ({ session }) => resolveTerms(undefined, session.workspaceFolder)),
 ];

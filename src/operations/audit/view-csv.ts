@@ -1,6 +1,8 @@
-import { type Audit, type AuditedSet, SEPARATORS } from "../../protocol/audit-result";
+/** The tables that are only exported. Their columns are named for programs, and a figure that is undefined has an empty cell. */
+import { type Audit, type AuditedSet, type Copy, SEPARATORS } from "../../audit/result";
 import { CONTROLS, type Estimate } from "../../protocol/report";
-import { buildSpreadsheet } from "../../store/spreadsheet";
+import type { Section } from "../../protocol/sections";
+import { table } from "../shared/sections";
 
 type Cells = Record<string, string | number | null | undefined>;
 
@@ -25,24 +27,24 @@ function buildCells(set: AuditedSet, probe: string | null): Cells {
   };
 }
 
-/** For a file that we write, which holds no path of the machine. */
-export function withSetNames(audit: Audit): Audit {
-  return { ...audit, datasets: audit.datasets.map((set, at) => ({ ...set, file: audit.sets[at] })) };
+export function describeMatch({ isIdentical }: Copy): string {
+  return isIdentical ? "identical" : "near-duplicate";
 }
 
-/** A row for each set. A figure that is undefined has an empty cell. */
-export function datasetsCsv({ datasets, probe }: Audit): string {
+/** A row for each set, and once the search is done, a row for each trace that occurs in an earlier set. */
+export function viewCsvTables({ datasets, overlaps, probe }: Audit): Section[] {
   const rows = datasets.map((set) => buildCells(set, probe));
-  return buildSpreadsheet([Object.keys(rows[0]), ...rows.map((row) => Object.values(row))]);
-}
-
-/** A row for each trace that occurs in an earlier set. */
-export function copiesCsv({ datasets, overlaps }: Audit): string {
-  const rows = (overlaps ?? []).flatMap(({ copies }) =>
-    copies.map(({ trace, other, isIdentical }) => [
-      ...[trace, other].flatMap(({ set, id }) => [datasets[set].file, id]),
-      isIdentical ? "identical" : "near-duplicate",
-    ]),
+  const columns = Object.keys(rows[0]).map((title) => ({ title, cell: (row: Cells) => row[title] ?? null }));
+  const copies = table(
+    overlaps?.flatMap((overlap) => overlap.copies) ?? [],
+    [
+      { title: "file", cell: ({ trace }) => datasets[trace.set].file },
+      { title: "id", cell: ({ trace }) => trace.id },
+      { title: "otherFile", cell: ({ other }) => datasets[other.set].file },
+      { title: "otherId", cell: ({ other }) => other.id },
+      { title: "match", cell: describeMatch },
+    ],
+    "copies",
   );
-  return buildSpreadsheet([["file", "id", "otherFile", "otherId", "match"], ...rows]);
+  return [table(rows, columns, "datasets"), ...(overlaps ? [copies] : [])].map((one) => ({ ...one, only: "csv" }));
 }

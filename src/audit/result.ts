@@ -1,5 +1,5 @@
 /** Datasets measured against a reference, as plain data. What is undefined, or has not been measured, is null. */
-import type { Contrast, Controls, Estimate, Interval, LeftOut, TraceReference } from "./report";
+import type { Contrast, Controls, Estimate, Interval, LeftOut, TraceReference } from "../protocol/report";
 
 export interface TextFigures {
   /** As it was given. */

@@ -3,14 +3,14 @@ import type { Measured } from "../../probes/controls/controls";
 import type { Entry, TraceSet } from "../../probes/dataset";
 import type { Probe } from "../../probes/probe";
 import { DEFAULT_SEED } from "../../probes/recipe";
-import type { LensFigures, Removal } from "../../protocol/audit-result";
+import type { LensFigures, Removal } from "../../audit/result";
 import { counted } from "../../protocol/wording";
 import type { TaskContext } from "../../store/progress";
-import type { Analyser } from "../analyser";
-import { runJob } from "../jobs/run-job";
-import { finalScore } from "../probes/evaluate";
-import { measurer, scoredReading } from "../probes/read-dataset";
-import type { TraceAnalysis } from "../trace-analysis";
+import type { Analyser } from "../../analysis/analyser";
+import { runJob } from "../../analysis/jobs/run-job";
+import { finalScore } from "../../analysis/probes/evaluate";
+import { measurer, scoredReading } from "../../analysis/probes/read-dataset";
+import type { TraceAnalysis } from "../../analysis/trace-analysis";
 
 interface TestInput {
   readonly analyser: Analyser;

@@ -4,12 +4,12 @@ import { cleanTerms, DEFAULT_TERMS } from "../../audit/terms";
 import { findWorkspace } from "../../lenses/workspace";
 import type { TraceSet } from "../../probes/dataset";
 import { describeNegatives } from "../../probes/sides";
-import type { Audit, LensFigures } from "../../protocol/audit-result";
+import type { Audit, LensFigures } from "../../audit/result";
 import { InputError } from "../../store/errors";
 import type { TaskContext } from "../../store/progress";
-import { runJob } from "../jobs/run-job";
+import { runJob } from "../../analysis/jobs/run-job";
 
-export const UNREAD: LensFigures = {
+const UNREAD: LensFigures = {
   activationCorrelation: null,
   magnitude: null,
   topOverlap: null,
@@ -25,10 +25,6 @@ export const UNREAD: LensFigures = {
 export async function resolveTerms(given: readonly string[] | undefined, workspaceFolder?: string): Promise<string[]> {
   const workspace = given || workspaceFolder === undefined ? undefined : await findWorkspace(workspaceFolder);
   return cleanTerms(given ?? workspace?.terms ?? DEFAULT_TERMS);
-}
-
-export function describeSetsNegatives(sets: readonly TraceSet[]): string[] {
-  return sets.flatMap(({ name, traces }) => describeNegatives(traces).map((note) => `${name}: ${note}`));
 }
 
 /** @param sets The reference first. */
@@ -48,7 +44,7 @@ export async function beginAudit(
     setup: null,
     probe: null,
     leftOut: [],
-    notes: describeSetsNegatives(sets),
+    notes: sets.flatMap(({ name, traces }) => describeNegatives(traces).map((note) => `${name}: ${note}`)),
   });
 }
 

@@ -4,17 +4,16 @@ import { compareProfiles } from "../../audit/profile";
 import { type Dataset, type Entry, leaveOut, type TraceSet } from "../../probes/dataset";
 import { buildProbeInput } from "../../probes/inputs";
 import { isScoredRole, type Probe } from "../../probes/probe";
-import type { Audit, LensFigures } from "../../protocol/audit-result";
+import type { Audit, LensFigures } from "../../audit/result";
 import type { Fit } from "../../sae/fit";
 import { addRow } from "../../stats/matrix";
 import { mean } from "../../stats/summary";
 import type { TaskContext } from "../../store/progress";
 import { type Role, ROLES } from "../../traces/trace";
-import type { Analyser } from "../analyser";
-import { readDataset, type ScoredReading } from "../probes/read-dataset";
-import { describeCaveats, shortModelName } from "../wording";
+import type { Analyser } from "../../analysis/analyser";
+import { readDataset, type ScoredReading } from "../../analysis/probes/read-dataset";
+import { describeCaveats, shortModelName } from "../../analysis/wording";
 import { ProbeTester } from "./probe-tester";
-import { describeSetsNegatives, UNREAD } from "./text";
 
 export interface LensInput {
   readonly analyser: Analyser;
@@ -37,10 +36,7 @@ export async function addLensFigures(
     ...begun,
     setup: `${shortModelName(lens)} at ${lens.hook.name}: each feature's maximum over ${roles.join(", ")} turns`,
     probe: probe?.name ?? null,
-    // What an earlier call left may be from another lens.
-    datasets: begun.datasets.map((dataset) => ({ ...dataset, ...UNREAD, isRead: false })),
-    leftOut: [],
-    notes: [...describeSetsNegatives(sets), ...notesOn(input)],
+    notes: [...begun.notes, ...notesOn(input)],
   };
   let reference: Float64Array | undefined;
   for (const [set, { name }] of sets.entries()) {

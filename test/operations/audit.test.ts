@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { addLensFigures } from "../../src/analysis/audit/lens";
-import { addTextConfounds, beginAudit } from "../../src/analysis/audit/text";
+import { addLensFigures } from "../../src/operations/audit/lens";
+import { addTextConfounds, beginAudit } from "../../src/operations/audit/text";
 import { withFindings } from "../../src/audit/findings";
 import { trainingSketches } from "../../src/probes/trained-on";
 import { AUDIT, AUDIT_SETS, closeTo } from "../support/audit";
