@@ -12,6 +12,8 @@ export interface EditorCommand {
   readonly icon?: string;
   /** The picker that offers it. Without one, the manifest's menus say where it shows. */
   readonly picker?: "train" | "evaluate" | "ask" | "export";
+  /** Its line in the picker. By default, the spec's summary. */
+  readonly detail?: string;
   /** It starts at once, with the defaults. */
   readonly skipsForm?: boolean;
 }

@@ -18,17 +18,10 @@ const OTHER_ITEMS: Record<string, readonly PickerItem[]> = {
     { command: "getDataset", detail: "Download a public dataset" },
     { command: "chooseEncoding", detail: "For a text file whose characters come out wrong" },
   ],
-  train: [
-    { command: "trainProbe", detail: "On the listed traces, with the defaults" },
-    { command: "trainProbeWithOptions", detail: "Choose the files, the method, the input and the pooling" },
-    { command: "importProbe", detail: "Take weights from scikit-learn, NumPy or PyTorch" },
-  ],
+  train: [{ command: "importProbe", detail: "Take weights from scikit-learn, NumPy or PyTorch" }],
   evaluate: [
     { command: "scoreAll", detail: "Give each listed trace its score" },
-    { command: "sweepLayers", detail: "Find the layer that separates the labels best" },
-    { command: "compareProbes", detail: "Cosines and AUROCs across probes, files, layers and lenses" },
     { command: "rankFeatures", detail: "Find the features that separate the labels" },
-    { command: "auditDatasets", detail: "Measure datasets against a reference" },
   ],
   reviewLabels: [
     { command: "review", detail: "Vote on labels without seeing them" },
@@ -72,7 +65,10 @@ export function listPickers(catalog: readonly CatalogEntry[]): [name: string, it
     const operations = catalog.flatMap(({ commands, summary }) =>
       commands
         .filter(({ picker }) => picker === name)
-        .map(({ id }) => ({ command: id, detail: summary.charAt(0).toUpperCase() + summary.slice(1) })),
+        .map(({ id, detail }) => ({
+          command: id,
+          detail: detail ?? summary.charAt(0).toUpperCase() + summary.slice(1),
+        })),
     );
     return [
       name,

@@ -24,7 +24,14 @@ export const spec = {
     ...lensInput,
   }),
   editor: {
-    commands: [{ id: "sweepLayers", title: "Sweep the Layers…", picker: "evaluate" }],
+    commands: [
+      {
+        id: "sweepLayers",
+        title: "Sweep the Layers…",
+        picker: "evaluate",
+        detail: "Find the layer that separates the labels best",
+      },
+    ],
     title: "Sweep the Layers",
     verb: "Sweep",
     needsLabels: true,

@@ -100,8 +100,20 @@ export const spec = {
     ),
   editor: {
     commands: [
-      { id: "trainProbe", title: "Train a Probe", icon: "beaker", picker: "train", skipsForm: true },
-      { id: "trainProbeWithOptions", title: "Train a Probe with Options…", picker: "train" },
+      {
+        id: "trainProbe",
+        title: "Train a Probe",
+        icon: "beaker",
+        picker: "train",
+        detail: "On the listed traces, with the defaults",
+        skipsForm: true,
+      },
+      {
+        id: "trainProbeWithOptions",
+        title: "Train a Probe with Options…",
+        picker: "train",
+        detail: "Choose the files, the method, the input and the pooling",
+      },
     ],
     title: "Train a Probe",
     verb: "Train",
