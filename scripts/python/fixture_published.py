@@ -16,6 +16,13 @@ def make() -> None:
     for name, (model, block, trace) in MODELS.items():
         ids = Reader(model).tokenize(trace).ids
         positions = [round(row * (len(ids) - 1) / (ROWS - 1)) for row in range(ROWS)]
-        rows = read_in_windows(load_model(model), ids, block, [])
+        network = load_model(model)
+        rows = read_in_windows(network, ids, block, [])
         hooks = [f"blocks.{block}.{site}" for site in ("hook_resid_post", "hook_mlp_out", "attn.hook_z")] + ["final_norm"]
-        save(f"published-{name}", dict(model=model, trace=trace, ids=ids, positions=positions), {hook: rows[hook][positions] for hook in hooks})
+        facts = dict(model=model, trace=trace, ids=ids, positions=positions)
+        if name == "pythia-70m":
+            # Rounding alone moves its attention by more than 1e-4, which transformers' two kernels show between them.
+            network.set_attn_implementation("sdpa")
+            other = read_in_windows(network, ids, block, [])
+            facts["spread"] = {hook: ((other[hook] - rows[hook]).norm(dim=1) / rows[hook].norm(dim=1))[positions].max().item() for hook in hooks}
+        save(f"published-{name}", facts, {hook: rows[hook][positions] for hook in hooks})

@@ -28,6 +28,27 @@ function gemmaScope2(size: string, layer: number, downloadBytes: number, memoryB
   };
 }
 
+function qwenScope(model: string, features: string, layer: number, downloadBytes: number, memoryBytes: number): Preset {
+  return {
+    name: model.replace(/-Base$/, "").toLowerCase(),
+    title: `${model.replaceAll("-", " ")} with Qwen-Scope, layer ${layer}`,
+    parts: { model: `Qwen/${model}`, sae: `Qwen/SAE-Res-${model}-W${features}-L0_50/layer${layer}.sae.pt` },
+    downloadBytes,
+    memoryBytes,
+  };
+}
+
+function gemma4(size: string, layer: number, downloadBytes: number, memoryBytes: number): Preset {
+  const name = `gemma-4-${size.toLowerCase()}`;
+  return {
+    name,
+    title: `Gemma 4 ${size} base with Decode Research's SAE, layer ${layer}`,
+    parts: { model: `google/gemma-4-${size}`, sae: `decoderesearch/gemma-4-saes/${name}/btk-mat-layer-${layer}-k-100` },
+    downloadBytes,
+    memoryBytes,
+  };
+}
+
 export const PRESETS: readonly Preset[] = [
   {
     name: BUNDLED,
@@ -43,6 +64,18 @@ export const PRESETS: readonly Preset[] = [
   {
     ...gemmaScope2("27b", 40, 55.6e9, 68.4e9),
     title: "Gemma 3 27b with Gemma Scope 2, layer 40: the alignment-faking study's lens",
+  },
+  gemma4("E2B", 17, 11.1e9, 3.9e9),
+  gemma4("E4B", 21, 17.4e9, 9.8e9),
+  qwenScope("Qwen3.5-2B-Base", "32K", 11, 5.1e9, 3.3e9),
+  qwenScope("Qwen3.5-9B-Base", "64K", 15, 21.5e9, 16e9),
+  qwenScope("Qwen3.5-27B", "80K", 31, 59e9, 52.1e9),
+  {
+    name: "olmo-3-7b",
+    title: "OLMo 3 7B base with Decode Research's SAE, layer 16",
+    parts: { model: "allenai/Olmo-3-1025-7B", sae: "decoderesearch/olmo-3-saes/olmo-3-1025-7b/btk-mat-layer-16-k-100" },
+    downloadBytes: 16.8e9,
+    memoryBytes: 15.9e9,
   },
   {
     name: "gpt2-res-jb",
@@ -64,5 +97,12 @@ export const PRESETS: readonly Preset[] = [
     parts: { model: "HuggingFaceTB/SmolLM2-360M-Instruct", hook: "blocks.16.hook_resid_post" },
     downloadBytes: 726e6,
     memoryBytes: 670e6,
+  },
+  {
+    name: "smollm2-1.7b",
+    title: "SmolLM2 1.7B, layer 16, for probes and adapters (no SAE)",
+    parts: { model: "HuggingFaceTB/SmolLM2-1.7B-Instruct", hook: "blocks.16.hook_resid_post" },
+    downloadBytes: 3.43e9,
+    memoryBytes: 4.6e9,
   },
 ];

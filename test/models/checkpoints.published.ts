@@ -16,6 +16,7 @@ test.each(["gpt2", "pythia-70m", "smollm2-360m", "smollm2-1.7b"])(
 
     expect(input.tokens.map(({ id }) => id)).toEqual(facts.ids);
     expect(joins).toEqual(name === "gpt2" ? [1024, 1536] : []);
+    // `spread` is how far transformers' own two attention kernels lie apart in fp32, where that is more than the tolerance.
     hooks.forEach((hook, index) => {
       expect(
         worstError(
@@ -23,7 +24,7 @@ test.each(["gpt2", "pythia-70m", "smollm2-360m", "smollm2-1.7b"])(
           tensors[hook],
         ),
         hook,
-      ).toBeLessThan(1e-4);
+      ).toBeLessThan(Math.max(1e-4, 2 * (facts.spread?.[hook] ?? 0)));
     });
   },
   900_000,
