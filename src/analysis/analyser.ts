@@ -65,6 +65,7 @@ export class Analyser {
   private readonly reader: Reader;
   private usualNorms?: Promise<readonly number[]>;
   private opening?: Promise<LensRespondent>;
+  private users = 1;
 
   private constructor(
     { name, lens, probes }: Setup,
@@ -194,7 +195,14 @@ export class Analyser {
     ));
   }
 
+  /** For one more user, who has to dispose of it too. */
+  retain(): this {
+    this.users++;
+    return this;
+  }
+
   dispose(): void {
+    if (--this.users > 0) return;
     this.source.dispose();
     this.opening?.then((respondent) => respondent.dispose()).catch(() => undefined);
   }

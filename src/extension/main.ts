@@ -6,6 +6,8 @@ import { registerDescriptions } from "./descriptions/register";
 import { reportFailure } from "./dialogs/messages";
 import { registerFeatures } from "./features/register";
 import { followEditor } from "./list/follow-editor";
+import { restoreResults } from "./operations/restore";
+import { registerReportLens } from "./probes/report-lens";
 import { registerCodeLenses } from "./reading/code-lenses";
 import { Highlights } from "./reading/highlights";
 import { registerHovers } from "./reading/hovers";
@@ -23,6 +25,7 @@ export function activate(context: ExtensionContext): void {
   context.subscriptions.push(
     registerTable(services, COMMANDS),
     registerCodeLenses(services),
+    registerReportLens(),
     registerFeatures(services),
     registerHovers(server, sync),
     registerDescriptions(services),
@@ -32,9 +35,14 @@ export function activate(context: ExtensionContext): void {
     followPathSetting(context),
     review.onDidOpenOrClose(() => list.refresh()),
   );
-  restorePageTabs(services.state, context.subscriptions).catch(reportFailure);
+  restoreTabs(services, context).catch(reportFailure);
   review.resume();
   sync.followVisible();
+}
+
+async function restoreTabs(restored: Services, { subscriptions }: ExtensionContext): Promise<void> {
+  restoreResults(restored);
+  await restorePageTabs(restored.state, subscriptions);
 }
 
 export async function deactivate(): Promise<void> {

@@ -10,6 +10,7 @@ import { Server } from "./client/server";
 import { approveReplacing } from "./dialogs/files";
 import { OpenFiles } from "./list/open-files";
 import { TraceList } from "./list/trace-list";
+import { SavedResults } from "./operations/saved-results";
 import { Examples } from "./probes/examples";
 import { DocumentSync } from "./reading/document-sync";
 import { Pages } from "./reading/pages";
@@ -34,7 +35,7 @@ export function createServices(context: ExtensionContext) {
   const pages = new Pages(server, subscriptions);
   const continuations = new Continuations(server, pages, storageUri, subscriptions);
   const seenTexts = new SeenTexts(server, subscriptions);
-  const overlays = new Overlays(server, readings, subscriptions);
+  const overlays = new Overlays(server, readings, state, subscriptions);
   const chart = new ChartPanel({ server, readings, choices, overlays, extensionUri }, subscriptions);
   const examples = new Examples(state, subscriptions);
   const review = new OpenReview({ server, choices, pages, readings, extensionUri }, subscriptions);
@@ -56,6 +57,7 @@ export function createServices(context: ExtensionContext) {
     overlays,
     chart,
     examples,
+    savedResults: new SavedResults(state),
     review,
     disputes,
   };

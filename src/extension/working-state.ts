@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import path from "node:path";
 import { type ExtensionContext, type Memento, Uri, workspace } from "vscode";
 import { describeError, warn } from "./dialogs/messages";
 
@@ -17,10 +18,10 @@ export class WorkingState {
 
   constructor({ globalStorageUri, workspaceState }: ExtensionContext) {
     const place = (workspace.workspaceFile ?? workspace.workspaceFolders?.at(0)?.uri)?.fsPath ?? "";
-    const name = createHash("sha256").update(place).digest("hex").slice(0, 16);
-    this.folder = Uri.joinPath(globalStorageUri, "workspaces", name);
+    this.folder = Uri.joinPath(globalStorageUri, "workspaces", shortenToHash(place));
     this.file = Uri.joinPath(this.folder, "state.json").fsPath;
-    this.values = this.read() ?? copyMemento(workspaceState);
+    const stored = read(this.file);
+    this.values = stored ? new Map(Object.entries(stored)) : copyMemento(workspaceState);
   }
 
   // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- Each key has one user, who knows its type.
@@ -32,23 +33,46 @@ export class WorkingState {
   set(key: string, value: unknown): void {
     if (JSON.stringify(value) === JSON.stringify(this.values.get(key))) return;
     this.values.set(key, value);
+    this.write(this.file, Object.fromEntries(this.values));
+  }
+
+  getLarge(key: string): object | undefined {
+    return read(this.locateLarge(key));
+  }
+
+  /** For a value such as a report, which gets a file of its own so that it is not written with every other change. */
+  setLarge(key: string, value: object | undefined): void {
+    if (value) this.write(this.locateLarge(key), value);
+    else rmSync(this.locateLarge(key), { force: true });
+  }
+
+  private locateLarge(key: string): string {
+    return path.join(this.folder.fsPath, `${shortenToHash(key)}.json`);
+  }
+
+  private write(file: string, value: object): void {
     try {
-      const partial = `${this.file}.${process.pid}`;
+      const partial = `${file}.${process.pid}`;
       mkdirSync(this.folder.fsPath, { recursive: true, mode: 0o700 });
-      writeFileSync(partial, JSON.stringify(Object.fromEntries(this.values)));
-      renameSync(partial, this.file);
+      writeFileSync(partial, JSON.stringify(value));
+      renameSync(partial, file);
     } catch (error) {
       if (!this.hasWarned) warn(`What you have open and chosen will not outlast this window. ${describeError(error)}`);
       this.hasWarned = true;
     }
   }
+}
 
-  private read(): Map<string, unknown> | undefined {
-    try {
-      return new Map(Object.entries(JSON.parse(readFileSync(this.file, "utf8")) as object));
-    } catch {
-      return undefined;
-    }
+/** Any text or content, as a name that a file can have. */
+export function shortenToHash(content: string | Buffer): string {
+  return createHash("sha256").update(content).digest("hex").slice(0, 16);
+}
+
+function read(file: string): object | undefined {
+  try {
+    return JSON.parse(readFileSync(file, "utf8")) as object;
+  } catch {
+    return undefined;
   }
 }
 

@@ -11,3 +11,4 @@ export { train } from "./train/run";
 export { sweep } from "./sweep/run";
 export { compare } from "./compare/run";
 export { audit } from "./audit/run";
+export { probeReport } from "./probe-report/run";

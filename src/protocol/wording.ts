@@ -6,7 +6,8 @@ import type { Estimate, Interval } from "./report";
 export const NONE = "–";
 
 export function formatCount(amount: number): string {
-  return amount.toLocaleString("en");
+  // The first use of a locale takes some 15 ms, which a hover would wait for.
+  return Number.isInteger(amount) && Math.abs(amount) < 1000 ? String(amount) : amount.toLocaleString("en");
 }
 
 export function counted(amount: number, noun: string): string {

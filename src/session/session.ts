@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { Analyser, type AnalyserOptions, pickEnvironment } from "../analysis/analyser";
 import { type RespondentSource, withLensRespondent, withRespondent } from "../analysis/ask/open-respondent";
 import { countBrokenRows } from "../analysis/broken-rows";
@@ -29,6 +30,11 @@ export class Session {
   readonly files = new TraceFilePool();
   readonly engines = new EnginePool();
   readonly blindGuard = new BlindGuard();
+  /**
+   * Set by a front end that keeps the lens of `defaults` open, with its descriptions. An operation on that lens then loads nothing a second
+   * time, and its reading gives way to what is on screen. The caller disposes of what it is lent.
+   */
+  lendDefaultLens?: () => Promise<Analyser>;
   private readonly life = new AbortController();
   private warm?: { readonly analyser: Analyser; readonly timer: NodeJS.Timeout };
 
@@ -130,10 +136,12 @@ export class Session {
 
   /** The lens with its probes and its features' descriptions, open until the task ends. */
   async openLens(options: AnalyserOptions, task: Task): Promise<Analyser> {
-    const analyser = await Analyser.open(options, task);
-    task.defer(() => (task.signal?.aborted ? analyser.dispose() : this.keepWarm(analyser)));
+    const lend = isDeepStrictEqual(options, this.resolveLens({})) ? this.lendDefaultLens : undefined;
+    const analyser = await (lend?.() ?? Analyser.open(options, task));
+    task.defer(() => (lend || task.signal?.aborted ? analyser.dispose() : this.keepWarm(analyser)));
     noteSource(analyser.source).forEach((note) => task.onInfo(note));
     for (const probe of analyser.probes) if (probe.isTransfer) task.onInfo(`${probe.name} is ${describeAuroc(probe)}.`);
+    if (lend) return analyser;
     await openNeuronpedia(analyser.lens);
     for (const { file, line = 0, message } of await readDescriptions(analyser.lens, options.workspaceFolder))
       task.onInfo(`${file}: line ${line + 1}: ${message}`);

@@ -25,27 +25,28 @@ export function useWindow(
       "security.workspace.trust.startupPrompt": "never",
       ...moreSettings(),
     };
-    server = await startCodeServer({
-      profile: scratchFolder(),
-      vsix: process.env.TRACESCOPE_VSIX,
-      settings,
-      asksForTrust,
-      env,
-    });
-    browser = await openBrowser(server);
-    await browser.page.goto(
-      server.buildUrl(folder, opensDemo ? { openFile: server.buildUri(path.join(folder, "demo.jsonl")) } : {}),
-    );
-    Object.assign(ui, createWorkbench(browser.page), { server });
+    const options = { profile: scratchFolder(), vsix: process.env.TRACESCOPE_VSIX, settings, asksForTrust, env };
+    async function start() {
+      server = await startCodeServer(options);
+      browser = await openBrowser(server);
+      await browser.page.goto(
+        server.buildUrl(folder, opensDemo ? { openFile: server.buildUri(path.join(folder, "demo.jsonl")) } : {}),
+      );
+      Object.assign(ui, createWorkbench(browser.page), { server });
+    }
+    /** As a second `npm start` does: the same profile, on another port and in a browser that remembers nothing. */
+    ui.restart = () => stop().then(start);
+    await start();
     const sign = opensDemo
       ? ui.rows.filter({ hasText: "keeps-its-values" })
       : ui.page.getByLabel("Label Review").first();
     await sign.waitFor({ timeout: 120_000 });
   });
-  afterAll(async () => {
+  async function stop() {
     await browser?.close();
     await server?.stop();
-  });
+  }
+  afterAll(stop);
   return ui;
 }
 

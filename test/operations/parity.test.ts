@@ -27,6 +27,7 @@ const INPUTS = {
     files: [writeFile("other.jsonl", labelledFile(12), folder)],
     terms: ["rain"],
   }),
+  probeReport: () => ({ probe: "refusal" }),
   sweep: ({ file }) => ({ files: [file], layers: [0, 1], seed: 2 }),
   compare: ({ file, probe }) => ({ files: [file], probes: [probe], layers: [0, 1], method: "difference" }),
 };

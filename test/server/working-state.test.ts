@@ -59,6 +59,18 @@ test("a list takes its scores from the readings in the cache, and keeps them whe
   expect(await listScores(second, first.uri)).toEqual(expected);
 });
 
+test("Score All reads only the traces that have no score, and through the engine that is open", async () => {
+  vi.stubEnv("TRACESCOPE_CACHE_GB", "0");
+  const server = await startWithTraces();
+  const scoreAll = async () =>
+    (await server.request("runOperation", { operation: "score", input: { file: server.file } })).page.sections;
+  await read(server, (await server.list(server.uri)).traces[0].page);
+  const engines = listEngines(server.child.pid);
+  expect(await scoreAll()).not.toEqual([]);
+  expect([(await server.list(server.uri)).scored, listEngines(server.child.pid)]).toEqual([6, engines]);
+  expect(await scoreAll()).toEqual([]);
+});
+
 test("a probe that has changed under its name gets none of its old scores", async () => {
   const server = await startWithTraces();
   await scoreInTerminal(server);

@@ -4,11 +4,11 @@ import { CloseSecondLens, type LensReference, ReadThroughSecondLens, RescoreWith
 import type { Server } from "../client/server";
 import { isCancellation, reportFailure } from "../dialogs/messages";
 import type { Readings } from "../reading/readings";
+import type { WorkingState } from "../working-state";
 
 /** What the chart draws over the current reading. It is dropped as soon as the text, the probe or the lens changes. */
 export class Overlays {
   current: Overlay = {};
-  private secondLens?: LensReference;
   private subject?: string;
   private life = new CancellationTokenSource();
   private readonly changed = new EventEmitter<void>();
@@ -17,12 +17,14 @@ export class Overlays {
   constructor(
     private readonly server: Server,
     private readonly readings: Readings,
+    private readonly state: WorkingState,
     subscriptions: Disposable[],
   ) {
     subscriptions.push(
       readings.onDidChange(() => this.follow()),
       readings.onDidChangeCurrent(() => this.follow()),
     );
+    void commands.executeCommand("setContext", "tracescope.hasSecondLens", this.secondLens !== undefined);
   }
 
   async rescoreWithout(selection: Range): Promise<void> {
@@ -35,12 +37,16 @@ export class Overlays {
 
   /** The second lens then reads every trace that comes to the front. */
   compareWith(lens: LensReference | undefined): void {
-    this.secondLens = lens;
+    this.state.set("second lens", lens);
     void commands.executeCommand("setContext", "tracescope.hasSecondLens", lens !== undefined);
     this.set({ ...this.current, second: undefined });
     // Choosing the same lens again loads it anew, as its files may have changed.
     this.server.notify(CloseSecondLens, {});
     void this.readSecond();
+  }
+
+  private get secondLens(): LensReference | undefined {
+    return this.state.get("second lens");
   }
 
   private get uri(): string {

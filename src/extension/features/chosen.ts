@@ -1,11 +1,22 @@
 import { commands, EventEmitter } from "vscode";
 import type { ChosenOn } from "../../protocol/probes";
+import type { WorkingState } from "../working-state";
 
 /** The features that are ticked in the Features view, each with what was looked at to choose it. */
 export class ChosenFeatures {
-  private readonly origins = new Map<number, ChosenOn>();
+  private origins = new Map<number, ChosenOn>();
+  private key?: string;
   private readonly changed = new EventEmitter<void>();
   readonly onDidChange = this.changed.event;
+
+  constructor(private readonly state: WorkingState) {}
+
+  /** Takes up those of a lens. A feature's index means nothing under another, even one of the same name. */
+  followLens(fingerprint: string): void {
+    this.key = `features of ${fingerprint}`;
+    this.origins = new Map(this.state.getLarge(this.key) as [number, ChosenOn][] | undefined);
+    this.announce();
+  }
 
   get indices(): number[] {
     return [...this.origins.keys()];
@@ -34,6 +45,7 @@ export class ChosenFeatures {
   }
 
   private announce(): void {
+    if (this.key) this.state.setLarge(this.key, this.origins.size > 0 ? [...this.origins] : undefined);
     void commands.executeCommand("setContext", "tracescope.hasChosenFeatures", this.origins.size > 0);
     this.changed.fire();
   }

@@ -22,7 +22,7 @@ const SETTLE_MS = 150;
 
 /** The Features view: the features of the current trace, of a comparison and of a ranking, and those that are chosen. */
 export class FeaturesView implements TreeDataProvider<Row>, Disposable {
-  readonly chosen = new ChosenFeatures();
+  readonly chosen: ChosenFeatures;
   ranking?: FileRanking;
   /** The page that the current trace is compared with. */
   private other?: string;
@@ -35,6 +35,7 @@ export class FeaturesView implements TreeDataProvider<Row>, Disposable {
 
   constructor(private readonly services: Services) {
     const { server, readings, list } = services;
+    this.chosen = new ChosenFeatures(services.state);
     let lens = server.status.lens?.fingerprint;
     this.listeners = Disposable.from(
       this.view,
@@ -47,10 +48,9 @@ export class FeaturesView implements TreeDataProvider<Row>, Disposable {
       server.onDidChangeFile((uri) => uri === this.ranking?.file && this.show({ ranking: undefined })),
       server.onDidChangeStatus(() => {
         const { fingerprint = lens } = server.status.lens ?? {};
-        if (fingerprint === lens) return;
-        // A feature's index means nothing under another lens, even one of the same name.
+        if (fingerprint === undefined || fingerprint === lens) return;
         [lens, this.ranking] = [fingerprint, undefined];
-        this.chosen.remove(this.chosen.indices);
+        this.chosen.followLens(fingerprint);
       }),
     );
   }

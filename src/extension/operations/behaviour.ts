@@ -1,4 +1,5 @@
 import type { Values } from "../../protocol/fields";
+import type { LensSummary } from "../../protocol/lsp";
 import type { Outcome } from "../../protocol/operations";
 import type { FormField } from "../dialogs/form";
 import type { Services } from "../services";
@@ -27,6 +28,8 @@ export interface Behaviour<Input = Values, Result = unknown> {
   readonly steps?: Readonly<
     Record<string, (services: Services, shown: ShownResult, argument: never) => Promise<unknown>>
   >;
-  /** The probe to highlight with, in a trace that is opened from the result. */
-  nameProbe?(result: Result): string | undefined;
+  /** The file of the probe to highlight with, in a trace that is opened from the result. */
+  locateProbe?(outcome: Outcome<Result>, lensInUse: LensSummary | undefined): string | undefined;
+  /** The result is that probe's own report, and is kept for "Show a Probe's Report". */
+  readonly makesProbe?: true;
 }

@@ -1,6 +1,8 @@
+import { scoring } from "../list/score-all";
 import { auditing } from "../probes/audit";
 import { evaluating } from "../probes/check";
 import { comparing } from "../probes/compare";
+import { showingReport } from "../probes/show-report";
 import { sweeping } from "../probes/sweep";
 import { training } from "../probes/train";
 import { exporting } from "../reading/export";
@@ -12,6 +14,8 @@ export const BEHAVIOURS: Readonly<Partial<Record<string, Behaviour>>> = {
   compare: comparing,
   evaluate: evaluating,
   exportReadings: exporting,
+  probeReport: showingReport,
+  score: scoring,
   sweep: sweeping,
   train: training,
 };

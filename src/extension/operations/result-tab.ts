@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { commands, type Event, ViewColumn, type WebviewPanel, window } from "vscode";
 import type { Values } from "../../protocol/fields";
 import { type ExportFormat, ExportResult, FindLinkedTrace, type Outcome } from "../../protocol/operations";
@@ -10,55 +11,100 @@ import { VIEW_TYPE } from "../results/column";
 import type { Services } from "../services";
 import { loadView } from "../webview";
 import type { Behaviour, ShownResult } from "./behaviour";
+import { highlightWith } from "./result-probe";
+import { hashProbeFile, type ResultProbe, type SavedResult, type TabPlace } from "./saved-results";
 
 interface Again {
-  readonly changeOptions: () => Promise<void>;
-  readonly rerun: (changes: Values) => Promise<void>;
+  readonly changeOptions: (values: Values) => Promise<void>;
+  readonly rerun: (values: Values) => Promise<void>;
 }
 
-/** Each result gets a tab of its own, in the second column, so that its traces open beside it. */
+/** Each result gets a tab of its own, in the second column, so that its traces open beside it. It is saved until the tab is closed. */
 export class ResultTab implements ShownResult {
   readonly onDidDispose: Event<void>;
+  outcome: Outcome;
+  private values: Values;
+  private probe?: ResultProbe;
+  private readonly id: string;
   private readonly panel: WebviewPanel;
   private isWorking = false;
   private isClosed = false;
 
   constructor(
     private readonly services: Services,
-    public outcome: Outcome,
+    { outcome, values, probe }: SavedResult,
     private readonly behaviour: Behaviour | undefined,
     private readonly again: Again,
+    /** Where it was in an earlier window. */
+    place?: TabPlace,
   ) {
-    this.panel = window.createWebviewPanel(VIEW_TYPE, inert(outcome.page.title), ViewColumn.Two, {
-      retainContextWhenHidden: true,
-      enableFindWidget: true,
+    [this.outcome, this.values, this.probe, this.id] = [outcome, values, probe, place?.id ?? randomUUID()];
+    this.panel = window.createWebviewPanel(
+      VIEW_TYPE,
+      inert(outcome.page.title),
+      { viewColumn: place?.viewColumn ?? ViewColumn.Two, preserveFocus: place !== undefined },
+      { retainContextWhenHidden: true, enableFindWidget: true },
+    );
+    // A new probe joins its lens only after its report is shown.
+    const lensListener = services.server.onDidChangeStatus(() => {
+      if (this.probe && !this.probe.lens && services.server.status.lens) this.keep();
     });
     this.onDidDispose = this.panel.onDidDispose;
-    this.panel.onDidDispose(() => (this.isClosed = true));
+    this.panel.onDidDispose(() => {
+      this.isClosed = true;
+      lensListener.dispose();
+      services.savedResults.forget(this.id);
+    });
+    this.notePlace();
+    this.panel.onDidChangeViewState(() => this.notePlace());
     this.panel.webview.onDidReceiveMessage((message: FromResultPanel) => this.receive(message).catch(reportFailure));
     loadView(this.panel.webview, services.extensionUri, "result");
   }
 
   update(outcome: Outcome, { isWorking = false, reveal }: Partial<Omit<ToResultPanel, "page">> = {}): void {
     [this.outcome, this.isWorking] = [outcome, isWorking];
-    if (!this.isClosed)
-      void this.panel.webview.postMessage({ page: outcome.page, isWorking, reveal } satisfies ToResultPanel);
+    if (this.isClosed) return;
+    this.post(reveal);
+    if (!isWorking) this.keep();
   }
 
   stopWorking(): void {
     if (this.isWorking) this.update(this.outcome);
   }
 
+  private post(reveal?: string): void {
+    const message: ToResultPanel = { page: this.outcome.page, isWorking: this.isWorking, reveal };
+    void this.panel.webview.postMessage(message);
+  }
+
+  private keep(): void {
+    const { server, savedResults } = this.services;
+    const { outcome, values, behaviour } = this;
+    const file = this.probe?.file ?? behaviour?.locateProbe?.(outcome, server.status.lens);
+    if (file !== undefined) {
+      const lens = server.status.lens?.probeFiles.includes(file) ? server.status.lens.name : undefined;
+      this.probe = { file, hash: this.probe?.hash ?? hashProbeFile(file), lens: this.probe?.lens ?? lens };
+    }
+    const saved = { outcome, values, probe: this.probe };
+    savedResults.keep(this.id, saved);
+    if (behaviour?.makesProbe) savedResults.keepTraining(saved);
+  }
+
+  private notePlace(): void {
+    const { viewColumn = ViewColumn.Two, visible } = this.panel;
+    this.services.savedResults.place({ id: this.id, viewColumn, isVisible: visible });
+  }
+
   private async receive(message: FromResultPanel): Promise<unknown> {
     switch (message.kind) {
       case "ready":
-        return this.update(this.outcome, { isWorking: this.isWorking });
+        return this.post();
       case "open trace":
         return this.openTrace(message.trace);
       case "change options":
-        return this.again.changeOptions();
+        return this.again.changeOptions(this.values);
       case "rerun":
-        return this.again.rerun(message.changes);
+        return this.again.rerun((this.values = { ...this.values, ...message.changes }));
       case "step":
         return this.behaviour?.steps?.[message.name](this.services, this, message.argument as never);
       case "export":
@@ -69,12 +115,11 @@ export class ResultTab implements ShownResult {
   }
 
   private async openTrace({ set, index, id }: TraceLink): Promise<void> {
-    const { server, pages, choices } = this.services;
+    const { server, pages } = this.services;
     const stamp = this.outcome.sets.findLast(({ name }) => name === set);
     if (!stamp) throw new Error(`${set} is not one of this result's trace files.`);
     const page = await server.client.sendRequest(FindLinkedTrace, { path: stamp.path, key: stamp.keys[index], id });
-    const probe = this.behaviour?.nameProbe?.(this.outcome.result);
-    if (probe !== undefined && probe !== choices.view.probe) choices.highlightProbe(probe);
+    if (this.probe) await highlightWith(this.services, this.probe);
     // With no text on screen, a page opens in the first column, and would cover the result.
     if (this.panel.viewColumn === ViewColumn.One && !window.visibleTextEditors.some(({ viewColumn }) => viewColumn))
       await commands.executeCommand("workbench.action.newGroupLeft");

@@ -8,9 +8,11 @@ import { describeError, isCancellation, offerRemedies, tell, warn } from "../dia
 import { settleLabels } from "../dialogs/trace-files";
 import type { Services } from "../services";
 import { BEHAVIOURS } from "./behaviours";
+import { findOperation } from "./catalog";
 import { askForValues } from "./form";
 import { listTraceFiles, toUris } from "./form-fields";
 import { ResultTab } from "./result-tab";
+import type { SavedResult, TabPlace } from "./saved-results";
 
 /** The runs that are under way. A double click asks for one twice. */
 const running = new Set<string>();
@@ -33,14 +35,16 @@ export async function runOperation(
   }
 }
 
-/** Also for an outcome of an earlier window. @param values Those of the form, which "Options…" starts from. */
-export function openResultTab(services: Services, entry: CatalogEntry, outcome: Outcome, values: Values): ResultTab {
+/** Also for a result of an earlier window. */
+export function openResultTab(services: Services, saved: SavedResult, place?: TabPlace): ResultTab {
+  const entry = findOperation(saved.outcome.operation);
   const behaviour = BEHAVIOURS[entry.name];
   const cleared = Object.fromEntries(behaviour?.usedOnce?.map((key) => [key, undefined]) ?? []);
-  const tab: ResultTab = new ResultTab(services, outcome, behaviour, {
-    changeOptions: () => changeAndRun(services, entry, { ...values, ...cleared }),
-    rerun: (changes) => runOperation(services, entry, (values = { ...values, ...changes }), tab),
-  });
+  const again = {
+    changeOptions: (values: Values) => changeAndRun(services, entry, { ...values, ...cleared }),
+    rerun: (values: Values) => runOperation(services, entry, values, tab),
+  };
+  const tab: ResultTab = new ResultTab(services, saved, behaviour, again, place);
   return tab;
 }
 
@@ -62,7 +66,7 @@ async function send(
   const partialToken = randomUUID();
   tab?.onDidDispose(() => closing.cancel());
   function show(outcome: Outcome, isWorking: boolean): void {
-    if (!tab) (tab = openResultTab(services, entry, outcome, values)).onDidDispose(() => closing.cancel());
+    if (!tab) (tab = openResultTab(services, { outcome, values })).onDidDispose(() => closing.cancel());
     tab.update(outcome, { isWorking });
   }
   function refuse(message: string, errorName = ""): undefined {

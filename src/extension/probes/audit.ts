@@ -35,7 +35,8 @@ export const auditing: Behaviour<AuditInput, Audit> = {
     return values;
   },
 
-  nameProbe: ({ probe }) => probe ?? undefined,
+  locateProbe: ({ input, result }, lens) =>
+    result.probe ? ((input.probes as string[] | undefined) ?? lens?.probeFiles)?.at(0) : undefined,
 };
 
 function listDatasets({ reference, files = [] }: Values): string[] {

@@ -22,5 +22,5 @@ export const evaluating: Behaviour<EvaluateInput, Report> = {
   },
 
   steps: REPORT_STEPS,
-  nameProbe: ({ probe }) => probe,
+  locateProbe: ({ input }) => input.probe as string,
 };

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import path from "node:path";
 import { commands, Uri, window, workspace } from "vscode";
 import { type ExampleSource, MakeQuickProbe, SaveQuickProbe, TakeExample } from "../../protocol/probes";
@@ -7,6 +6,7 @@ import { allowReplacing } from "../dialogs/files";
 import { tell } from "../dialogs/messages";
 import { dropProbes, requireTrust, useProbe } from "../lenses/probe-files";
 import type { Services } from "../services";
+import { shortenToHash } from "../working-state";
 import { askWhereToSaveProbe } from "./save-probe";
 
 /** @param clicked A row of the list, where the command comes from there. */
@@ -64,6 +64,5 @@ export async function saveQuickProbe(services: Services): Promise<void> {
 
 /** A probe is called what its file is, so each lens's has a folder of its own. */
 function locateQuickProbe({ storageUri, choices }: Services): string {
-  const lens = createHash("sha256").update(choices.lens).digest("hex").slice(0, 16);
-  return Uri.joinPath(storageUri, "quick", lens, "quick.probe.json").fsPath;
+  return Uri.joinPath(storageUri, "quick", shortenToHash(choices.lens), "quick.probe.json").fsPath;
 }

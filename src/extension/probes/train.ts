@@ -39,5 +39,6 @@ export const training: Behaviour<TrainInput, TrainResult> = {
   remedies: { LockedError: { text: "Cross-Validate Instead", changes: { save: false, out: undefined } } },
   finish: (services, { result: { saved } }) => saved && useSavedProbe(services, saved),
   steps: REPORT_STEPS,
-  nameProbe: ({ saved, probe }) => saved && probe,
+  locateProbe: ({ result }) => result.saved?.file,
+  makesProbe: true,
 };

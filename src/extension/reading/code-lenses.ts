@@ -10,7 +10,7 @@ import {
   workspace,
 } from "vscode";
 import { ListRows } from "../../protocol/files";
-import { PAGE_SCHEME } from "../../protocol/lsp";
+import { type LensStatus, PAGE_SCHEME } from "../../protocol/lsp";
 import { counted } from "../../protocol/wording";
 import type { Server } from "../client/server";
 import { inert } from "../dialogs/messages";
@@ -18,6 +18,14 @@ import type { Services } from "../services";
 import type { Reading } from "./readings";
 
 const lensAt = (line: number, command: Command) => new CodeLens(new Range(line, 0, line, 0), command);
+
+/** For a lens that has nothing to highlight with. */
+const NEXT_STEPS: Command[] = [
+  { title: "No probe or SAE", tooltip: "This lens has nothing to highlight with yet.", command: "" },
+  { title: "Train a probe", command: "tracescope.trainProbe" },
+  { title: "Add one", command: "tracescope.addProbe" },
+  { title: "Choose a lens", command: "tracescope.chooseLens" },
+];
 
 export function registerCodeLenses(services: Services): Disposable {
   const { readings, server, sync } = services;
@@ -44,7 +52,7 @@ export function registerCodeLenses(services: Services): Disposable {
       provideCodeLenses(document) {
         const reading = readings.of(document);
         if (!reading) return [];
-        const header = buildHeader(reading, document.uri.scheme === PAGE_SCHEME, server.status.activity);
+        const header = buildHeader(reading, document.uri.scheme === PAGE_SCHEME, server.status);
         if (sync.isOnCommand(document)) header.unshift({ title: "Stop", command: "tracescope.stopHighlighting" });
         const line =
           document.uri.scheme === PAGE_SCHEME ? 0 : (reading.tokens.find(({ range }) => range)?.range?.start.line ?? 0);
@@ -79,12 +87,17 @@ async function rowLenses({ uri }: TextDocument, server: Server): Promise<CodeLen
  * VS Code redraws CodeLenses late after typing, so only a page, which cannot be edited, has its score here.
  * A narrow editor cuts the line off, so the links that are short go first.
  */
-function buildHeader({ summary, failure, withheld }: Reading, isPage: boolean, activity?: string): Command[] {
+function buildHeader(
+  { summary, failure, withheld }: Reading,
+  isPage: boolean,
+  { activity, lens }: LensStatus,
+): Command[] {
   if (withheld) return [{ title: `$(eye-closed)\u00A0${withheld}`, command: "" }];
   if (failure) return [{ title: `$(refresh)\u00A0Read again: ${inert(failure)}`, command: "tracescope.readAgain" }];
   if (!summary) return [{ title: `${activity ?? "Reading"}…`, command: "" }];
   if (summary.totalTokens === 0) return [{ title: summary.notices.join(" "), command: "" }];
   const { curve, legend } = summary;
+  if (!curve && lens?.features === 0) return NEXT_STEPS;
   const highlight =
     curve && legend?.kind === "probe"
       ? {

@@ -49,7 +49,9 @@ export class LensManager {
     private readonly client: Client,
     private readonly session: Session,
     private readonly prepare: (analyser: Analyser, signal: AbortSignal) => Promise<void>,
-  ) {}
+  ) {
+    session.lendDefaultLens = () => this.lend();
+  }
 
   /** They are the session's defaults, so an operation that names no lens reads through this one. */
   get options(): AnalyserOptions {
@@ -155,6 +157,15 @@ export class LensManager {
     }
   }
 
+  /** A probe may be added while the lens opens. It is then opened anew. */
+  private async lend(): Promise<Analyser> {
+    const { signal } = this;
+    const opened = await this.open().catch((error: unknown) => {
+      if (this.signal === signal) throw error;
+    });
+    return opened && this.signal === signal ? opened.analyser.retain() : this.lend();
+  }
+
   private async load(signal: AbortSignal): Promise<OpenLens> {
     this.announce({ activity: "Getting the model" });
     this.definition = await readDefinition(this.options);
@@ -166,13 +177,17 @@ export class LensManager {
     };
     const analyser = await this.downloading((host) => Analyser.open(this.options, { ...host, onEngineState }));
     signal.throwIfAborted();
-    signal.addEventListener("abort", () => analyser.dispose());
+    const release = () => {
+      signal.removeEventListener("abort", release);
+      analyser.dispose();
+    };
+    signal.addEventListener("abort", release);
     this.announce({ lens: summariseLens(analyser), precision: analyser.source.precision });
     try {
       await this.prepare(analyser, signal);
       return { analyser, scales: await findColourScales(analyser, signal) };
     } catch (error) {
-      analyser.dispose();
+      if (!signal.aborted) release();
       throw error;
     }
   }

@@ -12,6 +12,7 @@ import { lensInput } from "../../../session/inputs";
 import { InputError } from "../../../store/errors";
 import { keyOfTurns } from "../../../traces/index/entries";
 import type { Context, RequestHandlerFn } from "../context";
+import { omitScored } from "../list/unscored";
 
 export function findOperation({ operations }: Context, name: string): Operation {
   const operation = operations.find(({ spec }) => spec.name === name);
@@ -55,11 +56,11 @@ export const runOperation: RequestHandlerFn<typeof RunOperation> = async (contex
   lens.forgetRefusal();
   try {
     session.blindGuard.check();
-    if (loaded && operation.spec.hasRows && "probes" in operation.spec.input.shape) await lens.open();
+    const asked = params.operation === "score" && !keepsRows ? await omitScored(context, params.input) : params.input;
     const result = await client.withProgress(AbortSignal.any([signal, chosen ?? signal]), (task) => {
       const { approve: approveDownload, provideToken } = lens.buildHost(task);
       const consent = { approveDownload, provideToken, approveReplacement: client.approveReplacement };
-      return run(session, operation, params.input, { ...task, ...consent, ...listeners });
+      return run(session, operation, asked, { ...task, ...consent, ...listeners });
     });
     if (!scored.isAny || !loaded) return buildOutcome(result);
     // A probe was added meanwhile. Reading again costs little, as it all is in the cache.
