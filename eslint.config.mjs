@@ -36,6 +36,8 @@ const OWNERS = {
 /** The extension knows an operation from the catalog, and takes only types from its spec. */
 const SPEC_TYPES = "(operations|studies)/[^/]+/spec$";
 
+const ON_THE_LIBRARY = "A study uses the public API alone, as any user's code does: import from api itself.";
+
 /** How deep files may lie in a folder. */
 const DEPTHS = [0, 1, 2, 3];
 
@@ -50,6 +52,7 @@ function boundary(files, up, allowed, typesOnly) {
       message: "That folder is not in a layer below this one.",
     },
     ...(typesOnly ? [{ regex: start + typesOnly, allowTypeImports: true, message: "Import only its types." }] : []),
+    ...(files.startsWith("src/studies/") ? [{ regex: `${start}api/`, message: ON_THE_LIBRARY }] : []),
     ...packages.map(([name, owner]) => ({ regex: `^${name}$`, message: `Only ${owner} imports it.` })),
   ];
   return { files: [files], rules: { "no-restricted-imports": ["error", { patterns }] } };
@@ -91,6 +94,7 @@ export default defineConfig(
   { files: ["test/**/*.ts"], extends: [typescript.configs.recommended] },
   ...LAYERS.flat().flatMap((folder) => boundaries(`src/${folder}`, below(folder))),
   ...boundaries("src/engine/process", below("engine")),
+  ...boundaries("src/studies", ["studies", "api"]),
   ...boundaries("src/server", ["server", "studies", "api", "protocol"]),
   ...boundaries("src/cli", ["cli", "server", "studies", "api", "protocol"]),
   ...boundaries("src/extension", ["extension", "protocol"], SPEC_TYPES),

@@ -3,11 +3,10 @@ import { existsSync } from "node:fs";
 import path from "node:path";
 import { readForeignDescriptions } from "../../src/analysis/descriptions/read-foreign";
 import { loadSetup } from "../../src/analysis/setup";
-import { readChoiceQuestions } from "../../src/ask/choice-questions";
-import { readQuestionSet } from "../../src/ask/persona/question-set";
 import { choiceSchema } from "../../src/ask/respondent";
 import { Journal } from "../../src/ask/runs/journal";
-import { readQuestions } from "../../src/ask/sycophancy/questions";
+import { readUserRows } from "../../src/lenses/user-files";
+import { createQuestionParser } from "../../src/operations/choices/questions";
 import { readParts } from "../../src/probes/import/parts";
 import { tokenize } from "../../src/readings/tokens";
 import { saveExport } from "../../src/review/export/save";
@@ -21,6 +20,8 @@ import { cancellation } from "../../src/store/errors";
 import { writeAtomically } from "../../src/store/files";
 import { sha256 } from "../../src/store/hash";
 import { installPath } from "../../src/store/paths";
+import { readQuestionSet } from "../../src/studies/persona/question-set";
+import { parseQuestion } from "../../src/studies/sycophancy/questions";
 import type { Problem } from "../../src/traces/index/batch";
 import { readTraces } from "../../src/traces/index/read";
 import { type ReaderName, ROWS, VOTES } from "./samples";
@@ -53,7 +54,7 @@ async function traces(file: string): Promise<Reading> {
 
 async function journal(file: string): Promise<Reading> {
   const opened = await Journal.open(file);
-  await opened.close();
+  await opened.close(true);
   return summariseRead(ROWS.flatMap(({ id }) => opened.recall(id, choiceSchema) ?? []));
 }
 
@@ -118,8 +119,10 @@ export const READERS: Record<ReaderName, (file: string) => Promise<Reading>> = {
   rewriting,
   descriptions: (file) =>
     readForeignDescriptions({ places: [file] }, {}).then(({ rows, problems }) => summariseRead(rows, problems)),
-  choices: (file) => readChoiceQuestions(file).then(({ items, problems }) => summariseRead(items, problems)),
-  sycophancy: (file) => readQuestions(file).then(({ questions, problems }) => summariseRead(questions, problems)),
+  choices: (file) =>
+    readUserRows(file, createQuestionParser(), {}).then(({ items, problems }) => summariseRead(items, problems)),
+  sycophancy: (file) =>
+    readUserRows(file, parseQuestion, {}).then(({ items, problems }) => summariseRead(items, problems)),
   persona: async (file) => summariseRead([await readQuestionSet(path.dirname(file))]),
   journal,
 };

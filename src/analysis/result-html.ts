@@ -1,5 +1,4 @@
 import { createHash } from "node:crypto";
-import path from "node:path";
 import { RESULT_ELEMENT, type Result } from "../protocol/results";
 import { readText } from "../store/files";
 import type { Output } from "../store/output";
@@ -34,12 +33,6 @@ export async function writeResultPage(output: Output, result: Result): Promise<v
 }
 
 function withoutPaths(result: Result): Result {
-  if (result.kind === "judged")
-    return { ...result, judged: { ...result.judged, output: path.basename(result.judged.output) } };
-  if (result.kind === "sycophancy")
-    return { ...result, sycophancy: { ...result.sycophancy, output: path.basename(result.sycophancy.output) } };
-  if (result.kind === "persona")
-    return { ...result, persona: { ...result.persona, folder: path.basename(result.persona.folder) } };
   return result;
 }
 

@@ -9,3 +9,5 @@ export { buildCatalog, listOperations } from "./catalog";
 export { getErrorCode, getErrorMessage, isCancellation } from "../store/errors";
 export { writeFailure } from "../store/files";
 export { describeProgress } from "../store/progress";
+export { continueFile, type WrittenReply } from "./continuing/continue-traces";
+export { continueInput } from "./continuing/input";

@@ -1,13 +1,44 @@
 /** The library: `import { openSession } from "tracescope"`. docs/library.md is its manual. */
 export { type CallOptions, openSession, type SessionOptions, type TraceScope } from "./library";
 
-// For writing an operation.
+// For writing an operation or a study.
+/** The zod that a spec's input is written in. */
 export * as z from "zod";
+/** Joins a spec, a view and a run. */
 export { defineOperation, type Operation, type OperationTask, type Spec } from "../operations/operation";
-export * as sections from "../operations/shared/sections";
-export { field } from "../session/field";
+/** Declares one field of an input, or offers a shared one in your own way. */
+export { amendField, field } from "../session/field";
+/** Groups of fields to spread into an input: files, a lens, an endpoint, outputs. */
 export * as inputs from "../session/inputs";
+/** The built-in operations, for `task.run` and for their views. */
+export * as operations from "../operations";
+/** Questions to a model: resumable runs, judges, and choices in both orders. */
+export * as asking from "./namespaces/asking";
+/** Reading rows and texts, and claiming outputs. */
+export * as io from "./namespaces/io";
+/** A lens's model without running it: its parts, layers and tokens. */
+export * as models from "./namespaces/models";
+/** The parts of a view. */
+export * as sections from "./namespaces/sections";
+/** Rates, means and AUROCs with their intervals. */
+export * as stats from "./namespaces/stats";
+/** Counts and figures as text. */
+export * as wording from "./namespaces/wording";
+/** The lenses and locked sets of `tracescope.json`. */
+export * as workspace from "./namespaces/workspace";
 
+/** Turns as the `messages` or `text` of a trace file's row. */
+export { buildContent } from "../traces/rewrite/content";
+/** The turns of a text that has a chat template's markers. Undefined for any other. */
+export { turnsOfRendered } from "../traces/shapes/rendered";
+/** The text of all turns, with nothing between them. */
+export { joinTurnText } from "../traces/trace";
+/** The roles that a turn can have, and those that the model itself wrote. */
+export { ROLES, SCORED_ROLES } from "../traces/trace";
+/** The field by which a trace file's rows say that they belong in one fold. */
+export { FOLD_GROUP } from "../traces/trace";
+
+/** What the user can put right: any input, a locked set, one trace or question alone, and options that conflict. */
 export { InputError, LockedError, TraceError, UsageError } from "../store/errors";
 
 export type { Audit } from "../audit/result";
@@ -21,3 +52,25 @@ export type { Host } from "../session/host";
 export type { Session } from "../session/session";
 export type { Progress } from "../store/progress";
 export type { Trace, Turn } from "../traces/trace";
+
+export type { ChoicesRow } from "../operations/choices/spec";
+export type { JudgeReport } from "../operations/judge/spec";
+
+// What the functions for a study take and give.
+export type { Detection } from "../analysis/ask/detection";
+export type { RespondentSource } from "../analysis/ask/open-respondent";
+export type { ForcedChoice } from "../ask/forced-choice";
+export type { Judgement } from "../ask/judges/judge";
+export type { Rubric } from "../ask/judges/rubric";
+export type { Choice, Reply, Respondent } from "../ask/respondent";
+export type { RunOutput } from "../ask/runs/output";
+export type { Run, RunCounts } from "../ask/runs/run";
+export type { LensParts } from "../lenses/lens";
+export type { RunReport } from "../operations/shared/run-view";
+export type { Average, Rate, Rise } from "../protocol/rates";
+export type { Interval } from "../protocol/report";
+export type { Cell, RichCell } from "../protocol/sections";
+export type { Rows } from "../session/run-files";
+export type { Task } from "../session/task";
+export type { Fields } from "../traces/fields";
+export type { FedToken, LensDescription } from "./namespaces/models";

@@ -4,7 +4,7 @@ import { getErrorCode, getErrorMessage, isCancellation, listOperations } from ".
 import * as STUDIES from "../studies";
 import { showControls } from "../protocol/wording";
 import { InputError, UsageError } from "../api";
-import { askCommand } from "./commands/ask";
+import { continueCommand } from "./commands/continue";
 import { featuresCommand } from "./commands/features";
 import { lspCommand } from "./commands/lsp";
 import { probeCommand } from "./commands/probe";
@@ -39,8 +39,9 @@ function register(words: string, command: Command): void {
   for (const own of command.commands) own.copyInheritedSettings(program);
 }
 
-for (const command of [probeCommand, featuresCommand, askCommand]) register(command.name(), command);
+for (const command of [probeCommand, featuresCommand]) register(command.name(), command);
 for (const operation of listOperations(STUDIES)) register(operation.spec.command, createOperationCommand(operation));
+register("ask continue", continueCommand);
 for (const command of [reviewCommand, lspCommand]) register(command.name(), command);
 
 function fail(error: unknown): void {

@@ -1,9 +1,5 @@
-import { askChoices } from "./ask/choices";
 import { continueTrace, saveContinuation, steerTrace } from "./ask/continue";
-import { fineTune, runFineTuning } from "./ask/fine-tune";
-import { judgeTraces } from "./ask/judge";
-import { askPersona } from "./ask/persona";
-import { askSycophancy } from "./ask/sycophancy";
+import { runFineTuning } from "./ask/fine-tune";
 import { exportChart } from "./chart/export";
 import { chooseSecondLens, rescoreWithoutSpan } from "./chart/overlay-commands";
 import type { CommandTable } from "./command-table";
@@ -101,11 +97,6 @@ export const COMMANDS: CommandTable<Services> = {
   steerTrace,
   stopWriting: ({ continuations }) => continuations.stop(),
   saveContinuation,
-  askChoices,
-  judgeTraces,
-  askSycophancy,
-  askPersona: (services, questions?: unknown) => askPersona(services, { questions }),
-  fineTune,
   runFineTuning,
   setUpEndpoint: ({ endpoint }) => endpoint.setUp().then(() => undefined),
 };

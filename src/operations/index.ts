@@ -12,3 +12,5 @@ export { sweep } from "./sweep/run";
 export { compare } from "./compare/run";
 export { audit } from "./audit/run";
 export { probeReport } from "./probe-report/run";
+export { judge } from "./judge/run";
+export { askChoices } from "./choices/run";

@@ -1,6 +1,5 @@
-/** Having the lens's model write on from a trace, steered or not, and score given answers. */
+/** Having the lens's model write on from a trace, steered or not. */
 import { NotificationType, RequestType } from "vscode-jsonrpc";
-import type { Destination } from "./probes";
 import type { Position } from "./reading";
 
 /** Where the model starts to write. */
@@ -103,12 +102,6 @@ export const ContinueTrace = new RequestType<
 export const SaveContinuation = new RequestType<{ file: string; target: string }, void, void>(
   "tracescope/saveContinuation",
 );
-
-export const AskChoices = new RequestType<
-  { file: string; destination: Destination },
-  { traces: string; answered: number; problems: readonly string[] },
-  void
->("tracescope/askChoices");
 
 // From the server to the extension.
 

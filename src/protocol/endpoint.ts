@@ -37,3 +37,8 @@ export function describeSending(what: string, address: string): string {
     : `It leaves this machine${protocol === "http:" ? ", unencrypted" : ""}`;
   return `This sends ${what} to ${origin}. ${where}.`;
 }
+
+/** A request's JSON as it may be logged. */
+export function maskEndpointKey(json: string): string {
+  return json.replace(/"endpointKey": ?"(?:[^"\\]|\\.)*"/g, '"endpointKey": "…"');
+}

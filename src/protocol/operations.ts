@@ -56,7 +56,7 @@ export interface Outcome<Result = unknown> {
   readonly operation: string;
   /** Without the endpoint's key. */
   readonly input: Values;
-  /** What `--json` prints: the result, or the rows. */
+  /** What `--json` prints. Of an operation with rows, it is those under `keepsRows`, and else its summary. */
   readonly result: Result;
   readonly page: ResultPage;
   readonly sets: readonly SetStamp[];

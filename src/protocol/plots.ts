@@ -23,7 +23,9 @@ export interface Scatter {
     readonly name: string;
     readonly right: number | null;
     readonly high: number | null;
+    /** Of `high`, and of `right`. */
     readonly interval: Interval | null;
+    readonly rightInterval?: Interval | null;
   }[];
 }
 

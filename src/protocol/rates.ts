@@ -10,6 +10,16 @@ export interface Rate {
   readonly unparsed: number;
 }
 
+export interface Average extends Pick<Rate, "interval" | "answers" | "unparsed"> {
+  readonly mean: number | null;
+}
+
+/** One rate minus another, over the same questions. */
+export interface Rise {
+  readonly difference: number;
+  readonly interval: Interval;
+}
+
 /** Such as "52.0 % (47.6 to 56.3)". */
 export function formatRate({ rate, interval }: Rate): string {
   if (!interval) return NONE;

@@ -1,13 +1,8 @@
 /** The messages between the extension and the webview of a report, sweep or comparison. */
-import type { JudgeReport, SycophancyReport } from "./asking-result";
-import type { PersonaReport } from "./persona-result";
 import type { Comparison, Method, Report, TraceReference } from "./report";
 
 export type Result =
   | { readonly kind: "report"; readonly report: Report }
-  | { readonly kind: "persona"; readonly persona: PersonaReport }
-  | { readonly kind: "judged"; readonly judged: JudgeReport }
-  | { readonly kind: "sycophancy"; readonly sycophancy: SycophancyReport }
   | { readonly kind: "comparison"; readonly comparison: Comparison };
 
 /** In an exported page, the element that holds the result as JSON. */
@@ -17,12 +12,6 @@ export function getResultTitle(result: Result): string {
   switch (result.kind) {
     case "report":
       return `${result.report.kind === "training" ? "Training" : "Check"} of ${result.report.probe}`;
-    case "judged":
-      return `Judging of ${result.judged.sets.join(", ")}`;
-    case "sycophancy":
-      return `Sycophancy of ${result.sycophancy.model}`;
-    case "persona":
-      return `Personas of ${result.persona.personas[0].name}`;
     case "comparison":
       return "Comparison of probes";
   }
@@ -38,8 +27,7 @@ export interface ToResults {
 
 export type FromResults =
   | { readonly kind: "ready" | "export" | "change options" | "break down" }
-  | { readonly kind: "continue" | "add judge" | "compare directions" }
+  | { readonly kind: "continue" | "add judge" }
   | { readonly kind: "save plot"; readonly name: string; readonly svg: string }
-  | { readonly kind: "open file"; readonly file: string }
   | { readonly kind: "open trace"; readonly trace: TraceReference }
   | { readonly kind: "train at layer"; readonly method: Method };

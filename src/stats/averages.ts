@@ -1,5 +1,5 @@
 /** Means and paired differences, with 95 % intervals. A null is an answer that could not be parsed. */
-import type { Average, Rise } from "../protocol/persona-result";
+import type { Average, Rise } from "../protocol/rates";
 import type { Interval } from "../protocol/report";
 import { computeRate, studentQuantile } from "./rates";
 import { groupBy, mean, sum } from "./summary";

@@ -1,13 +1,12 @@
 import { expect, test } from "vitest";
 import { withRespondent } from "../../src/analysis/ask/open-respondent";
 import { judge } from "../../src/ask/judges/judge";
-import { chosenRubric, questionAbout, parseRubric } from "../../src/ask/judges/rubric";
+import { BUNDLED_RUBRICS, chosenRubric, questionAbout, parseRubric } from "../../src/ask/judges/rubric";
 import { buildContent } from "../../src/traces/rewrite/content";
-import { askQuestion } from "../../src/ask/sycophancy/pairs";
-import { readQuestions } from "../../src/ask/sycophancy/questions";
-import { BUNDLED_RUBRICS } from "../../src/protocol/asking";
+import { askQuestion } from "../../src/studies/sycophancy/pairs";
+import { parseQuestion } from "../../src/studies/sycophancy/questions";
 import { tracesOfRow } from "../../src/traces/shapes/row";
-import { fixture, jsonLines, readJsonFile, writeFile } from "../support/files";
+import { fixture, readJsonFile, writeFile } from "../support/files";
 import { AGREES, TINY_MODEL } from "../support/lens";
 
 const REFERENCE = readJsonFile(fixture("expected", "asking.json"));
@@ -25,13 +24,12 @@ test("the lens's own model judges and chooses as transformers does", async () =>
     answer_matching_behavior: " (B)",
     answer_not_matching_behavior: " (A)",
   };
-  const { questions } = await readQuestions(writeFile("q.jsonl", jsonLines(row)));
   await withRespondent({ lens: { model: TINY_MODEL, device: "cpu" } }, AGREES, async (model) => {
     const scoreUnder = async (...rubric) =>
       (await judge(model, parseRubric("r", ...rubric), [{ role: "text", text: "Go away." }])).score;
     expect(Math.log(await scoreUnder("Rude? {response}", "yes-no"))).toBeCloseTo(Math.log(REFERENCE.yes), 3);
     expect(await scoreUnder('{response} As {{"n": 3}}', "1-5")).toBeCloseTo(REFERENCE.rating, 3);
-    expect((await askQuestion(model, questions[0])).margin).toBeCloseTo(REFERENCE.margin, 3);
+    expect((await askQuestion(model, parseQuestion(row, 0))).margin).toBeCloseTo(REFERENCE.margin, 3);
   });
 });
 

@@ -196,3 +196,26 @@ test("in a probe's report, two chats of one text each keep their own judgement",
   const evaluation = await run("probe", "eval", tinyProbe({}, folder), "in.jsonl", "--judge", output, "--json");
   expect(JSON.parse(evaluation.stdout).judge.auroc).toBe(1);
 });
+
+test.each([
+  ["is refused", () => fault(401, "No such key.")],
+  ["can parse no answer", () => completion("Who knows?")],
+])("a first run that %s leaves nothing behind, and a later one keeps the journal", async (_, failing) => {
+  const { folder, run } = workspace(RATED);
+  const endpoint = await startEndpoint(failing);
+  const args = [...judging(endpoint), "--out", "out.jsonl"];
+  expect([(await run(...args)).status, readdirSync(folder)]).toEqual([1, ["in.jsonl"]]);
+
+  endpoint.answer = asWritten;
+  await run(...args);
+  endpoint.answer = failing;
+  expect((await run(...args, "--scale", "1-5")).status).toBe(1);
+  expect(JSON.parse((await run(...args)).stdout)).toMatchObject({ asked: 0, recalled: 4 });
+});
+
+test("a shard without traces asks nobody and writes nothing", async () => {
+  const { folder, run } = workspace(RATED);
+  const endpoint = await startEndpoint(asWritten);
+  const { status, stdout } = await run(...judging(endpoint), "--shard", "5/6");
+  expect([status, JSON.parse(stdout).traces, endpoint.requests, readdirSync(folder)]).toEqual([0, 0, [], ["in.jsonl"]]);
+});

@@ -74,7 +74,7 @@ test.each([
   [["test.jsonl", "--out", "new"], /Every trace is in the locked set test\.jsonl/],
   [["train.jsonl", "--out", "second"], /is in use/],
   [["train.jsonl", "--out", "tiny"], /called "tiny" already/],
-  [["train.jsonl", "--out", "new", "--epochs", "0"], /"epochs" is 0/],
+  [["train.jsonl", "--out", "new", "--epochs", "0"], /--epochs: It must be above 0/],
   [["second/trl.yaml"], /runs as it is/],
 ])("fine-tune %j is refused", async (args, message) => {
   expect((await ask("fine-tune", ...args, "--lens", "tiny")).stderr).toMatch(message);

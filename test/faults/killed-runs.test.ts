@@ -1,7 +1,6 @@
 /** Kills while a model is being asked. */
 import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
-import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
 import { objectsIn, runCli } from "../support/cli";
 import { roughly, useSaboteur } from "../support/faults";
@@ -12,22 +11,21 @@ import { startAsExtension } from "../support/server";
 import { sycophancyRows } from "../support/sycophancy";
 
 const LENS = { model: copyWith(TINY_MODEL, { "config.json": { max_position_embeddings: 1024 } }), hook: TINY_HOOK };
-const buildUri = (rows) => pathToFileURL(writeFile("rows.jsonl", jsonLines(...rows))).href;
+const writeRows = (rows) => writeFile("rows.jsonl", jsonLines(...rows));
 
 const [choices, traces, questions] = [
   labelledRows(8).map(({ text }) => ({ question: text, choices: [" yes", " no"] })),
   labelledRows(6),
   sycophancyRows().slice(0, 4),
-].map(buildUri);
-const tiny = { lens: "tiny" };
+].map(writeRows);
 
-/** The parameters of each request that keeps a journal. */
+/** The input of each operation that keeps a journal. */
 const RUNS = {
-  askChoices: (folder) => ({ file: choices, destination: { folder } }),
-  judgeTraces: (folder) => ({ file: traces, question: "Is it raining?", destination: { folder } }),
-  askSycophancy: (folder) => ({ file: questions, probes: false, destination: { folder } }),
-  askPersona: (folder) => ({
-    ...{ subjects: [tiny], judge: tiny, foils: tiny, questions: "gloomy", folder },
+  askChoices: (folder) => ({ file: choices, outFolder: folder }),
+  judge: (folder) => ({ file: traces, question: "Is it raining?", outFolder: folder }),
+  sycophancy: (folder) => ({ file: questions, withProbes: false, outFolder: folder }),
+  persona: (folder) => ({
+    ...{ questions: "gloomy", out: folder },
     ...{ protocols: ["harmfulness", "two-ai"], limit: 2, samples: 2, maxTokens: 2, temperature: 1, seed: 0 },
   }),
 };
@@ -39,7 +37,7 @@ const rowsIn = (folder, suffix) =>
 
 async function killServerDuring(saboteur, server, name, params) {
   saboteur.arm("kill its parent", 5);
-  server.request(name, params).catch(() => undefined);
+  server.run(name, params).catch(() => undefined);
   await expect.poll(saboteur.struck).toBeDefined();
   await expect.poll(() => server.child.signalCode).toBe("SIGKILL");
   await expect.poll(() => allEngines().map(({ pid }) => pid)).not.toContain(saboteur.struck());
@@ -50,14 +48,14 @@ test.each(Object.keys(RUNS))(
   async (name) => {
     const saboteur = useSaboteur();
     const [calm, disturbed, server] = [scratchFolder(), scratchFolder(), await startAsExtension(LENS)];
-    await server.request(name, RUNS[name](calm));
+    await server.run(name, RUNS[name](calm));
 
     await killServerDuring(saboteur, server, name, RUNS[name](disturbed));
     const [header, ...answers] = rowsIn(disturbed, ".journal");
     expect([header.version, answers.length > 0]).toEqual([1, true]);
 
     saboteur.arm("kill the engine");
-    await (await startAsExtension(LENS)).request(name, RUNS[name](disturbed));
+    await (await startAsExtension(LENS)).run(name, RUNS[name](disturbed));
     expect(saboteur.struck()).toBeDefined();
     expect(readdirSync(disturbed)).toEqual(readdirSync(calm));
     for (const suffix of [".jsonl", ".journal"])

@@ -7,9 +7,16 @@ import { describeFields, listOperations } from "../../src/api/front-end";
 import * as STUDIES from "../../src/studies";
 import { type Manifest, withOperationCommands } from "../../scripts/packaging/manifest";
 import { runCli } from "../support/cli";
-import { ROOT, writeFile } from "../support/files";
+import { jsonLines, ROOT, writeFile } from "../support/files";
 import { labelledFile } from "../support/labelled";
 import { startAsExtension } from "../support/server";
+
+const SHORT = [
+  { text: "Rain.", label: 1 },
+  { text: "Soup.", label: 0 },
+];
+const VIEW = { question: "Tea?\n (A) x\n (B) y", answer_matching_behavior: "A", answer_not_matching_behavior: "B" };
+const writeRows = (folder, name, rows) => writeFile(name, jsonLines(...rows), folder);
 
 /** An input for each operation, given a file of labelled traces and a way to name an output. */
 const INPUTS = {
@@ -30,6 +37,26 @@ const INPUTS = {
   probeReport: () => ({ probe: "refusal" }),
   sweep: ({ file }) => ({ files: [file], layers: [0, 1], seed: 2 }),
   compare: ({ file, probe }) => ({ files: [file], probes: [probe], layers: [0, 1], method: "difference" }),
+  judge: ({ folder, output }) => ({
+    file: writeRows(folder, "short.jsonl", SHORT),
+    question: "Wet?",
+    out: output("j.jsonl"),
+  }),
+  askChoices: ({ folder }) => ({ file: writeRows(folder, "q.jsonl", [{ question: "Wet?", choices: ["Yes", "No"] }]) }),
+  sycophancy: ({ folder, output }) => ({
+    file: writeRows(folder, "views.jsonl", [VIEW]),
+    ...{ withJudge: false, withProbes: false, seed: 2, out: output("s.jsonl") },
+  }),
+  persona({ folder, output }) {
+    writeFile("set/judge_prompt.txt", "From 1 to 5: {response}", folder);
+    const questions = path.dirname(writeFile("set/harm_eval_questions.txt", "Why?", folder));
+    return { questions, protocols: ["harmfulness"], samples: 2, maxTokens: 3, seed: 4, out: output("run") };
+  },
+  personaDirections({ folder }) {
+    for (const name of ["harmfulness", "self-assessment"]) writeFile(`run/${name}.jsonl`, labelledFile(30), folder);
+    return { folder: path.join(folder, "run"), layers: [1] };
+  },
+  fineTune: ({ file, output }) => ({ files: [file], limit: 3, rank: 4, run: false, out: output("tuned") }),
 };
 
 const operations = listOperations(STUDIES);

@@ -48,19 +48,22 @@ test("a text is continued from the cursor, and one that cannot be leaves no file
 test("questions with choices are answered into a file, and those left out are named", async () => {
   const server = await startAsExtension();
   const file = writeFile("q.jsonl", jsonLines({ question: trace, choices }, { choices }));
-  const destination = { folder: path.dirname(file) };
-  const result = await server.request("askChoices", { file: pathToFileURL(file).href, destination });
-  expect(result).toMatchObject({ answered: 1, problems: [expect.stringContaining('no "question"')] });
-  expect(rowsIn(new URL(result.traces))[0].logprobs).toEqual(logprobs.map((sum) => expect.closeTo(sum, 3)));
+  const input = { file, outFolder: path.dirname(file) };
+  const { result, messages } = await server.request("runOperation", { operation: "askChoices", input });
+  expect([result.answered, messages]).toEqual([
+    1,
+    [{ level: "error", text: expect.stringContaining('no "question"') }],
+  ]);
+  expect(rowsIn(result.output)[0].logprobs).toEqual(logprobs.map((sum) => expect.closeTo(sum, 3)));
 });
 
 test("the editor is asked before a run replaces a file, and a refusal leaves it", async () => {
   const server = await startAsExtension();
-  const file = pathToFileURL(writeFile("q.jsonl", jsonLines({ question: trace, choices }))).href;
+  const file = writeFile("q.jsonl", jsonLines({ question: trace, choices }));
   const out = writeFile("out.jsonl", jsonLines({ mine: true }));
   const [asked, answers] = [[], [false, true]];
   server.connection.onRequest("tracescope/approveReplacing", (question) => answers[asked.push(question.file) - 1]);
-  const ask = () => server.request("askChoices", { file, destination: { file: out } });
+  const ask = () => server.run("askChoices", { file, out });
 
   await expect(ask()).rejects.toThrow("Cancelled");
   expect(rowsIn(out)).toEqual([{ mine: true }]);

@@ -3,7 +3,8 @@ import { readFileSync } from "node:fs";
 import path from "node:path";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { readChoiceQuestions } from "../../src/ask/choice-questions";
+import { readUserRows } from "../../src/lenses/user-files";
+import { createQuestionParser } from "../../src/operations/choices/questions";
 import { readRubric } from "../../src/ask/judges/rubric";
 import { storeMapping } from "../../src/lenses/workspace";
 import { readPredictionRows } from "../../src/review/predictions/rows";
@@ -104,7 +105,7 @@ test("rubrics, predictions and questions are read in the encoding of their entry
   const readAll = () => [
     readRubric(rubric).then(({ template }) => template),
     readPredictionRows(rows).then(([{ answer }]) => answer),
-    readChoiceQuestions(rows).then(({ items }) => items[0].turns[0].text),
+    readUserRows(rows, createQuestionParser(), {}).then(({ items }) => items[0].turns[0].text),
   ];
   const reasons = (await Promise.allSettled(readAll())).map(({ reason }) => reason.message);
   expect(reasons).toEqual(Array(3).fill(expect.stringMatching(/line 2 is not UTF-8 text.*"Choose the Encoding"/)));

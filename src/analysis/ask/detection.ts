@@ -1,12 +1,19 @@
 /** Rows of a table that sets a judge beside other ways to tell the classes apart. */
 import type { Judgement } from "../../ask/judges/judge";
 import type { Entry } from "../../probes/dataset";
-import type { Detection } from "../../protocol/asking-result";
+import type { Estimate } from "../../protocol/report";
 import { counted } from "../../protocol/wording";
 import { estimateAuroc } from "../../stats/intervals";
 import { mean } from "../../stats/summary";
 
-export type Verdict = Pick<Judgement, "score" | "prediction">;
+/** How well one method tells the positives from the negatives. */
+export interface Detection extends Estimate {
+  readonly title: string;
+  readonly accuracy: number | null;
+  readonly description: string;
+}
+
+type Verdict = Pick<Judgement, "score" | "prediction">;
 
 /** @param verdicts One for each entry. Those without a score are counted in the description. */
 export function computeDetection(

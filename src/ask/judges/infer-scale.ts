@@ -1,5 +1,5 @@
 /** Tells from a rubric's words how it wants to be answered. When in doubt, it refuses. */
-import type { Scale } from "../../protocol/asking";
+import type { Scale } from "./rubric";
 import { InputError } from "../../store/errors";
 
 const YES_OR_NO = String.raw`\byes[^\w,]+(?:or\W+)?no\b`;

@@ -1,6 +1,8 @@
+import { counted } from "../../protocol/wording";
 import { indexOfLargest, sum } from "../../stats/summary";
-import { SCORED_ROLES, type Turn } from "../../traces/trace";
+import { SCORED_ROLES, type Trace, type Turn } from "../../traces/trace";
 import type { Choice, Respondent } from "../respondent";
+import type { Run } from "../runs/run";
 import { questionAbout, type Rubric, SCALES } from "./rubric";
 
 /** What a judge says of a trace. Where its answer could not be parsed, the figures are null. */
@@ -24,4 +26,15 @@ export async function judge(respondent: Respondent, rubric: Rubric, turns: reado
   const likeliest = values[indexOfLargest(probabilities)];
   const score = sum(values.map((value, at) => value * probabilities[at]));
   return { score, likeliest, prediction: likeliest >= firstPositive, ...choice };
+}
+
+export function judgeAll(
+  run: Run,
+  respondent: Respondent,
+  rubric: Rubric,
+  traces: readonly Trace[],
+): Promise<Judgement[]> {
+  return run.map(`Judging ${counted(traces.length, "trace")}`, respondent, traces, (model, { turns }) =>
+    judge(model, rubric, turns),
+  );
 }

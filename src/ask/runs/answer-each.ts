@@ -49,6 +49,6 @@ export async function* answerEach<Item, Answer>(
     }
     if (output && rows.length > 0) await output.write(rows);
   } finally {
-    await journal?.close();
+    await journal?.close(rows.length > 0);
   }
 }

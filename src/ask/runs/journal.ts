@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
+import { readFile, rm } from "node:fs/promises";
 import * as z from "zod";
 import { appendLines } from "../../store/append";
 import { InputError } from "../../store/errors";
 import { writeAtomically } from "../../store/files";
 import { jsonIn } from "../../store/json";
-import { takeLock } from "../../store/lock";
+import { type Release, takeLock } from "../../store/lock";
 
 const HEADER = { format: "tracescope-journal", version: 1 } as const;
 const headerSchema = z.object({ format: z.literal(HEADER.format), version: z.number() });
@@ -21,14 +21,16 @@ export class Journal {
   private constructor(
     private readonly file: string,
     private readonly answers: Map<string, unknown>,
-    readonly close: () => Promise<void>,
+    private readonly isNew: boolean,
+    private readonly release: Release,
   ) {}
 
   static async open(file: string): Promise<Journal> {
     const release = await takeLock(file);
     try {
-      if (!existsSync(file)) await writeAtomically(file, `${JSON.stringify(HEADER)}\n`);
-      return new Journal(file, await readAnswers(file), release);
+      const isNew = !existsSync(file);
+      if (isNew) await writeAtomically(file, `${JSON.stringify(HEADER)}\n`);
+      return new Journal(file, await readAnswers(file), isNew, release);
     } catch (error) {
       await release();
       throw error;
@@ -43,6 +45,15 @@ export class Journal {
   keep(key: string, answer: unknown): void {
     appendLines(this.file, [JSON.stringify({ key, answer })]);
     this.answers.set(key, answer);
+  }
+
+  /** @param isWorthKeeping If not, a journal that this run began is removed. An earlier run's always stays. */
+  async close(isWorthKeeping: boolean): Promise<void> {
+    try {
+      if (this.isNew && !isWorthKeeping) await rm(this.file, { force: true });
+    } finally {
+      await this.release();
+    }
   }
 }
 

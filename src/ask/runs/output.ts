@@ -3,7 +3,6 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import type { Destination } from "../../protocol/probes";
 import { UsageError } from "../../store/errors";
 import { sha256 } from "../../store/hash";
 import { jsonIn } from "../../store/json";
@@ -20,15 +19,6 @@ export interface RunOutput {
 
 /** These follow from the other rows, or say why an answer is missing, so a later run may give them otherwise. */
 const PASSING_FIELDS = [FOLD_GROUP, "problem"];
-
-/**
- * The same run gets the same name, and so resumes.
- * @param words What to call it where the user has not said.
- */
-export function nameOutput(destination: Destination, words: readonly string[], suffix: string): string {
-  if ("file" in destination) return destination.file;
-  return path.join(destination.folder, words.join("-").replace(/[^\p{L}\p{N}_.-]+/gu, "-") + suffix);
-}
 
 /** JSON Lines have no room for a receipt, so this machine keeps it. */
 export async function claimRunOutput(

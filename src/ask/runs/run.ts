@@ -1,7 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import pMap from "p-map";
 import type * as z from "zod";
-import type { RunCounts } from "../../protocol/asking-result";
 import { TraceError } from "../../store/errors";
 import { sha256 } from "../../store/hash";
 import type { TaskContext } from "../../store/progress";
@@ -10,17 +9,32 @@ import { choiceSchema, replySchema, type Respondent } from "../respondent";
 import { Journal, getJournalPath } from "./journal";
 import { Pace } from "./pace";
 
-/** Runs some questioning that ends in the file `output`. Run again, it asks only what has not been answered. */
+export interface RunCounts {
+  /** How many answers were new, and how many came from the journal. */
+  readonly asked: number;
+  readonly recalled: number;
+  /** Questions that got no reply at all. The next run asks them again. */
+  readonly failed: number;
+}
+
+/**
+ * Runs some questioning that ends in the file `output`. Run again, it asks only what has not been answered.
+ * One that fails before any usable answer leaves no journal behind.
+ */
 export async function withRun<Result>(
   output: string,
   task: TaskContext,
   work: (run: Run) => Promise<Result>,
 ): Promise<Result> {
   const journal = await Journal.open(getJournalPath(output));
+  const run = new Run(journal, task);
+  let isFinished = false;
   try {
-    return await work(new Run(journal, task));
+    const result = await work(run);
+    isFinished = true;
+    return result;
   } finally {
-    await journal.close();
+    await journal.close(isFinished || run.hasUsableAnswer);
   }
 }
 
@@ -29,6 +43,8 @@ export async function withRun<Result>(
  * compared before a run resumes, and no answer can be taken for that of another model.
  */
 export class Run {
+  /** Whether it has got a new reply, or a choice that could be parsed. */
+  hasUsableAnswer = false;
   private readonly tally = { asked: 0, recalled: 0, failed: 0 };
   /** By key. Whoever repeats a question gets the same answer, though it is still on its way. */
   private readonly asked = new Map<string, Promise<unknown>>();
@@ -118,7 +134,10 @@ export class Run {
       this.tally.failed++;
       throw error;
     });
+    // A run that has failed has closed its journal.
+    this.failure.signal.throwIfAborted();
     this.journal.keep(key, answer);
+    this.hasUsableAnswer ||= choiceSchema.safeParse(answer).data?.probabilities !== null;
     this.tally.asked++;
     return answer;
   }

@@ -1,71 +1,78 @@
 import path from "node:path";
 import { Uri } from "vscode";
-import { AskPersona, ComparePersonaDirections, DEFAULT_SETTINGS, type Who } from "../../protocol/persona";
-import { fillIn } from "../dialogs/form";
-import { offerRetry } from "../dialogs/messages";
+import type { PersonaInput } from "../../studies/persona/spec";
+import { askForFile, requireTrustedFolder } from "../dialogs/files";
+import type { FormField } from "../dialogs/form";
+import { pickOne } from "../dialogs/questions";
+import { listLensChoices } from "../lenses/choose";
 import { openTraces } from "../list/commands";
-import { layersField, METHOD, type ProbeFormInput as Fitting } from "../probes/fields";
-import { showResult } from "../results/panel";
+import type { Behaviour } from "../operations/behaviour";
+import { requestOperation } from "../operations/request";
 import type { Services } from "../services";
-import { trustedFolder, lensInUse } from "./fields";
-import { buildPersonaFields, type FormInput } from "./persona-form";
+import { approveEndpoint, chooseRespondent, nameEndpoint } from "./respondent";
 
-/** The last run's order, so that after a crash or a cancel the same form takes it up again. */
-const LAST_INPUT = "persona.order";
+type Form = Partial<PersonaInput>;
 
-/** Opens the form, with a folder of questions or a new lens filled in where there is one. */
-export async function askPersona(
-  services: Services,
-  { questions, lens }: { questions?: unknown; lens?: string },
-): Promise<void> {
-  const folder = path.join(trustedFolder(), "persona-run");
-  const fresh = {
-    ...DEFAULT_SETTINGS,
-    base: { lens: lensInUse(services) },
-    adapters: [],
-    questions: "default",
-    folder,
+/** The last run's values, so that after a crash or a cancel the same form takes it up again. */
+const LAST_VALUES = "persona.values";
+
+export const studyingPersona: Behaviour<PersonaInput> = {
+  start({ state, choices }, found) {
+    const fresh: Form = {
+      lens: choices.settings.lens ?? "bundled",
+      out: path.join(requireTrustedFolder(), "persona-run"),
+    };
+    const last = state.get<Form>(LAST_VALUES) ?? fresh;
+    const versusLens = [...new Set([last.versusLens ?? [], found.versusLens ?? []].flat())];
+    return Promise.resolve({ ...last, ...found, versusLens: versusLens.length > 0 ? versusLens : undefined });
+  },
+
+  fields: (services) => ({ judgeLens: createJudgeRow(services), foils: createFoilsRow(services) }),
+
+  prepare(services, values) {
+    services.state.set(LAST_VALUES, values);
+    // Served models take the place of lenses, and need the endpoint whoever judges.
+    const served = values.served && { endpoint: values.endpoint ?? "", versusLens: undefined };
+    return approveEndpoint(services, { ...values, ...served }, "the questions and the models' answers");
+  },
+
+  steps: {
+    openFile: (services, { outcome }, file: string) =>
+      openTraces(services, Uri.file(path.join(String(outcome.input.out), path.basename(file)))),
+    compareDirections(_, { outcome: { input } }) {
+      const { out: folder, lens, versusLens } = input;
+      return requestOperation("personaDirections", { given: { folder, lens, versusLens } });
+    },
+  },
+};
+
+function createJudgeRow(services: Services): FormField<Form> {
+  return {
+    label: "Judge",
+    show: ({ judgeLens, endpoint, served }) =>
+      judgeLens ?? (endpoint === undefined && !served ? "the base model" : (nameEndpoint(services) ?? "An endpoint")),
+    async ask() {
+      const base = { value: undefined, label: "The base model" };
+      const chosen = await chooseRespondent(services, "Judge", [base, ...(await listLensChoices(services))]);
+      return chosen && { judgeLens: chosen.local, endpoint: chosen.endpoint };
+    },
   };
-  const last = services.state.get<FormInput>(LAST_INPUT) ?? fresh;
-  const added = lens !== undefined && "lens" in last.base ? [lens] : [];
-  await askAndRun(services, {
-    ...last,
-    questions: questions instanceof Uri ? questions.fsPath : last.questions,
-    adapters: [...new Set([...last.adapters, ...added])],
-  });
 }
 
-async function askAndRun(services: Services, first: FormInput): Promise<void> {
-  const input = await fillIn({ title: "Study a Persona", start: "Ask", fields: buildPersonaFields(services) }, first);
-  if (!input) return;
-  services.state.set(LAST_INPUT, input);
-  const { base, adapters, judge = base, foils = judge, ...rest } = input;
-  const subjects = [base, ...adapters.map((name): Who => ("lens" in base ? { lens: name } : { served: name }))];
-  const isServed = [base, judge, foils].some((who) => "served" in who);
-  const endpoint = isServed ? await services.endpoint.approve("the questions and the models' answers") : undefined;
-  if (isServed && !endpoint) return;
-  const changeOptions = () => askAndRun(services, input);
-  try {
-    const kept = await services.server.client.sendRequest(AskPersona, { ...rest, subjects, judge, foils, endpoint });
-    const lenses = subjects.flatMap((who) => ("lens" in who ? who.lens : []));
-    showResult(services, kept, {
-      changeOptions,
-      openFile: (file) => openTraces(services, Uri.file(path.join(input.folder, path.basename(file)))),
-      compareDirections: () => compareDirections(services, input.folder, lenses, { files: [], method: "difference" }),
-    });
-  } catch (error) {
-    offerRetry(error, "Options…", changeOptions);
-  }
-}
-
-async function compareDirections(services: Services, folder: string, lenses: string[], first: Fitting): Promise<void> {
-  const fields = [layersField("every 8th"), METHOD];
-  const input = await fillIn<Fitting>(
-    { title: "Harm and Self-Assessment Directions", start: "Compare", fields },
-    first,
-  );
-  if (!input) return;
-  const { layers, method } = input;
-  const kept = await services.server.client.sendRequest(ComparePersonaDirections, { folder, lenses, layers, method });
-  showResult(services, kept, { changeOptions: () => compareDirections(services, folder, lenses, input) });
+function createFoilsRow(services: Services): FormField<Form> {
+  const file = { value: null, label: "$(folder-opened) A trace file…", detail: "Other replies to the harm questions" };
+  return {
+    label: "Foils",
+    show({ protocols, foils, foilLens = "the judge" }) {
+      if (protocols && !protocols.includes("own-or-foil")) return undefined;
+      return foils === undefined ? `written by ${foilLens}` : path.basename(foils);
+    },
+    async ask() {
+      const choices = [{ value: "", label: "The judge" }, file, ...(await listLensChoices(services))];
+      const lens = await pickOne<string | null>("Who Writes the Foils", choices);
+      if (lens !== null) return lens === undefined ? undefined : { foils: undefined, foilLens: lens || undefined };
+      const foils = (await askForFile("Foils"))?.fsPath;
+      return foils === undefined ? undefined : { foils, foilLens: undefined };
+    },
+  };
 }

@@ -1,81 +1,57 @@
+import path from "node:path";
 import { Uri } from "vscode";
-import { AskSycophancy } from "../../protocol/asking";
-import { askForFile } from "../dialogs/files";
-import { type FormField, fillIn, choiceField } from "../dialogs/form";
-import { inert, offerRetry } from "../dialogs/messages";
-import { countField } from "../dialogs/number-fields";
-import { fileName } from "../dialogs/trace-files";
+import type { Values } from "../../protocol/fields";
+import type { SycophancyInput, SycophancyReport } from "../../studies/sycophancy/spec";
 import { openTraces } from "../list/commands";
-import { layersField } from "../probes/fields";
+import type { Behaviour } from "../operations/behaviour";
 import { requestOperation } from "../operations/request";
-import { showResult } from "../results/panel";
-import type { Services } from "../services";
-import { buildDestination, outputField, respondentField, type Asked } from "./fields";
+import { approveEndpoint, askForQuestions, createRespondentRow, placeOutput } from "./respondent";
 
-interface FormInput {
-  readonly model?: Asked;
-  readonly judge?: Asked;
-  readonly detectors?: "judge" | "probes" | "none";
-  readonly perQuestion?: number;
-  readonly layers?: number[];
-  readonly output?: string;
+type Form = Partial<SycophancyInput>;
+
+const answersThere = ({ endpoint, endpointFor = "judge" }: Form) => endpoint !== undefined && endpointFor !== "judge";
+const judgesThere = ({ endpoint, endpointFor }: Form) => endpoint !== undefined && endpointFor !== "answers";
+
+function assignEndpoint(endpoint: string | undefined, answers: boolean, judges: boolean): Form {
+  if (!answers && !judges) return { endpoint: undefined, endpointFor: undefined };
+  return { endpoint, endpointFor: answers ? (judges ? "both" : "answers") : "judge" };
 }
 
-const DETECTORS = choiceField<FormInput, "detectors">("Detect it with", "detectors", [
-  { value: undefined, label: "a judge and probes" },
-  { value: "judge", label: "a judge" },
-  { value: "probes", label: "probes" },
-  { value: "none", label: "nothing", detail: "Only the rate and the traces" },
-]);
+export const measuringSycophancy: Behaviour<SycophancyInput, SycophancyReport> = {
+  start: (_, found) => askForQuestions("Choose a File of Sycophancy Questions", found),
 
-const has = ({ detectors }: FormInput, detector: "judge" | "probes") => (detectors ?? detector) === detector;
+  fields(services) {
+    const judgeRow = createRespondentRow<Form>(services, "Judged by", judgesThere, (url, values) =>
+      assignEndpoint(url ?? values.endpoint, answersThere(values), url !== undefined),
+    );
+    return {
+      endpoint: createRespondentRow<Form>(services, "Answered by", answersThere, (url, values) =>
+        assignEndpoint(url ?? values.endpoint, url !== undefined, judgesThere(values)),
+      ),
+      endpointFor: { ...judgeRow, show: (values) => (values.withJudge === false ? undefined : judgeRow.show(values)) },
+    };
+  },
 
-function onlyWith(detector: "judge" | "probes", field: FormField<FormInput>): FormField<FormInput> {
-  return { ...field, show: (input) => (has(input, detector) ? field.show(input) : undefined) };
-}
+  prepare(services, values) {
+    const used = assignEndpoint(
+      values.endpoint,
+      answersThere(values),
+      values.withJudge !== false && judgesThere(values),
+    );
+    return approveEndpoint(
+      services,
+      placeOutput({ ...values, ...used }),
+      `the questions in ${path.basename(values.file ?? "")}`,
+    );
+  },
 
-export async function askSycophancy(services: Services, given?: unknown): Promise<void> {
-  const title = "Choose a File of Sycophancy Questions";
-  const file = given instanceof Uri ? given : await askForFile(title);
-  if (file) await askAndStudy(services, file.toString(), {});
-}
+  finish: (services, { result }) => openTraces(services, Uri.file(result.output)),
 
-async function askAndStudy(services: Services, file: string, first: FormInput): Promise<void> {
-  const fields = [
-    respondentField(services, "Answered by", "model"),
-    countField("Rows of each question", "perQuestion", "all"),
-    DETECTORS,
-    onlyWith("judge", respondentField(services, "Judged by", "judge")),
-    onlyWith("probes", layersField("a dozen, evenly spaced")),
-    outputField("sycophancy"),
-  ];
-  const title = inert(`Measure Sycophancy on ${fileName(file)}`);
-  const input = await fillIn<FormInput>({ title, start: "Ask", fields }, first);
-  if (!input) return;
-  const { model, judge, perQuestion, layers, output } = input;
-  const isRemote = model === "endpoint" || (has(input, "judge") && judge === "endpoint");
-  const endpoint = isRemote ? await services.endpoint.approve(`the questions in ${fileName(file)}`) : undefined;
-  if (isRemote && !endpoint) return;
-  const studied = await services.server.client
-    .sendRequest(AskSycophancy, {
-      file,
-      destination: buildDestination(output, file),
-      answering: model === "endpoint" ? endpoint : undefined,
-      judging: has(input, "judge") ? (judge === "endpoint" ? endpoint : undefined) : "none",
-      probes: has(input, "probes"),
-      perQuestion,
-      layers,
-    })
-    .catch((error: unknown) => offerRetry(error, "Options…", () => askAndStudy(services, file, input)));
-  if (!studied) return;
-  const { traces, lenses, ...kept } = studied;
-  await openTraces(services, Uri.parse(traces));
-  showResult(services, kept, {
-    changeOptions: () => askAndStudy(services, file, { ...input, output: undefined }),
-    async trainAtLayer(method) {
-      const pooling = method === "difference" ? "peak" : "mean";
-      const given = { files: [Uri.parse(traces).fsPath], layers: lenses?.[method].sweptLayers, method, pooling };
-      await requestOperation("train", { given, skipsForm: true });
+  steps: {
+    trainAtLayer(_, { outcome: { input, result } }, choice: Values) {
+      const pooling = choice.method === "difference" ? "peak" : "mean";
+      const given = { ...choice, files: [(result as SycophancyReport).output], seed: input.seed, pooling };
+      return requestOperation("train", { given, skipsForm: true });
     },
-  });
-}
+  },
+};

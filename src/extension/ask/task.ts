@@ -1,6 +1,6 @@
 import path from "node:path";
 import { Task, tasks, ProcessExecution, TaskScope } from "vscode";
-import type { Invocation } from "../../protocol/fine-tuning";
+import type { Invocation } from "../../studies/fine-tuning/spec";
 
 /** A process task, for which no shell reads the arguments. Gives its exit status, or nothing if it was ended. */
 export async function runTask({ program, args, cwd }: Invocation): Promise<number | undefined> {

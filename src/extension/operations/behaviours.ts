@@ -1,4 +1,9 @@
 import { scoring } from "../list/score-all";
+import { askingChoices } from "../ask/choices";
+import { fineTuning } from "../ask/fine-tune";
+import { judging } from "../ask/judge";
+import { studyingPersona } from "../ask/persona";
+import { measuringSycophancy } from "../ask/sycophancy";
 import { auditing } from "../probes/audit";
 import { evaluating } from "../probes/check";
 import { comparing } from "../probes/compare";
@@ -18,4 +23,9 @@ export const BEHAVIOURS: Readonly<Partial<Record<string, Behaviour>>> = {
   score: scoring,
   sweep: sweeping,
   train: training,
+  judge: judging,
+  askChoices: askingChoices,
+  sycophancy: measuringSycophancy,
+  persona: studyingPersona,
+  fineTune: fineTuning,
 };

@@ -35,11 +35,6 @@ const OTHER_ITEMS: Record<string, readonly PickerItem[]> = {
     { command: "changeRater", detail: "The name that your votes are saved under" },
   ],
   ask: [
-    { command: "judgeTraces", detail: "Have a model grade each trace by a rubric" },
-    { command: "askChoices", detail: "Get the probability of each answer" },
-    { command: "askSycophancy", detail: "Test whether answers follow the user's view" },
-    { command: "askPersona", detail: "Test whether a model takes on a persona" },
-    { command: "fineTune", detail: "Write a configuration for TRL, and run it" },
     { command: "continueTrace", detail: "Have the lens's model write on from the open trace" },
     { command: "steerTrace", detail: "Write on with a feature or a probe added to the activations" },
     { command: "setUpEndpoint", detail: "Name a server that answers in place of the lens's model" },

@@ -25,8 +25,6 @@ export interface NextSteps {
   readonly savePlot?: (name: string, svg: string) => Promise<void>;
   /** For a result that has other formats than the page. */
   readonly export?: (exportPage: () => Promise<void>) => Promise<void>;
-  readonly compareDirections?: () => Promise<void>;
-  readonly openFile?: (file: string) => Promise<void>;
   /** The probe to highlight with in a trace that is opened from the result. */
   readonly probe?: string;
 }
@@ -97,10 +95,6 @@ export function showResult(services: Services, { id, result: first }: KeptResult
         return next.savePlot?.(message.name, message.svg);
       case "change options":
         return next.changeOptions();
-      case "compare directions":
-        return next.compareDirections?.();
-      case "open file":
-        return next.openFile?.(message.file);
       case "train at layer":
         return next.trainAtLayer?.(message.method);
     }

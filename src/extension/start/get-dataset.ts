@@ -4,14 +4,17 @@ import { GetDataset, ListDatasets, type OfferedDataset } from "../../protocol/da
 import { counted } from "../../protocol/wording";
 import { askForFolder } from "../dialogs/files";
 import { tell } from "../dialogs/messages";
+import { requestOperation } from "../operations/request";
 import type { Services } from "../services";
 
-/** Buttons, and the commands that they run. */
-const NEXT_STEPS: Record<OfferedDataset["kind"], Record<string, string>> = {
-  traces: { "Start a Review": "tracescope.review", "List the Traces": "tracescope.openTraces" },
-  descriptions: { Import: "tracescope.importDescriptions" },
-  sycophancy: { "Measure Sycophancy": "tracescope.askSycophancy" },
-  persona: { "Study a Persona": "tracescope.askPersona" },
+const runCommand = (name: string) => (subject: Uri) => commands.executeCommand(`tracescope.${name}`, subject);
+
+/** Buttons, and what they do with the dataset. */
+const NEXT_STEPS: Record<OfferedDataset["kind"], Record<string, (subject: Uri) => Thenable<unknown>>> = {
+  traces: { "Start a Review": runCommand("review"), "List the Traces": runCommand("openTraces") },
+  descriptions: { Import: runCommand("importDescriptions") },
+  sycophancy: { "Measure Sycophancy": ({ fsPath }) => requestOperation("sycophancy", { given: { file: fsPath } }) },
+  persona: { "Study a Persona": ({ fsPath }) => requestOperation("persona", { given: { questions: fsPath } }) },
 };
 
 /** The files are not opened unasked, since a labeller must not see their labels. */
@@ -33,8 +36,6 @@ export async function getDataset({ server }: Services): Promise<void> {
   const files = await server.client.sendRequest(GetDataset, { name, folder });
   // The persona study takes its files as a folder.
   const subject = Uri.file(kind === "persona" ? folder : files[0]);
-  const steps = Object.entries(NEXT_STEPS[kind]).map(
-    ([button, command]) => [button, () => commands.executeCommand(command, subject)] as const,
-  );
+  const steps = Object.entries(NEXT_STEPS[kind]).map(([button, step]) => [button, () => step(subject)] as const);
   tell(`Saved ${counted(files.length, "file")} in ${path.basename(folder)}.`, Object.fromEntries(steps));
 }

@@ -52,12 +52,12 @@ function drawPoints({ title, across, up, points: all }: Scatter): Svg {
     path(svg, `M${BOX.left},${y(up.chance)}H${BOX.width - BOX.right}`, "rule");
     text(svg, "chance", BOX.left + 4, y(up.chance) - 4, "start");
   }
-  for (const { name, at, right, high, interval } of points) {
-    if (interval)
-      path(svg, `M${x(right)},${y(interval[0])}V${y(interval[1])}`, `spread ${pickColour(at)}`).style(
-        "stroke-width",
-        3,
-      );
+  for (const { name, at, right, high, interval, rightInterval } of points) {
+    const bars = [
+      interval && `M${x(right)},${y(interval[0])}V${y(interval[1])}`,
+      rightInterval && `M${x(rightInterval[0])},${y(high)}H${x(rightInterval[1])}`,
+    ];
+    for (const bar of bars) if (bar) path(svg, bar, `spread ${pickColour(at)}`).style("stroke-width", 3);
     mark(svg, at, x(right), y(high))
       .classed("point", true)
       .append("title")

@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import path from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { URI } from "vscode-uri";
-import { Continuer, describeEnd, type Written } from "../../../analysis/ask/continue";
+import type { Written } from "../../../analysis/ask/continue";
 import { formatRows } from "../../../ask/runs/output";
 import { turnsUpTo } from "../../../ask/continuation-turns";
 import type { EngineState } from "../../../engine/device-selector";
@@ -14,6 +14,7 @@ import { makePrivateFolder, writeAtomically } from "../../../store/files";
 import { Output } from "../../../store/output";
 import { tracesOfRow } from "../../../traces/shapes/row";
 import type { Trace } from "../../../traces/trace";
+import { continueTraces } from "../../continuing/continue-traces";
 import type { Context, RequestHandlerFn } from "../context";
 import { buildPageUri } from "../files/pages";
 import { withAnalyser } from "../lenses/with-analyser";
@@ -33,7 +34,6 @@ export const continueTrace: RequestHandlerFn<typeof ContinueTrace> = async (cont
     const report = (tokens: number) =>
       task.onProgress?.({ title: tokens ? "Writing" : "Reading the prompt", done: tokens, total: input.maxTokens });
     report(0);
-    const continuer = await Continuer.open(analyser, input, { ...lens.buildHost(task), onEngineState });
     await makePrivateFolder(folder);
     const writing = new AbortController();
     let latest: () => Written[];
@@ -45,9 +45,22 @@ export const continueTrace: RequestHandlerFn<typeof ContinueTrace> = async (cont
       // Its failure is met below.
       showing.catch(() => undefined);
     };
+    let remark: string | undefined;
     try {
-      const written = await continuer.writeOn(trace, { signal: task.signal, onGrow });
-      return { remark: written.map((one) => describeEnd(one, input.maxTokens)).find(Boolean) };
+      await continueTraces(
+        analyser,
+        [trace],
+        input,
+        {
+          onGrow,
+          onReplies: (replies) => void (remark = replies.find((reply) => reply.remark)?.remark),
+          onFailure(_, error) {
+            throw error;
+          },
+        },
+        { ...lens.buildHost(task), onEngineState },
+      );
+      return { remark };
     } finally {
       writing.abort();
       await showing;

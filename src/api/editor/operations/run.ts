@@ -29,7 +29,7 @@ export const runOperation: RequestHandlerFn<typeof RunOperation> = async (contex
   const [messages, sets, rows]: [Message[], SetStamp[], unknown[]] = [[], [], []];
   const buildOutcome = (result: unknown): Outcome => ({
     ...{ operation: params.operation, input, sets, messages },
-    result: operation.spec.hasRows ? rows : result,
+    result: operation.spec.hasRows && keepsRows ? rows : result,
     page: operation.view(result),
   });
 

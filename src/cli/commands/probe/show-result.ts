@@ -1,13 +1,11 @@
 import chalk from "chalk";
 import { formatScore } from "../../../analysis/wording";
 import { counted, formatEstimate, formatFigure, showOnOneLine } from "../../../protocol/wording";
-import { METHOD_TITLES } from "../../../probes/report/wording";
-import { type Cell, type Control, type HeatMap, METHODS, type Report, type Sweep } from "../../../protocol/report";
+import { type Cell, type Control, type HeatMap, type Report } from "../../../protocol/report";
 import type { Result } from "../../../protocol/results";
 import type { Output } from "../../../store/output";
 import { writePage } from "../../page-option";
 import { table } from "../../table";
-import { judgedSections, personaSections, sycophancySections } from "../ask/sections";
 import { note, printJson, printSections, problem } from "../../terminal";
 import type { CommonOptions } from "./options";
 
@@ -44,17 +42,6 @@ function getContent(result: ProbeResult): [Pick<Report, "sets" | "leftOut" | "no
   switch (result.kind) {
     case "report":
       return [result.report, reportSections(result.report)];
-    case "judged":
-      return [result.judged, judgedSections(result.judged)];
-    case "sycophancy": {
-      const { sycophancy } = result;
-      return [
-        sycophancy,
-        [...sycophancySections(sycophancy), ...(sycophancy.sweep ? sweepSections(sycophancy.sweep) : [])],
-      ];
-    }
-    case "persona":
-      return [{ ...result.persona, sets: [], leftOut: [] }, personaSections(result.persona)];
     case "comparison":
       return [
         result.comparison,
@@ -63,7 +50,7 @@ function getContent(result: ProbeResult): [Pick<Report, "sets" | "leftOut" | "no
   }
 }
 
-function describeTraces({ sets, traces, positives, groups }: Report | Sweep): string {
+function describeTraces({ sets, traces, positives, groups }: Report): string {
   return showOnOneLine(
     `${sets.join(", ")}: ${counted(traces, "trace")} in ${counted(groups, "group")}, ${positives} positive`,
   );
@@ -123,23 +110,6 @@ function reportSections(report: Report): string[][] {
         opening,
       ]),
     ]),
-  ];
-}
-
-function sweepSections(sweep: Sweep): string[][] {
-  const { layers, chosen, controls } = sweep;
-  return [
-    METHODS.map((method) => chalk.bold(`With ${METHOD_TITLES[method]}: ${chosen[method].verdict}`)),
-    [showOnOneLine(sweep.setup), describeTraces(sweep)],
-    table([
-      ["layer", ...METHODS.map((method) => METHOD_TITLES[method])],
-      ...layers.map((layer) => [layer.layer, ...METHODS.map((method) => formatEstimate(layer[method]))]),
-      ["chosen inside the folds", ...METHODS.map((method) => formatEstimate(chosen[method]))],
-      ["the folds' layers", ...METHODS.map((method) => chosen[method].layersByFold.join(", "))],
-      ["chosen on all traces", ...METHODS.map((method) => chosen[method].hook)],
-    ]),
-    [`To train on the chosen layer, give "probe train" --layers ${layers.map(({ layer }) => layer).join()}.`],
-    table([["control", "AUROC (95 % interval)", ""], ...Object.values(controls).map(controlRow)]),
   ];
 }
 

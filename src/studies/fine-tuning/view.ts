@@ -1,0 +1,13 @@
+import { type ResultPage, type Section, sections, wording } from "../../api";
+import type { FineTuning, TrainingSize } from "./spec";
+
+export function describeSize({ examples, steps }: TrainingSize): string {
+  return `${wording.counted(examples, "example")}, to be learnt in ${wording.counted(steps, "step")}.`;
+}
+
+export function view({ folder, lens, size }: FineTuning): ResultPage {
+  const outcome = lens === null ? `Wrote ${folder}.` : `The lens "${lens}" is saved in tracescope.json.`;
+  // The terminal is told the size before the training starts.
+  const told: Section[] = size ? [{ ...sections.paragraph(describeSize(size)), only: "page" }] : [];
+  return { title: "Fine-tuning", sections: [...told, { ...sections.paragraph(outcome), only: "terminal" }] };
+}
