@@ -42,6 +42,12 @@ export { FOLD_GROUP } from "../traces/trace";
 export { InputError, LockedError, TraceError, UsageError } from "../store/errors";
 
 export type { Audit } from "../audit/result";
+export type { DiffFeaturesRow } from "../operations/diff-features/spec";
+export type { ImportProbeResult } from "../operations/import-probe/spec";
+export type { RankResult } from "../operations/rank-features/spec";
+export type { FoundFeature } from "../operations/search-features/spec";
+export type { FeatureReport } from "../operations/show-feature/spec";
+export type { TopFeaturesRow } from "../operations/top-features/spec";
 export type { ScoreRow } from "../operations/score/spec";
 export type { TraceRow } from "../operations/traces/spec";
 export type { TrainResult } from "../operations/train/spec";

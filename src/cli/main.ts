@@ -5,9 +5,7 @@ import * as STUDIES from "../studies";
 import { showControls } from "../protocol/wording";
 import { InputError, UsageError } from "../api";
 import { continueCommand } from "./commands/continue";
-import { featuresCommand } from "./commands/features";
 import { lspCommand } from "./commands/lsp";
-import { probeCommand } from "./commands/probe";
 import { reviewCommand } from "./commands/review";
 import { createOperationCommand } from "./operation-command";
 import { clearProgress, note } from "./terminal";
@@ -39,7 +37,6 @@ function register(words: string, command: Command): void {
   for (const own of command.commands) own.copyInheritedSettings(program);
 }
 
-for (const command of [probeCommand, featuresCommand]) register(command.name(), command);
 for (const operation of listOperations(STUDIES)) register(operation.spec.command, createOperationCommand(operation));
 register("ask continue", continueCommand);
 for (const command of [reviewCommand, lspCommand]) register(command.name(), command);

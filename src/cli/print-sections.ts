@@ -1,5 +1,6 @@
 /** Draws a view's sections in the terminal. */
 import chalk from "chalk";
+import { UsageError } from "../api";
 import {
   type Cell,
   formatCell,
@@ -39,6 +40,7 @@ export class SectionPrinter {
 
   /** A row that is one table goes on under the heading of the row before it. */
   printRow(sections: readonly Section[]): void {
+    if (sections.length === 0) return;
     const columns =
       sections.length === 1 && sections[0].kind === "table" ? JSON.stringify(sections[0].columns) : undefined;
     const continues = columns !== undefined && columns === this.lastColumns;
@@ -65,6 +67,7 @@ export function tellCaveats(sections: readonly Section[]): void {
     }
     notes.forEach((text) => note(text));
     problems.forEach((text) => problem(text));
+    if (section.refusal !== undefined) throw new UsageError(section.refusal);
   }
 }
 

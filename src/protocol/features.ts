@@ -169,13 +169,8 @@ export const CompareFeatures = new RequestType<
   void
 >("tracescope/compareFeatures");
 
-export const RankFeatures = new RequestType<
-  InDocument,
-  { headline: string; summary: string; verdict: string; notes: readonly string[]; features: readonly ListedFeature[] },
-  void
->("tracescope/rankFeatures");
-
-export const SummariseFeatures = new RequestType<{ features: readonly number[] }, FeatureSummary[], void>(
+/** The tokens of `dataset`, as far as it has been read, describe the features that have nothing better. */
+export const SummariseFeatures = new RequestType<{ features: readonly number[] } & InDataset, FeatureSummary[], void>(
   "tracescope/summariseFeatures",
 );
 

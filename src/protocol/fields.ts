@@ -56,7 +56,7 @@ export function parseField(field: Field, typed: string): Parsed {
   if (!field.isList || field.isRepeated) return parseItem(field, typed);
   const items = typed
     .split(field.type === "integer" ? /(?<![-–]\s*)[\s,]+(?!\s*[-–])/ : ",")
-    .map((item) => (field.type === "integer" ? item.replaceAll("#", "") : item).trim());
+    .map((item) => item.trim());
   const parsed = items
     .filter((item) => item || field.type === "text")
     .flatMap((item) => (field.type === "integer" ? expandRange(item) : item))
@@ -67,7 +67,7 @@ export function parseField(field: Field, typed: string): Parsed {
 }
 
 function expandRange(item: string): string[] {
-  const [, first, last] = (/^(\d+)\s*[-–]\s*(\d+)$/.exec(item) ?? []).map(Number);
+  const [, first, last] = (/^#?(\d+)\s*[-–]\s*#?(\d+)$/.exec(item) ?? []).map(Number);
   const length = last - first + 1;
   return length > 0 && length <= LONGEST_RANGE ? Array.from({ length }, (_, at) => String(first + at)) : [item];
 }
@@ -76,8 +76,9 @@ function parseItem({ type, choices, minimum = -Infinity, isList }: Field, typed:
   if (type === "choice" && !choices.some(({ value }) => value === typed))
     return { problem: `Allowed choices are ${choices.map(({ value }) => value).join(", ")}.` };
   if (type !== "integer" && type !== "number") return { value: typed };
-  const value = typed.trim() ? Number(typed) : NaN;
-  if (type === "integer" && !/^\s*\d+\s*$/.test(typed))
+  const digits = type === "integer" ? typed.replace("#", "") : typed;
+  const value = digits.trim() ? Number(digits) : NaN;
+  if (type === "integer" && !/^\s*#?\d+\s*$/.test(typed))
     return { problem: isList ? "Each must be a whole number, or a range such as 4-8." : "It must be a whole number." };
   if (!Number.isFinite(value)) return { problem: "It must be a number." };
   return value < minimum ? { problem: `It must be ${minimum} or more.` } : { value };

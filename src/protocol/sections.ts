@@ -90,6 +90,8 @@ export interface Caveats {
   readonly notes: readonly string[];
   /** Each is also a failure of the command. */
   readonly problems?: readonly string[];
+  /** Why nothing was done, where the result only says what the input lacks. The command fails as a wrong call. */
+  readonly refusal?: string;
   readonly leftOut?: readonly LeftOut[];
   /** The names of the sets that `leftOut` points into. */
   readonly sets?: readonly string[];

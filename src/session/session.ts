@@ -10,6 +10,7 @@ import type { Respondent } from "../ask/respondent";
 import { EnginePool } from "../engine/pool";
 import type { TraceSet } from "../probes/dataset";
 import { noteSource } from "../sources/source";
+import { InputError } from "../store/errors";
 import { nameAmong } from "../store/paths";
 import { type Mapping, mappingSchema } from "../traces/mapping";
 import { BlindGuard } from "./blind-guard";
@@ -46,6 +47,12 @@ export class Session {
 
   get workspaceFolder(): string | undefined {
     return this.defaults.workspaceFolder;
+  }
+
+  /** For an operation that keeps something in the workspace. */
+  requireWorkspaceFolder(): string {
+    if (this.workspaceFolder === undefined) throw new InputError("Open a folder first, and trust it.");
+    return this.workspaceFolder;
   }
 
   /** Nothing starts during a blind review, and a review that begins meanwhile hides the result. */

@@ -5,7 +5,7 @@ import { strongerIn } from "../../src/analysis/features/differences";
 import { describeByTokens, fillFromCache, indexFeatures } from "../../src/analysis/features/index-features";
 import { loadOutputHead, computeLogitEffects } from "../../src/analysis/features/logit-effects";
 import { computeFeatureProfile } from "../../src/analysis/features/profile";
-import { rankFeatures } from "../../src/analysis/features/rank";
+import { rankByLabel } from "../../src/operations/rank-features/rank";
 import { searchFeatures } from "../../src/analysis/features/search";
 import { computeFeatureUsage } from "../../src/analysis/features/usage";
 import { evaluateProbe } from "../../src/analysis/probes/evaluate";
@@ -171,7 +171,7 @@ test("two traces differ by the differences of SAELens' peaks", async () => {
 });
 
 describe("ranking by label", () => {
-  const rank = (set, workspaceFolder) => rankFeatures(analyser, { set, count: Infinity, workspaceFolder });
+  const rank = (set, workspaceFolder) => rankByLabel(analyser, { set, count: Infinity, workspaceFolder });
   const locked = makeSet("locked", markedTraces(12, 7));
   const folder = scratchFolder();
   writeFile("test.jsonl", jsonLines(...locked.traces.map(({ turns }) => ({ text: turns[0].text }))), folder);

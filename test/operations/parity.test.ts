@@ -35,6 +35,8 @@ const INPUTS = {
     terms: ["rain"],
   }),
   probeReport: () => ({ probe: "refusal" }),
+  rankFeatures: ({ file }) => ({ file, top: 3 }),
+  showFeature: ({ file }) => ({ feature: 5, file, top: 2, limit: 6 }),
   sweep: ({ file }) => ({ files: [file], layers: [0, 1], seed: 2 }),
   compare: ({ file, probe }) => ({ files: [file], probes: [probe], layers: [0, 1], method: "difference" }),
   judge: ({ folder, output }) => ({

@@ -1,4 +1,5 @@
 import { appendFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { URI } from "vscode-uri";
 import { parsePageAddress, buildPageUri } from "../../src/api/editor/files/pages";
@@ -115,9 +116,16 @@ test("Score All gives descriptions to an SAE that has none, and they outlast a c
   expect((await summary()).source).toBe("tokens in set.jsonl");
 });
 
+test("after a ranking, the file's tokens describe its features", async () => {
+  const { request, run, dataset } = await withPage();
+  await run("rankFeatures", { file: fileURLToPath(dataset) });
+  const [summary] = await request("summariseFeatures", { features: [feature], dataset });
+  expect(summary.source).toBe("tokens in set.jsonl");
+});
+
 test("a lens without an SAE says that it has no features", async () => {
-  const { request, dataset, uri } = await withPage({ model: TINY_MODEL, hook: TINY_HOOK });
+  const { request, run, dataset, uri } = await withPage({ model: TINY_MODEL, hook: TINY_HOOK });
   await expect(request("featuresIn", { uri })).rejects.toThrow("no SAE");
-  await expect(request("rankFeatures", { uri: dataset })).rejects.toThrow("no SAE");
+  await expect(run("rankFeatures", { file: fileURLToPath(dataset) })).rejects.toThrow("no SAE");
   await expect(request("featureProfile", { feature })).rejects.toThrow("no SAE");
 });

@@ -1,15 +1,14 @@
 /** What the Features view's rows and buttons do. */
 import { Selection, TextEditorRevealType, Uri, window } from "vscode";
-import { RankFeatures } from "../../protocol/features";
 import type { ListedTrace } from "../../protocol/files";
 import { PAGE_SCHEME } from "../../protocol/lsp";
 import { MOST_CHARTED } from "../choices";
-import { settleLabels } from "../dialogs/trace-files";
 import { requestOperation } from "../operations/request";
 import { toRange } from "../ranges";
 import type { Services } from "../services";
 import type { FeatureRow } from "./items";
 import { openFeaturePage } from "./page";
+import type { FileRanking } from "./ranking";
 import type { FeaturesView } from "./view";
 
 export type FeatureServices = Services & { readonly view: FeaturesView };
@@ -27,12 +26,8 @@ export async function showFeature(services: Services, { index, range }: FeatureR
   editor.revealRange(peak, TextEditorRevealType.InCenterIfOutsideViewport);
 }
 
-export async function rankFeatures(services: FeatureServices): Promise<void> {
-  const { server, list, view } = services;
-  const file = list.file?.toString();
-  if (file === undefined) throw new Error("Open a file of labelled traces first.");
-  if (!(await settleLabels(services, [file]))) return;
-  view.show({ ranking: { ...(await server.client.sendRequest(RankFeatures, { uri: file })), file } });
+export async function showRanking({ view }: FeatureServices, ranking: FileRanking): Promise<void> {
+  view.show({ ranking });
   await view.reveal();
 }
 

@@ -5,8 +5,8 @@ import {
   chartChosenFeatures,
   chooseHoldingFeatures,
   compareFeatures,
-  rankFeatures,
   showFeature,
+  showRanking,
   trainOnChosenFeatures,
 } from "./commands";
 import { registerNavigation } from "./navigation";
@@ -27,7 +27,7 @@ export function registerFeatures(services: Services): Disposable {
         chooseTokenFeature,
         showFeature,
         openFeaturePage: openPageOfTarget,
-        rankFeatures,
+        showRanking,
         chooseHoldingFeatures,
         compareFeatures,
         stopComparingFeatures: () => view.show({ other: undefined }),

@@ -1,18 +1,10 @@
 /** The sections of the Features view, each of which fetches its own rows. */
 import path from "node:path";
 import { type Range, type TextDocument, Uri } from "vscode";
-import {
-  CompareFeatures,
-  FeaturesIn,
-  type ListedFeature,
-  type RankFeatures,
-  SummariseFeatures,
-} from "../../protocol/features";
-import type { RequestResult } from "../../protocol/lsp";
+import { CompareFeatures, FeaturesIn, type ListedFeature, SummariseFeatures } from "../../protocol/features";
 import type { Server } from "../client/server";
 import { type Origin, remark, type Row, type Section } from "./items";
-
-export type FileRanking = RequestResult<typeof RankFeatures> & { readonly file: string };
+import type { FileRanking } from "./ranking";
 
 const getName = (uri: string) => path.basename(Uri.parse(uri).path);
 
@@ -78,7 +70,10 @@ async function fetchSectionRows(
   origin: Origin,
 ): Promise<Row[]> {
   if (listed.length === 0) return [remark("No features.")];
-  const summaries = await client.sendRequest(SummariseFeatures, { features: listed.map(({ index }) => index) });
+  const summaries = await client.sendRequest(SummariseFeatures, {
+    features: listed.map(({ index }) => index),
+    dataset: "file" in origin ? origin.file : undefined,
+  });
   return listed.map((one, at) => ({
     ...one,
     ...summaries[at],

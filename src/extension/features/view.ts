@@ -13,7 +13,8 @@ import { isCancellation, describeError, reportFailure } from "../dialogs/message
 import type { Services } from "../services";
 import { ChosenFeatures } from "./chosen";
 import { buildFeatureItem, type Origin, remark, type Row } from "./items";
-import { chosenSection, comparisonSection, type FileRanking, labelSection, traceSection } from "./sections";
+import type { FileRanking } from "./ranking";
+import { chosenSection, comparisonSection, labelSection, traceSection } from "./sections";
 
 const VIEW = "tracescope.features";
 

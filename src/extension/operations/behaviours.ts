@@ -4,6 +4,7 @@ import { fineTuning } from "../ask/fine-tune";
 import { judging } from "../ask/judge";
 import { studyingPersona } from "../ask/persona";
 import { measuringSycophancy } from "../ask/sycophancy";
+import { ranking } from "../features/ranking";
 import { auditing } from "../probes/audit";
 import { evaluating } from "../probes/check";
 import { comparing } from "../probes/compare";
@@ -21,6 +22,7 @@ export const BEHAVIOURS: Readonly<Partial<Record<string, Behaviour>>> = {
   exportReadings: exporting,
   probeReport: showingReport,
   score: scoring,
+  rankFeatures: ranking,
   sweep: sweeping,
   train: training,
   judge: judging,

@@ -19,10 +19,7 @@ const OTHER_ITEMS: Record<string, readonly PickerItem[]> = {
     { command: "chooseEncoding", detail: "For a text file whose characters come out wrong" },
   ],
   train: [{ command: "importProbe", detail: "Take weights from scikit-learn, NumPy or PyTorch" }],
-  evaluate: [
-    { command: "scoreAll", detail: "Give each listed trace its score" },
-    { command: "rankFeatures", detail: "Find the features that separate the labels" },
-  ],
+  evaluate: [{ command: "scoreAll", detail: "Give each listed trace its score" }],
   reviewLabels: [
     { command: "review", detail: "Vote on labels without seeing them" },
     { command: "showDisputes", detail: "List the traces whose label a probe, a detector or a rater contradicts" },

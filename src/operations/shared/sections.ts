@@ -1,6 +1,16 @@
 /** Short ways for a view to write its sections. */
 import type { Estimate } from "../../protocol/report";
-import type { Action, Caveats, Cell, Column, Paragraph, RichCell, Section, Table } from "../../protocol/sections";
+import type {
+  Action,
+  Caveats,
+  Cell,
+  Column,
+  Paragraph,
+  ResultPage,
+  RichCell,
+  Section,
+  Table,
+} from "../../protocol/sections";
 import { formatFigure, formatInterval, formatPercent } from "../../protocol/wording";
 import { buildSpreadsheet } from "../../store/spreadsheet";
 
@@ -23,6 +33,11 @@ export function button(text: string, action: Action): Section {
 
 export function caveats({ notes, problems, leftOut, sets }: Omit<Caveats, "kind">): Section {
   return { kind: "caveats", notes, problems, leftOut, sets };
+}
+
+/** The view of an operation whose rows or messages say all that there is. */
+export function viewNothing(): ResultPage {
+  return { title: "", sections: [] };
 }
 
 export interface TableColumn<Row> extends Column {

@@ -1,10 +1,8 @@
 import { AddJudge } from "../../../protocol/asking";
-import { RankFeatures } from "../../../protocol/features";
 import { BreakDown, ExportResult, FindResultPage, ForgetResult, ListResultFields } from "../../../protocol/probes";
 import { notification, request } from "../route";
 import { addJudge } from "./add-judge";
 import { breakDown, exportResult, findResultPage, listResultFields } from "./kept-results";
-import { rankFeatures } from "./rank-features";
 
 /** Batch jobs, and the results that they keep. */
 export const BATCH_ROUTES = [
@@ -13,6 +11,5 @@ export const BATCH_ROUTES = [
   request(ExportResult, exportResult),
   request(FindResultPage, findResultPage),
   request(ListResultFields, listResultFields),
-  request(RankFeatures, rankFeatures),
   notification(ForgetResult, (context, { id }) => context.results.forget(id)),
 ];

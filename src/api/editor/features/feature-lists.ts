@@ -65,7 +65,8 @@ export const compareFeatures: RequestHandlerFn<typeof CompareFeatures> = async (
   };
 };
 
-export const summariseFeatures: RequestHandlerFn<typeof SummariseFeatures> = async (context, { features }) => {
+export const summariseFeatures: RequestHandlerFn<typeof SummariseFeatures> = async (context, { features, dataset }) => {
+  if (dataset !== undefined) await context.features.catchUp(dataset);
   const { lens } = (await context.lens.open()).analyser;
   context.descriptions.lookUp(lens, features);
   return features.map((index) => summariseFeature(lens, index));

@@ -6,11 +6,11 @@ import { counted, formatCount, formatFigure } from "../../protocol/wording";
 import { hasBothClasses } from "../../stats/roc";
 import { InputError } from "../../store/errors";
 import type { TaskContext } from "../../store/progress";
-import type { Analyser } from "../analyser";
-import { runJob } from "../jobs/run-job";
-import { describeByTokens, indexFeatures, requireSae } from "./index-features";
+import type { Analyser } from "../../analysis/analyser";
+import { runJob } from "../../analysis/jobs/run-job";
+import { describeByTokens, indexFeatures, requireSae } from "../../analysis/features/index-features";
 
-export interface RankInput {
+interface RankOptions {
   readonly set: TraceSet;
   readonly count: number;
   readonly workspaceFolder?: string;
@@ -20,7 +20,7 @@ export interface RankInput {
 const LENGTH_SEPARATES = 0.8;
 
 /** Takes the traces that a cross-validation would: a locked set may be looked at whole, but its strays are left out. */
-export async function rankFeatures(analyser: Analyser, input: RankInput, task: TaskContext = {}): Promise<Ranking> {
+export async function rankByLabel(analyser: Analyser, input: RankOptions, task: TaskContext = {}): Promise<Ranking> {
   const { set, count, workspaceFolder } = input;
   const { features: width } = requireSae(analyser.lens).network;
   const dataset = await runJob("datasetForTraining", { sets: [set], workspaceFolder, purpose: "ranking" }, task);

@@ -1,0 +1,47 @@
+/** What the operations about features have in common. */
+import * as z from "zod";
+import type { Analyser } from "../../analysis/analyser";
+import { describeByTokens, indexFeatures } from "../../analysis/features/index-features";
+import type { IndexedSet } from "../../analysis/features/usage";
+import { showBriefly } from "../../analysis/wording";
+import type { Lens } from "../../lenses/lens";
+import type { TraceSet } from "../../probes/dataset";
+import { withSource } from "../../protocol/wording";
+import { field } from "../../session/field";
+import type { Task } from "../../session/task";
+import type { TableColumn } from "./sections";
+
+export const featureInput = { feature: field(z.int().min(0), "its index", { usage: "<feature>" }) };
+
+export function topField(listed: string, byDefault: number) {
+  return field(z.int().min(0).default(byDefault), `${listed} to list; 0 for all`, { usage: "--top <k>" });
+}
+
+export interface Described {
+  readonly index: number;
+  readonly description: string | null;
+  readonly source: string | null;
+}
+
+export function addDescription<Feature extends { readonly index: number }>(
+  { descriptions }: Lens,
+  feature: Feature,
+): Feature & Described {
+  const { text = null, source = null } = descriptions.of(feature.index) ?? {};
+  return { ...feature, description: text, source };
+}
+
+/** A table of features has their indices first and their descriptions last. */
+export function withFeatureColumns<Row extends Described>(...columns: TableColumn<Row>[]): TableColumn<Row>[] {
+  const describe = ({ index, description, source }: Described) =>
+    withSource({ index, description: showBriefly(description ?? ""), source: source ?? "" });
+  return [{ title: "feature", cell: ({ index }) => `#${index}` }, ...columns, { title: "description", cell: describe }];
+}
+
+/** From then on, the set's tokens also describe the features. */
+export async function indexSet(analyser: Analyser, { name, traces }: TraceSet, task: Task): Promise<IndexedSet> {
+  const index = await indexFeatures(analyser, traces, task);
+  for (const [number, message] of index.failures) task.onProblem(`Trace ${traces[number].id}: ${message}`);
+  describeByTokens(analyser.lens, index, name);
+  return { name, index, traceAt: (number) => traces[number], headingAt: (number) => traces[number] };
+}
