@@ -59,8 +59,6 @@ async function main(): Promise<void> {
       ...common,
       sourcemap: false,
       entryPoints: {
-        "exported/main": "webview/results/exported.ts",
-        "exported/style": "webview/results/style.css",
         "page/main": "webview/result/exported.ts",
         "page/style": "webview/result/style.css",
       },

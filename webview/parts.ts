@@ -1,17 +1,7 @@
 /** The pieces that every result's page is made of. */
-import type { LeftOut } from "../src/protocol/report";
-import type { FromResults } from "../src/protocol/results";
 import { element } from "./element";
 
 export type Content = Node | string;
-
-/** What only the editor can do. An exported page has none. */
-export interface Editor {
-  send(message: FromResults): void;
-  button(text: string, message: FromResults | (() => FromResults)): HTMLElement;
-  /** Whether more of the result is on its way. */
-  readonly isWorking?: boolean;
-}
 
 export function section(title: string, ...content: Content[]): HTMLElement {
   return element("section", {}, element("h2", {}, title), ...content);
@@ -54,30 +44,6 @@ export function scrolling(content: HTMLElement): HTMLElement {
 
 export function disclosure(title: string, isOpen: boolean, ...content: Content[]): HTMLElement {
   return element("details", isOpen ? { open: "" } : {}, element("summary", {}, title), ...content);
-}
-
-interface Qualified {
-  readonly sets: readonly string[];
-  readonly notes: readonly string[];
-  readonly leftOut: readonly LeftOut[];
-}
-
-/** What a reader should know before trusting the figures, and which traces they leave out. */
-export function renderCaveats({ sets, notes, leftOut }: Qualified, editor?: Editor): HTMLElement {
-  const lists = leftOut.map(({ message, traces }) =>
-    disclosure(
-      message,
-      false,
-      element("p", { class: "ids" }, ...traces.map((trace) => traceLink(trace, sets, editor))),
-    ),
-  );
-  return element("ul", { class: "caveats" }, ...[...notes, ...lists].map((item) => element("li", {}, item)));
-}
-
-export function traceLink(trace: LeftOut["traces"][number], sets: readonly string[], editor?: Editor): HTMLElement {
-  const name = sets.length > 1 ? `${sets[trace.set]} · ${trace.id}` : trace.id;
-  if (!editor) return element("span", {}, name);
-  return link(name, () => editor.send({ kind: "open trace", trace }), `Open trace ${name}`);
 }
 
 export function link(text: string, onClick: () => void, label = `Open ${text}`): HTMLElement {

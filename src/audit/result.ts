@@ -23,7 +23,7 @@ export const SEPARATORS = ["length", "terms", "tfidf"] as const;
 export type Separation = Readonly<Record<(typeof SEPARATORS)[number], Estimate>>;
 
 /** The probe on the labelled traces that it was not trained on. */
-export interface ProbeTest {
+interface ProbeTest {
   readonly traces: number;
   readonly positives: number;
   readonly flagRate: number;

@@ -1,9 +1,9 @@
 import { InvalidArgumentError, Option } from "commander";
 import { findEncoding, UNKNOWN_ENCODING } from "../store/text";
 
-export const ENCODING_HELP = "the file's encoding where it is not Unicode, such as windows-1252 or shift_jis";
+const ENCODING_HELP = "the file's encoding where it is not Unicode, such as windows-1252 or shift_jis";
 
-export function parseEncoding(typed: string): string {
+function parseEncoding(typed: string): string {
   const encoding = findEncoding(typed);
   if (!encoding) throw new InvalidArgumentError(`There is ${UNKNOWN_ENCODING}.`);
   return encoding;

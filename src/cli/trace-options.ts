@@ -1,17 +1,15 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { resolveTraceSource, TraceFile } from "../analysis/trace-file";
-import { showOnOneLine } from "../protocol/wording";
 import type { ArgumentOptions } from "../lenses/user-files";
 import type { Problem } from "../traces/index/batch";
 import type { TraceIndex } from "../traces/index/trace-index";
 import { type Mapping, mappingSchema } from "../traces/mapping";
 import type { TraceSource } from "../traces/members";
-import { type Label, lazyTraces, type Trace, type Traces } from "../traces/trace";
+import { type Label, lazyTraces, type Traces } from "../traces/trace";
 import { encodingOption } from "./encoding-option";
-import { isInShard, type ShardOptions, withShardOption } from "./shard";
 import { note, problem, showProgress } from "./terminal";
 
-export interface TraceOptions extends Omit<Mapping, "encoding">, ArgumentOptions, ShardOptions {
+export interface TraceOptions extends Omit<Mapping, "encoding">, ArgumentOptions {
   readonly contextField?: string[];
   readonly ignoreField?: string[];
   readonly trace?: string[];
@@ -42,11 +40,6 @@ export function withTraceOptions(command: Command): Command {
     .option("--limit <n>", "only the first n traces", wholeNumber);
 }
 
-/** For a command that reads each trace by itself, so that several machines can share the work. */
-export function withBatchOptions(command: Command): Command {
-  return withShardOption(withTraceOptions(command));
-}
-
 /** For a command that takes a file whole. */
 export function withFileOptions(command: Command): Command {
   command
@@ -71,12 +64,11 @@ export function withFileOptions(command: Command): Command {
       "labels that are negative though they read as no answer, such as error",
       splitLabels,
     );
-  // That of `probe train` takes "shifted" as well.
-  return command.options.some(({ long }) => long === "--encoding") ? command : command.addOption(encodingOption());
+  return command.addOption(encodingOption());
 }
 
 /** The traces that the options ask for. Rows that cannot be read are named, and set the exit status. */
-export async function chosenTraces(path: string, options: TraceOptions, isOneOfSeveral = false): Promise<ChosenTraces> {
+export async function chosenTraces(path: string, options: TraceOptions): Promise<ChosenTraces> {
   const { trace: ids, limit } = options;
   const said: Mapping = {
     ...options,
@@ -85,10 +77,8 @@ export async function chosenTraces(path: string, options: TraceOptions, isOneOfS
     ignoredFields: options.ignoreField ?? options.ignoredFields,
   };
   const given = Object.fromEntries(mappingSchema.keyof().options.map((option) => [option, said[option]]));
-  // One class may have a file of its own.
-  const required = isOneOfSeveral ? { ...given, positive: undefined } : given;
   const file = new TraceFile(await resolveTraceSource(path, process.cwd(), given));
-  await file.scan({ onProgress: showProgress }, { limit: ids ? undefined : limit, required });
+  await file.scan({ onProgress: showProgress }, { limit: ids ? undefined : limit, required: given });
   const { index } = file;
   // Where no row at all could be read, the first few say why.
   const named = index.length > 0 ? index.problems : index.problems.slice(0, 3);
@@ -105,10 +95,8 @@ export async function chosenTraces(path: string, options: TraceOptions, isOneOfS
         return number ?? [];
       })
       .sort((a, b) => a - b);
-  const places = Math.min(wanted?.length ?? index.length, limit ?? Infinity);
-  const own = new Uint32Array(places).map((_, place) => place).filter((place) => isInShard(place, options.shard));
-  const { length } = own;
-  const numberAt = (place: number) => wanted?.[own[place]] ?? own[place];
+  const length = Math.min(wanted?.length ?? index.length, limit ?? Infinity);
+  const numberAt = (place: number) => wanted?.[place] ?? place;
   return Object.assign(
     lazyTraces(length, (place) => index.trace(numberAt(place))),
     {
@@ -122,17 +110,6 @@ export async function chosenTraces(path: string, options: TraceOptions, isOneOfS
   );
 }
 
-export function tellProblem({ file, line, severity, message }: Problem): void {
+function tellProblem({ file, line, severity, message }: Problem): void {
   (severity === "error" ? problem : note)(`${file}: ${line === undefined ? "" : `line ${line + 1}: `}${message}`);
-}
-
-/** Gives each trace's id and label as the first two columns of a table. */
-export function leadingColumns(traces: ChosenTraces): { header: string; of: (trace: Trace) => string } {
-  const cells = ({ id, label }: Pick<Trace, "id" | "label">) => [id, String(label ?? "–")].map(showOnOneLine);
-  const header = cells({ id: "id", label: "label" });
-  let widths = header.map((cell) => cell.length);
-  for (const heading of traces.headings())
-    widths = cells(heading).map((cell, column) => Math.max(widths[column], Math.min(cell.length, 40)));
-  const line = (row: string[]) => row.map((cell, column) => cell.padEnd(widths[column])).join("  ");
-  return { header: line(header), of: (trace) => line(cells(trace)) };
 }

@@ -1,8 +1,2 @@
-/** A judge's predictions, as the extension knows them. */
-import { RequestType } from "vscode-jsonrpc";
-import type { Result } from "./results";
-
+/** The end of the name of a judge's predictions file. */
 export const PREDICTIONS_SUFFIX = ".predictions.jsonl";
-
-/** Sets a kept report against a predictions file. */
-export const AddJudge = new RequestType<{ id: string; file: string }, Result, void>("tracescope/addJudge");

@@ -1,16 +1,8 @@
-/** Making, checking and comparing probes: from the extension to the server. Trace files are named by URI. */
-import { NotificationType, RequestType } from "vscode-jsonrpc";
+/** What the editor asks about probes and their data, beside the operations: from the extension to the server. Trace files are named by URI. */
+import { RequestType } from "vscode-jsonrpc";
 import type { ImportAnswers, ImportQuestion } from "./import";
 import type { Range } from "./reading";
-import type { TraceReference } from "./report";
-import type { Result } from "./results";
 import type { Role } from "./roles";
-
-export interface Data {
-  readonly files: readonly string[];
-  /** Traces that share a value of this field stay in one fold. */
-  readonly groupField?: string;
-}
 
 export interface LensParts {
   readonly model: string;
@@ -19,43 +11,17 @@ export interface LensParts {
   readonly sae?: string;
 }
 
-/** The lens at the layer that a sweep chose. */
-export interface SweptLens extends LensParts {
-  /** All that it chose among. */
-  readonly sweptLayers: number[];
-}
-
-/** The server keeps the traces behind a result, under `id`, until it is told to forget them. */
-export interface KeptResult {
-  readonly id: string;
-  readonly result: Result;
-}
-
-export const DescribeData = new RequestType<Data, { withUnknownLabels: string[]; fields: string[] }, void>(
-  "tracescope/describeData",
-);
-
-/** A file that the user named, and so may be replaced; or a folder, in which a free name is found. */
-export type Destination = { readonly file: string } | { readonly folder: string };
+export const DescribeData = new RequestType<
+  { files: readonly string[] },
+  { withUnknownLabels: string[]; fields: string[] },
+  void
+>("tracescope/describeData");
 
 /** What was looked at to choose a list of features: files whose labels ranked them, and single traces. */
 export interface ChosenOn {
   readonly files: readonly string[];
   readonly traces: readonly Example["turns"][];
 }
-
-export const ListResultFields = new RequestType<{ id: string }, string[], void>("tracescope/listResultFields");
-
-/** Adds a breakdown to a kept report. */
-export const BreakDown = new RequestType<{ id: string; field: string }, Result, void>("tracescope/breakDown");
-
-export const FindResultPage = new RequestType<{ id: string; trace: TraceReference }, string, void>(
-  "tracescope/findResultPage",
-);
-
-export const ExportResult = new RequestType<{ id: string; file: string }, void, void>("tracescope/exportKeptResult");
-
-export const ForgetResult = new NotificationType<{ id: string }>("tracescope/forgetResult");
 
 /** A copy of a trace, which outlasts its document. With `spans`, only those parts of it count. */
 export interface Example {

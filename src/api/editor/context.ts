@@ -9,7 +9,6 @@ import { Documents } from "./readings/documents";
 import { FeatureStore } from "./features/feature-store";
 import { TraceFiles } from "./files/trace-files";
 import { LensManager } from "./lenses/lens-manager";
-import { Results } from "./batch/results";
 import type { ReviewSession } from "./review/review-session";
 import { SecondLens } from "./readings/second-lens";
 
@@ -17,7 +16,6 @@ import { SecondLens } from "./readings/second-lens";
 export class Context {
   view: View = { chartedFeatures: [] };
   reviewSession?: ReviewSession;
-  readonly results = new Results();
   readonly session: Session;
   readonly lens: LensManager;
   readonly secondLens: SecondLens;

@@ -3,7 +3,6 @@ import type { AnalyserOptions } from "../../analysis/analyser";
 import type { Operation } from "../../operations/operation";
 import type { InitializationOptions } from "../../protocol/lsp";
 import { isCancellation, getErrorMessage } from "../../store/errors";
-import { BATCH_ROUTES } from "./batch/routes";
 import type { Client } from "./client";
 import { Context, type Handler } from "./context";
 import { CONTINUING_ROUTES } from "./continuing/routes";
@@ -24,7 +23,6 @@ import { READING_ROUTES } from "./readings/routes";
 import { REVIEW_ROUTES } from "./review/routes";
 
 const ROUTES = [
-  BATCH_ROUTES,
   CONTINUING_ROUTES,
   DESCRIPTION_ROUTES,
   FEATURE_ROUTES,

@@ -26,18 +26,6 @@ export async function pickMany<Value>(
   return picked?.map(({ value }) => value);
 }
 
-/** Empty for an empty answer. */
-export async function askForIndices(title: string, prompt: string, known: readonly number[] = []) {
-  const typed = await window.showInputBox({
-    title,
-    prompt,
-    value: known.join(", "),
-    ignoreFocusOut: true,
-    validateInput: (text) => (/^[\d\s,]*$/.test(text) ? undefined : "Give whole numbers, separated by commas."),
-  });
-  return typed === undefined ? undefined : [...new Set(typed.match(/\d+/g)?.map(Number))];
-}
-
 export async function askForList(
   title: string,
   prompt: string,

@@ -5,13 +5,12 @@ import { InputError } from "../../../store/errors";
 import { bareTextTurns } from "../../../traces/bare-text";
 import { firstWords, SCORED_ROLES, type Turn } from "../../../traces/trace";
 import type { RequestHandlerFn } from "../context";
-import { traceOfPage } from "../batch/sets";
 import { tokensIn } from "../readings/token-ranges";
 
 export const takeExample: RequestHandlerFn<typeof TakeExample> = async ({ documents, files }, source) => {
   if ("text" in source) return buildExample(bareTextTurns(source.text));
   const { uri, range } = source;
-  if (!range && uri.startsWith(`${PAGE_SCHEME}:`)) return buildExample((await traceOfPage(files, uri)).turns);
+  if (!range && uri.startsWith(`${PAGE_SCHEME}:`)) return buildExample((await files.page(uri)).trace.turns);
   const reading = documents.requireReading(uri);
   const { turns } = (await reading.source).trace;
   if (!range) return buildExample(turns);

@@ -1,11 +1,12 @@
 /** What the chosen sources say of a dataset. One that cannot be used is among the refusals, and the others go on. */
+import path from "node:path";
 import { runJob } from "../../../analysis/jobs/run-job";
 import { probeDetectors } from "../../../analysis/review/probe-detectors";
 import type { WithSources } from "../../../protocol/review";
 import type { Gathered } from "../../../review/gather";
+import { loadTraces } from "../../../session/select-traces";
 import { InputError } from "../../../store/errors";
 import type { Context } from "../context";
-import { openSets } from "../batch/sets";
 import { withAnalyser } from "../lenses/with-analyser";
 
 export async function gatherSources(context: Context, asked: WithSources, signal: AbortSignal): Promise<Gathered> {
@@ -27,7 +28,11 @@ export async function askProbes(
   signal: AbortSignal,
 ): Promise<Pick<Gathered, "detectors" | "refusals">> {
   if (names.length === 0 && !outOfFold) return { detectors: [], refusals: [] };
-  const [set] = await openSets(context.files, { files: [uri] });
+  const set = await context.files.use(uri, async ({ source, traces }) => ({
+    name: path.basename(source.path),
+    path: source.path,
+    traces: await loadTraces(traces),
+  }));
   const { workspaceFolder } = context.lens.options;
   try {
     const detectors = await withAnalyser(context, signal, (analyser, task) => {
