@@ -5,6 +5,7 @@ import shutil
 
 import torch
 from peft import LoraConfig, PeftModel, get_peft_model
+from safetensors.torch import load_file, save_file
 
 from fixture_tools import FIXTURES, PROSE, load_model, read_hooks, save
 from reference import load_tokenizer
@@ -63,6 +64,11 @@ def make() -> None:
         (ADAPTERS / name / "README.md").unlink()
         config = ADAPTERS / name / "adapter_config.json"
         config.write_text(json.dumps(json.loads(config.read_text()) | {"base_model_name_or_path": f"tiny/{base}"}, indent=2))
+
+    # An adapter may also hold tensors for the keys of a block that takes another's, as the checkpoints do. PEFT passes over them.
+    file = ADAPTERS / "gemma4" / "adapter_model.safetensors"
+    held = load_file(file)
+    save_file(held | {key.replace("layers.0.", "layers.2."): value.clone() for key, value in held.items() if "layers.0.self_attn.k_proj" in key}, file)
 
     facts, tensors = [], {}
     for stack in STACKS:

@@ -46,7 +46,7 @@ export const ropeSchema = z
     ]),
   );
 
-export type Rope = z.output<typeof ropeSchema>;
+type Rope = z.output<typeof ropeSchema>;
 type Yarn = z.output<typeof yarnSchema>;
 
 /** The rotation of some blocks. `theta` and `share` count where `rope` does not give its own. */

@@ -122,6 +122,13 @@ test.each(["blocks.0.hook_resid_pre", "blocks.1.attn.hook_z"])(
   },
 );
 
+test.each([
+  ["model.language_model.layers.1.linear_attn", "blocks.1.hook_attn_out"],
+  ["layers.1.linear_attn.out_proj.input", "blocks.1.attn.hook_z"],
+])("in a block of linear attention, %s is %s", async (hook, name) => {
+  expect((await open({ model: fixture("models", "qwen3_5"), hook })).lens.hook.name).toBe(name);
+});
+
 test("a lens that does not fit in memory is streamed, with an estimate before any token is read", async ({
   onTestFinished,
 }) => {

@@ -68,6 +68,23 @@ test("a lens, a sweep, a judge and a steered reply at once hold one copy, and ea
   expect([listEngines().length, Math.max(...loads)]).toEqual([1, 0]);
 });
 
+test.each(["gemma4", "qwen3_5"])(
+  "in %s, a lens and a steered reply share an engine, though more than the residual passes between its blocks",
+  async (name) => {
+    const { openShared } = openPool();
+    const [model, reference, answer] = [fixture("models", name), expected(name), ANSWERS.models[name]];
+    const [steered] = answer.steered;
+    const [lens, writer] = await Promise.all([TINY_HOOK, steered.hook].map((hook) => openShared({ model, hook })));
+    const respondent = await writer.respondent();
+    const [analysis] = await Promise.all([
+      analyse(lens, reference.facts[1].trace, { chunkTokens: 3 }),
+      checkSteering(respondent, answer, steered),
+    ]);
+    expect(worstError(getActivations(analysis), reference.tensors[1])).toBeLessThan(1e-4);
+    expect(listEngines()).toHaveLength(1);
+  },
+);
+
 test("two SAEs on one model each give the features that they give alone", async () => {
   const { loads, openShared } = openPool();
   const lenses = [TINY, { ...TINY, sae: fixture("saes", "standard") }];

@@ -49,6 +49,6 @@ test("a device's self-check of a large model reaches its first block of full att
   const config = readJsonFile(fixture("models", "qwen3_5-text", "config.json"));
   const sizes = { hidden_size: 4096, intermediate_size: 12_288, num_hidden_layers: 32, layer_types: null };
   const network = describeNetwork({ ...config, ...sizes, full_attention_interval: 4 }, "9B");
-  const { blocks } = shortenForCheck({ network, hooks: [] }).network;
+  const { blocks } = shortenForCheck({ network, readouts: [{ hooks: [] }] }).network;
   expect(blocks.map(({ attention }) => isLinear(attention))).toEqual([true, false]);
 });

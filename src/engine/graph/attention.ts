@@ -7,7 +7,7 @@ import { inputPast, outputPresent } from "./kv-cache";
 import { chunkTableName, INPUT, tableName, WAVES } from "./names";
 
 /** Queries, keys and values in fp32, each [batch, tokens, its heads, head]. */
-export type Heads = readonly [Value, Value, Value];
+type Heads = readonly [Value, Value, Value];
 
 export interface Projected {
   readonly heads: Heads;
