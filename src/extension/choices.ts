@@ -58,9 +58,17 @@ export class Choices {
     return this.state.get("seat");
   }
 
-  async takeSeat(seat: Seat | undefined): Promise<void> {
+  takeSeat(seat: Seat | undefined): void {
     this.state.set("seat", seat);
-    return Promise.resolve();
+  }
+
+  /** The dataset whose disputes the user has asked to see. */
+  get disputed(): string | undefined {
+    return this.state.get("disputed");
+  }
+
+  chooseDisputed(uri: string | undefined): void {
+    this.state.set("disputed", uri);
   }
 
   /** Undefined until the user has chosen some for a dataset. */
@@ -68,9 +76,8 @@ export class Choices {
     return this.state.get(`sources of ${uri}`);
   }
 
-  async chooseSources(uri: string, sources: Sources): Promise<void> {
+  chooseSources(uri: string, sources: Sources): void {
     this.state.set(`sources of ${uri}`, sources);
-    return Promise.resolve();
   }
 
   chooseLens(lens: string): void {

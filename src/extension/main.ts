@@ -20,7 +20,7 @@ let services: Services | undefined;
 
 export function activate(context: ExtensionContext): void {
   services = createServices(context);
-  const { server, sync, readings, review, list } = services;
+  const { server, sync, readings, review, blindness, list } = services;
   new Highlights(readings, context.subscriptions);
   context.subscriptions.push(
     registerTable(services, COMMANDS),
@@ -33,9 +33,10 @@ export function activate(context: ExtensionContext): void {
     followEditor(services),
     watchSettings(services),
     followPathSetting(context),
-    review.onDidOpenOrClose(() => list.refresh()),
+    blindness.onDidToggle(() => list.refresh()),
   );
   restoreTabs(services, context).catch(reportFailure);
+  blindness.restore();
   review.resume();
   sync.followVisible();
 }

@@ -16,9 +16,12 @@ import { DocumentSync } from "./reading/document-sync";
 import { Pages } from "./reading/pages";
 import { Readings } from "./reading/readings";
 import { SeenTexts } from "./reading/seen-text";
+import { BlindnessView } from "./review/blindness-view";
 import { DisputesView } from "./review/disputes-view";
 import { OpenReview } from "./review/open-review";
 import { WorkingState } from "./working-state";
+import { ReviewFiles } from "./review/review-files";
+import { SummaryPanels } from "./review/summary-panels";
 
 /** The parts of the extension that hold state, each made from those above it. */
 export function createServices(context: ExtensionContext) {
@@ -38,8 +41,14 @@ export function createServices(context: ExtensionContext) {
   const overlays = new Overlays(server, readings, state, subscriptions);
   const chart = new ChartPanel({ server, readings, choices, overlays, extensionUri }, subscriptions);
   const examples = new Examples(state, subscriptions);
-  const review = new OpenReview({ server, choices, pages, readings, extensionUri }, subscriptions);
-  const disputes = new DisputesView({ server, choices, list, review }, subscriptions);
+  const blindness = new BlindnessView(server, state, subscriptions);
+  const reviewFiles = new ReviewFiles(subscriptions);
+  const review = new OpenReview(
+    { server, choices, pages, readings, blindness, reviewFiles, extensionUri },
+    subscriptions,
+  );
+  const disputes = new DisputesView({ server, choices, blindness, reviewFiles }, subscriptions);
+  const summaries = new SummaryPanels({ server, choices, reviewFiles, extensionUri }, subscriptions);
   return {
     extensionUri,
     storageUri,
@@ -58,8 +67,11 @@ export function createServices(context: ExtensionContext) {
     chart,
     examples,
     savedResults: new SavedResults(state),
+    blindness,
+    reviewFiles,
     review,
     disputes,
+    summaries,
   };
 }
 

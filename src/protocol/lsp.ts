@@ -1,6 +1,7 @@
 /** What the extension and the server say to each other beyond standard LSP. */
 import { NotificationType, NotificationType0, RequestType } from "vscode-jsonrpc";
 import type { FeatureSummary, ProbeSummary, Range, ReadingPart, View } from "./reading";
+import type { RecordAddress } from "./review";
 
 /** A document of this language is bare text, and is read as soon as it is opened. */
 export const TRACE_LANGUAGE = "trace";
@@ -29,8 +30,7 @@ export interface InitializationOptions {
   readonly tracescope: {
     readonly settings: LensSettings;
     readonly view: View;
-    /** Set where a review was open when the window or the server stopped, so that nothing shows before it resumes. */
-    readonly isBlind?: boolean;
+    readonly raterRecord?: RecordAddress;
   };
 }
 

@@ -1,18 +1,39 @@
 /** The messages of disputes and reviews. */
-import { NotificationType0, RequestType } from "vscode-jsonrpc";
-import type { Dispute, Disputes, Opinion, ReviewSummary, Sources } from "./disputes";
+import { NotificationType, NotificationType0, RequestType } from "vscode-jsonrpc";
+import type { Dispute, Disputes, Opinion, ReviewSummary, Sources, Status } from "./disputes";
 import type { Range } from "./reading";
 
 interface OfDataset {
   readonly uri: string;
 }
 
-export type WithSources = OfDataset & { readonly sources: Sources };
+export interface WithSources extends OfDataset {
+  readonly sources: Sources;
+  /** Whether what the sources said last time will do, as only the votes have changed. */
+  readonly mayReuse?: boolean;
+}
 
-/** Who sits down to which review. A rater is blind, and an adjudicator sees everything. */
+/** Where the server keeps what this user has been shown, and which window's reviews it is to keep blind. */
+export interface RecordAddress {
+  readonly file: string;
+  readonly workspace: string;
+}
+
+export interface ReviewProgress extends OfDataset {
+  readonly voted: number;
+  readonly total: number;
+}
+
+export interface Blindness {
+  /** While there are any, the window shows no label or score, but of traces that have been voted on. */
+  readonly unfinished: readonly ReviewProgress[];
+}
+
+/** Which review is open, and in which role. A rater is blind, and an adjudicator sees everything. */
 export interface Seat extends OfDataset {
-  readonly rater: string;
   readonly isAdjudicator: boolean;
+  /** The id at which an adjudicator starts to go through all disputes. Without one, the queue holds the conflicts. */
+  readonly trace?: string;
 }
 
 export interface Quote {
@@ -37,12 +58,14 @@ export interface Reveal {
   readonly label: string | null;
   readonly opinions: readonly Opinion[];
   readonly others: readonly ShownVote[];
+  readonly status: Status;
   /** What the votes come to, in a sentence. */
   readonly outcome: string;
 }
 
 /** One trace of a review, as one person may see it. */
 export interface Sheet {
+  readonly rater: string;
   readonly hash: string;
   readonly page: string;
   /** In the queue, from 0. */
@@ -54,8 +77,10 @@ export interface Sheet {
   /** Those that the model was offered, as JSON. */
   readonly tools?: string;
   readonly choices: readonly string[];
-  readonly guide: string;
-  readonly guideFile: string;
+  /** Absent where no review has been started. */
+  readonly guide?: { readonly text: string; readonly file: string };
+  /** Whether a vote cast now would be blind. */
+  readonly isBlind: boolean;
   readonly own?: ShownVote;
   /** This person's vote on the trace's text as it was before an edit. */
   readonly staleLabel?: string;
@@ -78,13 +103,13 @@ export interface Act {
 }
 
 export interface ListedDispute extends Dispute {
-  readonly page: string;
   readonly firstWords: string;
 }
 
 export interface DisputeList extends Omit<Disputes, "disputes"> {
   readonly total: number;
-  /** The strongest of them. */
+  readonly settled: number;
+  /** The strongest of the open ones, and of the settled ones. */
   readonly disputes: readonly ListedDispute[];
   readonly problems: readonly string[];
 }
@@ -112,15 +137,34 @@ export const StartReview = new RequestType<
   void
 >("tracescope/startReview");
 
-/** Replies with the trace at which the person stopped. */
-export const EnterReview = new RequestType<Seat, Sheet, void>("tracescope/enterReview");
+/** Replies with the last name, and changes nothing, where it is not known whether the new one corrects it. */
+export const NameRater = new RequestType<{ name: string; isCorrection?: boolean }, string | null, void>(
+  "tracescope/nameRater",
+);
 
+/**
+ * Replies with the trace at which the person stopped. Replies with null where a list has shown the labels to a rater,
+ * who has to say whether they read them.
+ */
+export const EnterReview = new RequestType<Seat & { sources?: Sources; hasReadLabels?: boolean }, Sheet | null, void>(
+  "tracescope/enterReview",
+);
+
+export const GetBlindness = new RequestType<object, Blindness, void>("tracescope/getBlindness");
+
+/** Gives up being blind. No later vote in the unfinished reviews is. */
+export const ShowLabels = new RequestType<object, void, void>("tracescope/showLabels");
+
+/** A rater stays blind. */
 export const LeaveReview = new NotificationType0("tracescope/leaveReview");
 
-/** The sheet that is `step` places from a trace's. */
-export const GetSheet = new RequestType<{ hash: string; step: number }, Sheet, void>("tracescope/getSheet");
+/** So many places from a trace of the queue, or, for an adjudicator, any trace of the dataset. */
+export type Destination = { readonly hash: string; readonly step: number } | { readonly id: string };
 
-/** Replies once the vote is on the disk. */
+/** It shows the label of a trace that has been voted on. */
+export const GetSheet = new RequestType<Destination, Sheet, void>("tracescope/getSheet");
+
+/** Replies once the vote is on the disk. The reply to a blind vote still hides the label, so that a slip can be undone. */
 export const Amend = new RequestType<Act & { hash: string }, Sheet, void>("tracescope/amend");
 
 /** Replies with the sheet on which the last step was taken back. */
@@ -138,10 +182,20 @@ export interface Outcome {
 }
 
 export const ExportReview = new RequestType<OfDataset & { out: string }, Outcome, void>("tracescope/exportReview");
-export const SendVotes = new RequestType<OfDataset & { rater: string; out: string }, Outcome, void>(
-  "tracescope/sendVotes",
+export const ShareReview = new RequestType<OfDataset & { out: string }, Outcome, void>("tracescope/shareReview");
+export const SendVotes = new RequestType<OfDataset & { out: string }, Outcome, void>("tracescope/sendVotes");
+export const AddVotes = new RequestType<OfDataset & { file: string }, Outcome & { hasVotes: boolean }, void>(
+  "tracescope/addVotes",
 );
-export const AddVotes = new RequestType<OfDataset & { file: string }, Outcome, void>("tracescope/addVotes");
+
+/** Replies with those of the datasets, by their paths, that a file of votes is most surely for. */
+export const FindRecipients = new RequestType<{ file: string; datasets: readonly string[] }, string[], void>(
+  "tracescope/findRecipients",
+);
+
+// From the server to the extension.
+
+export const BlindnessChanged = new NotificationType<Blindness>("tracescope/blindnessChanged");
 
 // Between the extension and the review's webview.
 
@@ -154,9 +208,11 @@ export interface VotingPanel {
   /** Why the last step was not saved. */
   readonly failure?: string;
   readonly staysAfterVote: boolean;
+  /** Whether another editor covers the trace. Nothing is saved on a trace that is out of sight. */
+  readonly isCovered: boolean;
 }
 
-export type ToReview = { readonly votingPanel: VotingPanel } | { readonly summary: ReviewSummary };
+export type ToReview = { readonly votingPanel: VotingPanel } | ({ readonly summary: ReviewSummary } & OfDataset);
 
 /** The names of the commands that the webview's buttons run, after "tracescope.". */
 export type ReviewCommand =
@@ -168,11 +224,13 @@ export type ReviewCommand =
   | "changeRater"
   | "showSummary"
   | "sendVotes"
+  | "shareReview"
+  | "addVotes"
   | "exportReview"
   | "adjudicate";
 
 export type FromReview =
-  | { readonly kind: "ready" | "edit guide" | "toggle stay" }
+  | { readonly kind: "ready" | "edit guide" | "show trace" | "toggle stay" }
   | { readonly kind: "command"; readonly command: ReviewCommand }
   | { readonly kind: "vote"; readonly label: string }
   | { readonly kind: "show"; readonly range: Range }

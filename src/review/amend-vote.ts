@@ -25,8 +25,16 @@ export function revealedTo(votes: readonly Vote[], person: Named): Set<string> {
   return new Set(own.filter((vote) => isCast(vote) || vote.decision).map(({ traceHash }) => traceHash));
 }
 
-export function hasSeenLabels(votes: readonly Vote[], voter: Voter): boolean {
-  return !!voter.sawLabels || votes.some((vote) => vote.sawLabels && isSameRater(vote, voter));
+function hasSeenLabels(own: readonly Vote[], voter: Voter): boolean {
+  return !voter.isAdjudicator && (!!voter.sawLabels || own.some(({ sawLabels }) => sawLabels));
+}
+
+/** Whether a line on a trace, by its hash, would be blind for all that the logs know. */
+export function isBlindTo(votes: readonly Vote[], voter: Voter): (traceHash: string) => boolean {
+  const own = withoutSlips(votes.filter((vote) => isSameRater(vote, voter)));
+  const known = new Set(own.filter((vote) => !vote.blind || isCast(vote)).map(({ traceHash }) => traceHash));
+  const isBlind = !voter.isAdjudicator && !hasSeenLabels(own, voter);
+  return (traceHash) => isBlind && !known.has(traceHash);
 }
 
 /**
@@ -42,13 +50,11 @@ export function amend(
 ): Vote {
   checkRaterName(voter.rater);
   const own = votes.filter((vote) => isSameRater(vote, voter));
-  const onTrace = own.filter((vote) => vote.traceHash === traceHash);
-  const before = onTrace.findLast((vote) => isBy(vote, voter));
+  const before = own.findLast((vote) => vote.traceHash === traceHash && isBy(vote, voter));
   const { label = before?.label ?? null, note = before?.note ?? "", evidence = before?.evidence ?? [] } = amendment;
   // A clock that is behind must not let a vote lose to the one that it replaces.
   const latest = votes.findLast((vote) => vote.traceHash === traceHash || isBy(vote, voter));
-  const sawLabels = !voter.isAdjudicator && hasSeenLabels(own, voter);
-  const isUnseen = withoutSlips(onTrace).every((vote) => vote.blind && !isCast(vote));
+  const sawLabels = hasSeenLabels(own, voter);
   return {
     version: versionSchema.value,
     id,
@@ -59,7 +65,7 @@ export function amend(
     evidence,
     ...sign(own, voter),
     time: new Date(Math.max(Date.now(), latest ? Date.parse(latest.time) + 1 : 0)).toISOString(),
-    blind: isUnseen && !hasSeen && !sawLabels && !voter.isAdjudicator,
+    blind: !hasSeen && isBlindTo(own, voter)(traceHash),
     ...(sawLabels && { sawLabels }),
     ...(voter.isAdjudicator && { decision: true }),
   };

@@ -2,7 +2,6 @@ import { sha256 } from "../store/hash";
 import { type Item, withoutCopies } from "./dataset";
 import type { Plan } from "./folder";
 import { type Reference, referTo, type Resolved } from "./references";
-import type { Tally } from "./tally";
 
 /** A set up to this size is reviewed whole, and the queue of a larger one is at least this long. */
 export const WHOLE_SET_TRACES = 200;
@@ -46,14 +45,6 @@ export function resolveQueue({ scope, queue }: Queue, items: readonly Item[]): Q
   });
   const added = scope === "all" ? shuffled([...left.values()], "order") : [];
   return [...found, ...added.map((item) => ({ item }))];
-}
-
-/** An adjudicator's queue. It is in the dataset's order, and votes may have come on traces that were never queued. */
-export function findConflicts(items: readonly Item[], queue: readonly Queued[], tally: Tally): Queued[] {
-  const queued = new Map(queue.map((one) => [one.item.traceHash, one]));
-  return withoutCopies(items).flatMap((item) =>
-    tally.isInConflict(item) ? (queued.get(item.traceHash) ?? { item }) : [],
-  );
 }
 
 function shuffled(items: readonly Item[], salt: string): Item[] {

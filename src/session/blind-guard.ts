@@ -12,28 +12,24 @@ export class Withheld extends InputError {
  * files are hidden too, since they may hold the same traces.
  */
 export class BlindGuard {
-  /** The hashes of the traces whose pages have been shown outside a review. No vote on them is blind. */
-  readonly seen = new Set<string>();
-  private revealed?: ReadonlySet<string>;
+  isOn = false;
+  /** The hashes of the traces that the open review has shown the labels of. */
+  readonly revealed = new Set<string>();
+  /** Called with the hash of each trace whose label is shown. */
+  onShown?: (hash: string) => void;
 
-  get isOn(): boolean {
-    return this.revealed !== undefined;
-  }
-
-  putOn(revealed: ReadonlySet<string> = new Set()): void {
-    this.revealed = revealed;
-  }
-
-  takeOff(): void {
-    this.revealed = undefined;
-  }
-
-  /** @param isRatersPage Such a page may outlive its review, as a tab that is restored. */
+  /**
+   * Whether a trace has to be shown without its label and scores. If not, it counts as seen.
+   * @param isRatersPage Such a page hides them until the vote, even from a rater who is no longer blind.
+   */
   hides(hash: string, isRatersPage: boolean): boolean {
-    return this.revealed ? !this.revealed.has(hash) : isRatersPage;
+    const isHidden = (this.isOn || isRatersPage) && !this.revealed.has(hash);
+    if (!isHidden) this.onShown?.(hash);
+    return isHidden;
   }
 
   check(): void {
-    if (this.isOn) throw new InputError("Hidden while you review. Close the Review tab to see it.");
+    if (this.isOn)
+      throw new InputError("Hidden while you review. Finish your queue, or choose Show the Labels under Label Review.");
   }
 }

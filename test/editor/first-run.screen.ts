@@ -41,6 +41,7 @@ test("its third step casts a vote", async () => {
   await shows(ui.quickInput, /Your Name/);
   await ui.quickInput.locator(".quick-input-box input").fill("Ann");
   await ui.page.keyboard.press("Enter");
+  await ui.page.getByRole("button", { name: "No, Vote Blind" }).click();
   await shows(ui.result.locator("main"), /No. 1 of 118/);
   await ui.page.keyboard.press("1");
   await shows(ui.result.locator("main"), /No. 2 of 118/);

@@ -42,12 +42,12 @@ export function startServer(args = []) {
 }
 
 /** A server that takes its client for the extension, with a tiny lens. */
-export async function startAsExtension(lens = { ...TINY, probes: [tinyProbe()] }) {
+export async function startAsExtension(lens = { ...TINY, probes: [tinyProbe()] }, raterRecord = undefined) {
   const workspaceFolder = scratchFolder();
   writeFile("tracescope.json", { version: 1, lenses: { tiny: lens } }, workspaceFolder);
   const server = startServer();
   const settings = { lens: "tiny", device: "cpu", extraProbes: [], workspaceFolder };
-  await server.initialize({ tracescope: { settings, view: { chartedFeatures: [] } } });
+  await server.initialize({ tracescope: { settings, view: { chartedFeatures: [] }, raterRecord } });
   return { ...server, settings };
 }
 

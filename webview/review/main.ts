@@ -2,11 +2,12 @@
 import type { ToReview } from "../../src/protocol/review";
 import { redraw } from "../redraw";
 import { renderVotingPanel, describeNews } from "./voting-panel";
-import { send } from "./send";
+import { remember, send } from "./send";
 import { renderSummary } from "./summary";
 
 window.addEventListener("message", ({ data }: MessageEvent<ToReview>) => {
-  if ("votingPanel" in data) redraw(renderVotingPanel(data.votingPanel), describeNews(data.votingPanel));
-  else redraw(renderSummary(data.summary));
+  if ("votingPanel" in data) return redraw(renderVotingPanel(data.votingPanel), describeNews(data.votingPanel));
+  remember({ uri: data.uri });
+  redraw(renderSummary(data.summary));
 });
 send({ kind: "ready" });

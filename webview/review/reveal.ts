@@ -3,7 +3,7 @@ import { describeAnswer, type Opinion } from "../../src/protocol/disputes";
 import type { Drivers, Quote, Reveal, ShownVote } from "../../src/protocol/review";
 import { formatFigure } from "../../src/protocol/wording";
 import { element } from "../element";
-import { type Column, faint, section, table } from "../parts";
+import { type Column, faint, table } from "../parts";
 import { sender } from "./send";
 
 const KINDS: Record<ShownVote["kind"], string> = {
@@ -18,11 +18,19 @@ const OPINION_COLUMNS: Column<Opinion>[] = [
   { title: "Score", cell: ({ score }) => formatFigure(score ?? null), style: "number" },
 ];
 
-export function renderReveal({ id, label, opinions, others, outcome }: Reveal, drivers?: Drivers): HTMLElement {
+export function renderStatus({ id, label, status, outcome }: Reveal): HTMLElement {
+  return element(
+    "div",
+    { class: `verdict ${status}` },
+    element("strong", {}, outcome),
+    element("div", {}, `Trace ${id}. Label in the file: ${label ?? "none"}`),
+  );
+}
+
+export function renderReveal({ opinions, others }: Reveal, drivers?: Drivers): HTMLElement {
   return element(
     "div",
     { class: "reveal" },
-    section(`Label in the file: ${label ?? "none"}`, faint(`Trace ${id}. ${outcome}`)),
     element("div", { class: "votes" }, ...others.map(renderCard)),
     ...(opinions.length > 0 ? [table(opinions, OPINION_COLUMNS)] : []),
     ...(drivers?.spans.length ? [element("h3", {}, drivers.title), ...drivers.spans.map(renderQuote)] : []),

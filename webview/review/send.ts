@@ -3,6 +3,11 @@ import { element } from "../element";
 
 const vscode = acquireVsCodeApi();
 
+/** VS Code hands this back to the extension when it restores the tab. */
+export function remember(state: { uri: string }): void {
+  vscode.setState(state);
+}
+
 export function send(message: FromReview): void {
   vscode.postMessage(message);
 }

@@ -26,10 +26,12 @@ export function renderSummary(summary: ReviewSummary): HTMLElement {
   return element(
     "main",
     {},
+    element("header", {}, element("h1", {}, `Review of ${dataset}`)),
     element(
-      "header",
-      {},
-      element("h1", {}, `Review of ${dataset}`),
+      "div",
+      { class: "keys" },
+      action("Share the Review…", "shareReview"),
+      action("Add Votes…", "addVotes"),
       action("Adjudicate the Conflicts", "adjudicate"),
       action("Export…", "exportReview"),
     ),

@@ -1,11 +1,11 @@
 /** The panel of someone who is voting. */
-import { describeOpinion, UNSURE } from "../../src/protocol/disputes";
+import { UNSURE } from "../../src/protocol/disputes";
 import type { VotingPanel, FromReview, ReviewCommand, Sheet } from "../../src/protocol/review";
 import { counted, formatCount } from "../../src/protocol/wording";
 import { element } from "../element";
 import { disclosure, faint } from "../parts";
 import { renderGuide } from "./guide";
-import { renderQuote, renderReveal } from "./reveal";
+import { renderQuote, renderReveal, renderStatus } from "./reveal";
 import { sender } from "./send";
 
 const LAST_KEY = 9;
@@ -19,8 +19,8 @@ function keyed(key: string | undefined, text: string, message: FromReview, attri
 }
 
 export function renderVotingPanel(votingPanel: VotingPanel): HTMLElement {
-  const { seat, sheet, drivers, previous, failure, staysAfterVote } = votingPanel;
-  const { total, voted, reveal, own, staleLabel, problems } = sheet;
+  const { seat, sheet, drivers, previous, failure, staysAfterVote, isCovered } = votingPanel;
+  const { total, voted, reveal, own, staleLabel, guide, problems } = sheet;
   const isGuideOpen = document.querySelector("details")?.open ?? !seat.isAdjudicator;
   const stay = sender(
     { kind: "toggle stay" },
@@ -28,7 +28,12 @@ export function renderVotingPanel(votingPanel: VotingPanel): HTMLElement {
     `${staysAfterVote ? "☑" : "☐"} Stay on a trace after my first vote`,
   );
   const parts = [
-    element("header", {}, element("h1", {}, describeHeading(votingPanel)), link(seat.rater, run("changeRater"))),
+    element(
+      "header",
+      {},
+      element("h1", {}, describeHeading(votingPanel)),
+      sender(run("changeRater"), { class: "link", title: "Change the name" }, sheet.rater),
+    ),
     element("progress", { max: String(total), value: String(voted), "aria-label": "Progress" }),
     element(
       "p",
@@ -37,7 +42,10 @@ export function renderVotingPanel(votingPanel: VotingPanel): HTMLElement {
     ),
     failure !== undefined && element("p", { class: "failure", role: "alert" }, failure),
     voted === total && renderDone(votingPanel),
-    renderKeys(sheet),
+    reveal && renderStatus(reveal),
+    isCovered ? renderCovered() : renderKeys(sheet),
+    !sheet.isBlind && !reveal && faint("You may have seen this trace's label, so your vote is saved as not blind."),
+    previous && renderPrevious(previous),
     staleLabel !== undefined && faint(`The trace has changed since you voted ${staleLabel}, so that vote is stale.`),
     own?.note && element("p", { class: "note" }, `Your note: ${own.note}`),
     ...(own?.evidence ?? []).map((quote, index) =>
@@ -56,14 +64,19 @@ export function renderVotingPanel(votingPanel: VotingPanel): HTMLElement {
         element("pre", { class: "tools", tabindex: "0" }, sheet.tools),
       ),
     reveal && renderReveal(reveal, drivers),
-    previous && !seat.isAdjudicator && renderPrevious(previous),
-    disclosure(
-      "Labelling guide",
-      isGuideOpen,
-      ...renderGuide(sheet.guide),
-      link("Edit the guide", { kind: "edit guide" }),
+    guide &&
+      disclosure(
+        "Labelling guide",
+        isGuideOpen,
+        ...renderGuide(guide.text),
+        link("Edit the guide", { kind: "edit guide" }),
+      ),
+    element(
+      "footer",
+      {},
+      ...(seat.isAdjudicator ? [link("Summary", run("showSummary"))] : [stay]),
+      link("Send my votes…", run("sendVotes")),
     ),
-    element("footer", {}, ...(seat.isAdjudicator ? [] : [stay]), link("Send my votes…", run("sendVotes"))),
     ...problems.map(faint),
   ];
   return element("main", { class: "desk" }, ...parts.filter((part) => part instanceof HTMLElement));
@@ -81,7 +94,7 @@ export function describeNews(votingPanel: VotingPanel): string {
 }
 
 function describeHeading({ seat, sheet: { place, total } }: VotingPanel): string {
-  return `${seat.isAdjudicator ? "Conflict" : "No."} ${formatCount(place + 1)} of ${formatCount(total)}`;
+  return `${seat.isAdjudicator ? "Decision" : "No."} ${formatCount(place + 1)} of ${formatCount(total)}`;
 }
 
 function renderKeys({ choices, own }: Sheet): HTMLElement {
@@ -115,17 +128,23 @@ function renderDone({ seat, sheet }: VotingPanel): HTMLElement {
   return element("p", { class: "verdict beats" }, message, next, " ", link("Summary", run("showSummary")));
 }
 
+function renderCovered(): HTMLElement {
+  return element(
+    "p",
+    { class: "verdict ties" },
+    "Voting waits while the trace is out of sight. ",
+    link("Show the trace", { kind: "show trace" }),
+  );
+}
+
 /** It stands apart, so that it is not taken to be about the trace in the editor. */
 function renderPrevious({ place, own, reveal }: Sheet): HTMLElement {
-  const others = reveal?.others.flatMap(({ rater, label, kind }) =>
-    label === null || kind === "stale" ? [] : `${rater} says ${label}`,
-  );
+  const subject = reveal ? `trace ${reveal.id}` : `no. ${formatCount(place + 1)}`;
   return element(
     "aside",
     {},
-    element("h3", {}, `Your last vote, on no. ${formatCount(place + 1)}`),
-    element("p", {}, `Saved: ${own?.label ?? ""}. Label in the file: ${reveal?.label ?? "none"}.`),
-    ...[...(reveal?.opinions.map(describeOpinion) ?? []), ...(others ?? [])].map((line) => element("small", {}, line)),
-    link("Go back to it", run("goBack")),
+    element("p", {}, "Saved: ", element("strong", {}, own?.label ?? ""), `, on ${subject}.`),
+    link("Undo (U)", run("undoVote")),
+    link(reveal ? "Go back (B)" : "See its label (B)", run("goBack")),
   );
 }

@@ -9,13 +9,17 @@ import { Documents } from "./readings/documents";
 import { FeatureStore } from "./features/feature-store";
 import { TraceFiles } from "./files/trace-files";
 import { LensManager } from "./lenses/lens-manager";
+import { BlindReviews } from "./review/blind-reviews";
 import type { ReviewSession } from "./review/review-session";
+import { LastSources } from "./review/sources";
 import { SecondLens } from "./readings/second-lens";
 
 /** The state of one editor window, which every request's handler is given. */
 export class Context {
   view: View = { chartedFeatures: [] };
   reviewSession?: ReviewSession;
+  readonly blindReviews: BlindReviews;
+  readonly lastSources = new LastSources();
   readonly session: Session;
   readonly lens: LensManager;
   readonly secondLens: SecondLens;
@@ -42,6 +46,7 @@ export class Context {
       scores: this.files.scores,
       view: () => this.view,
     });
+    this.blindReviews = new BlindReviews(this.files.blindGuard, client, () => this.documents.readAgain());
     this.features = new FeatureStore(this);
     this.descriptions = new DescriptionStore(client, this.lens, () => this.documents.redraw());
   }

@@ -50,9 +50,9 @@ export function openEditor(client: Client, options: EditorOptions, operations: r
 
   return {
     /** Takes up what the extension's user had chosen. */
-    restore({ settings, view, isBlind }: InitializationOptions["tracescope"]): void {
+    restore({ settings, view, raterRecord }: InitializationOptions["tracescope"]): void {
       context.view = view;
-      if (isBlind) context.files.blindGuard.putOn();
+      if (raterRecord) context.blindReviews.restore(raterRecord);
       context.lens.options = buildOptions(settings);
     },
     documents,

@@ -1,4 +1,4 @@
-import { EventEmitter, type ExtensionContext, window, workspace } from "vscode";
+import { EventEmitter, type ExtensionContext, Uri, window, workspace } from "vscode";
 import {
   CloseAction,
   type ErrorHandler,
@@ -69,6 +69,11 @@ export class Server {
     const bars = new ProgressBars((token) => this.notify(WorkDoneProgressCancelNotification.type, { token }));
     const { TRACESCOPE_INSPECT: port } = process.env;
     const args = [...(port ? [`--inspect=${port}`] : []), context.asAbsolutePath("dist/cli/main.js"), "lsp"];
+    // One file for all of the user's windows, as what was seen in one is known in the others.
+    const raterRecord = {
+      file: Uri.joinPath(context.globalStorageUri, "rater-record.jsonl").fsPath,
+      workspace: workspace.workspaceFolders?.at(0)?.uri.fsPath ?? "",
+    };
     const options = {
       get env() {
         const http = workspace.getConfiguration().get<ProxySettings>("http", {});
@@ -81,7 +86,7 @@ export class Server {
     this.client = new QuietClient("tracescope", "Trace Scope", executable, {
       ...logWithoutKeys(),
       initializationOptions: (): InitializationOptions => ({
-        tracescope: { settings: choices.settings, view: choices.view, isBlind: choices.seat?.isAdjudicator === false },
+        tracescope: { settings: choices.settings, view: choices.view, raterRecord },
       }),
       initializationFailedHandler: () => false,
       errorHandler: {

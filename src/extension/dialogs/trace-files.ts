@@ -32,13 +32,18 @@ export async function filesInQuestion(services: Services, selection?: unknown): 
   return files.length > 0 ? files : browse();
 }
 
+/** The workspace's files that could hold traces. */
+export async function findTraceFiles(): Promise<string[]> {
+  return (await workspace.findFiles(NEARBY.pattern, NOT_TRACES, NEARBY.most)).map(String).sort();
+}
+
 export async function chooseFiles(
   chosen: readonly string[],
   offered: readonly Choice<string>[] = [],
   canPickMany = true,
 ): Promise<string[] | undefined> {
-  const choices = Promise.resolve(workspace.findFiles(NEARBY.pattern, NOT_TRACES, NEARBY.most)).then((found) => [
-    ...[...new Set([...chosen, ...found.map(String).sort(), ...offered.map(({ value }) => value)])].map(
+  const choices = findTraceFiles().then((found) => [
+    ...[...new Set([...chosen, ...found, ...offered.map(({ value }) => value)])].map(
       (value) =>
         offered.find((choice) => choice.value === value) ?? {
           value,

@@ -1,20 +1,24 @@
-import { commands, Uri, window } from "vscode";
+import { Uri, window } from "vscode";
 import { UNSURE } from "../../protocol/disputes";
 import { inert } from "../dialogs/messages";
 import { ensureOpens } from "../list/commands";
 import type { Services } from "../services";
-import { DISPUTES_VIEW } from "./disputes-view";
-import { askForName } from "./rater";
-import { addVotes, exportReview, sendVotes, showSummary } from "./results";
+import { chooseDatasetInSight, confirmShowingLabels } from "./choose-dataset";
+import { changeName } from "./rater";
+import { findEditor } from "./screen";
+import { addVotes, exportReview, sendVotes, shareReview } from "./sharing";
 import { askForSources } from "./sources";
-import { datasetInQuestion, enterReview } from "./start";
+import { adjudicate, decide, review } from "./start";
 
 export const REVIEW_COMMANDS = {
   showDisputes,
   chooseSources,
   refreshDisputes: ({ disputes }: Services) => disputes.refresh(),
-  review: (services: Services, clicked?: unknown) => enterReview(services, false, clicked),
-  adjudicate: (services: Services, clicked?: unknown) => enterReview(services, true, clicked),
+  review,
+  resumeReview: review,
+  showLabels: confirmShowingLabels,
+  adjudicate,
+  decide,
   changeRater,
   vote,
   skip: ({ review }: Services) => review.move(1),
@@ -24,27 +28,29 @@ export const REVIEW_COMMANDS = {
   attachEvidence,
   showSummary,
   exportReview,
+  shareReview,
   sendVotes,
   addVotes,
 };
 
 async function showDisputes(services: Services, clicked?: unknown): Promise<void> {
-  const uri = await datasetInQuestion(services, clicked);
-  if (!uri || !(await ensureOpens(services, Uri.parse(uri)))) return;
-  await services.list.show(Uri.parse(uri));
-  await commands.executeCommand(`${DISPUTES_VIEW}.focus`);
+  const uri = await chooseDatasetInSight(services, clicked, { mayBeNew: true, isOther: true });
+  if (uri && (await ensureOpens(services, Uri.parse(uri)))) await services.disputes.show(uri);
 }
 
 async function chooseSources(services: Services): Promise<void> {
-  const uri = await datasetInQuestion(services);
-  if (!uri || !(await askForSources(services, uri))) return;
-  await showDisputes(services, Uri.parse(uri));
-  await services.disputes.refresh();
+  const uri = await chooseDatasetInSight(services, undefined, { mayBeNew: true });
+  if (uri && (await ensureOpens(services, Uri.parse(uri))) && (await askForSources(services, uri)))
+    await services.disputes.show(uri);
 }
 
-async function changeRater({ review }: Services): Promise<void> {
-  const rater = await askForName();
-  if (rater && review.seat) await review.open({ ...review.seat, rater });
+async function showSummary(services: Services, clicked?: unknown): Promise<void> {
+  const uri = await chooseDatasetInSight(services, clicked);
+  if (uri) await services.summaries.show(uri);
+}
+
+async function changeRater({ server, review }: Services): Promise<void> {
+  if ((await changeName(server)) && review.seat) await review.open(review.seat);
 }
 
 /** @param key The digit that was pressed: 0 for "unsure", and otherwise the place of a label. */
@@ -59,9 +65,10 @@ async function vote({ review }: Services, key?: unknown): Promise<void> {
 }
 
 async function writeNote({ review }: Services): Promise<void> {
-  const { own, hash } = review.sheet;
+  if (!(await review.ensureInSight())) return;
+  const { own, hash, place, reveal } = review.sheet;
   const note = await window.showInputBox({
-    title: "Note",
+    title: inert(`Note on ${reveal ? `Trace ${reveal.id}` : `No. ${place + 1}`}`),
     prompt: "Why you vote as you do.",
     value: own?.note,
     ignoreFocusOut: true,
@@ -69,9 +76,9 @@ async function writeNote({ review }: Services): Promise<void> {
   if (note !== undefined) await review.amend({ note: note.trim() }, hash);
 }
 
-function attachEvidence({ review, server }: Services): Promise<void> {
-  const page = Uri.parse(review.sheet.page).toString();
-  const selection = window.visibleTextEditors.find(({ document }) => document.uri.toString() === page)?.selection;
+async function attachEvidence({ review, server }: Services): Promise<void> {
+  if (!(await review.ensureInSight())) return;
+  const selection = findEditor(review.sheet.page)?.selection;
   if (!selection || selection.isEmpty) throw new Error("Select some words of the trace first.");
   return review.amend({ addEvidence: server.client.code2ProtocolConverter.asRange(selection) });
 }

@@ -1,6 +1,6 @@
-import path from "node:path";
 import {
   CancellationTokenSource,
+  commands,
   type Disposable,
   EventEmitter,
   ThemeColor,
@@ -10,17 +10,18 @@ import {
   TreeItemCollapsibleState,
   window,
 } from "vscode";
-import { describeAgreement, type SourceSummary } from "../../protocol/disputes";
+import { describeAgreement, type SourceSummary, type Status } from "../../protocol/disputes";
 import { type DisputeList, ListDisputes, type ListedDispute } from "../../protocol/review";
 import { counted, formatCount, formatFigure } from "../../protocol/wording";
 import type { Choices } from "../choices";
 import type { Server } from "../client/server";
 import { inert, isCancellation, describeError } from "../dialogs/messages";
-import type { TraceList } from "../list/trace-list";
-import type { OpenReview } from "./open-review";
+import { fileName } from "../dialogs/trace-files";
+import type { BlindnessView } from "./blindness-view";
+import type { ReviewFiles } from "./review-files";
 import { resolveSources } from "./sources";
 
-export const DISPUTES_VIEW = "tracescope.disputes";
+const DISPUTES_VIEW = "tracescope.disputes";
 
 const ICONS: Record<SourceSummary["kind"], string> = {
   predictions: "file",
@@ -29,16 +30,26 @@ const ICONS: Record<SourceSummary["kind"], string> = {
   votes: "person",
 };
 
+const STATUS_ICONS: Record<Status, ThemeIcon> = {
+  unreviewed: new ThemeIcon("circle-large-outline"),
+  unresolved: new ThemeIcon("question"),
+  confirmed: new ThemeIcon("pass-filled", new ThemeColor("tracescope.against")),
+  changed: new ThemeIcon("arrow-swap", new ThemeColor("tracescope.for")),
+};
+
 type Row = TreeItem & { readonly children?: Row[] };
 
 interface Parts {
   readonly server: Server;
   readonly choices: Choices;
-  readonly list: TraceList;
-  readonly review: OpenReview;
+  readonly blindness: BlindnessView;
+  readonly reviewFiles: ReviewFiles;
 }
 
-/** The disputed traces of the file that is in the list, the strongest first. It works only while it is in sight. */
+/**
+ * One dataset's disputed traces, the strongest first. It shows none unasked, as a labeller comes here to begin, and it
+ * works only while it is in sight.
+ */
 export class DisputesView implements TreeDataProvider<Row> {
   private rows: Row[] = [];
   private fetching = new CancellationTokenSource();
@@ -50,16 +61,23 @@ export class DisputesView implements TreeDataProvider<Row> {
     private readonly parts: Parts,
     subscriptions: Disposable[],
   ) {
-    const { server, list, review } = parts;
+    const { server, choices, blindness, reviewFiles } = parts;
     const refresh = () => void this.refresh();
     subscriptions.push(
       this.view,
-      this.view.onDidChangeVisibility(refresh),
-      server.onDidChangeFile((uri) => uri === list.file?.toString() && refresh()),
-      ...[list.onDidSwitchFile, review.onDidOpenOrClose, server.onDidRestart, server.onDidReconfigure].map((event) =>
-        event(refresh),
-      ),
+      ...[this.view.onDidChangeVisibility, server.onDidRestart, server.onDidReconfigure].map((event) => event(refresh)),
+      server.onDidChangeFile((uri) => uri === choices.disputed && refresh()),
+      reviewFiles.onDidChange((uri) => uri === choices.disputed && this.refresh(true)),
+      blindness.onDidToggle(() => {
+        if (blindness.isBlind) choices.chooseDisputed(undefined);
+        refresh();
+      }),
     );
+  }
+
+  /** The dataset whose disputes are on screen. */
+  get inSight(): string | undefined {
+    return this.view.visible ? this.parts.choices.disputed : undefined;
   }
 
   getChildren(parent?: Row): Row[] {
@@ -70,30 +88,31 @@ export class DisputesView implements TreeDataProvider<Row> {
     return row;
   }
 
-  async refresh(): Promise<void> {
-    const { server, list } = this.parts;
-    const { file } = list;
+  async show(uri: string): Promise<void> {
+    this.parts.choices.chooseDisputed(uri);
+    const wasVisible = this.view.visible;
+    await commands.executeCommand(`${DISPUTES_VIEW}.focus`);
+    if (wasVisible) await this.refresh();
+  }
+
+  /** @param mayReuse Only votes have changed, so the rows stay until the new ones are there. */
+  async refresh(mayReuse = false): Promise<void> {
+    const uri = this.inSight;
     this.fetching.cancel();
     const { token } = (this.fetching = new CancellationTokenSource());
-    if (!file || !this.view.visible) return this.show([]);
-    this.show([], "Looking for disputes…");
+    if (!uri) return this.draw([]);
+    if (!mayReuse) this.draw([], "Looking for disputes…");
     try {
-      const uri = file.toString();
-      const found = await server.client.sendRequest(
-        ListDisputes,
-        { uri, sources: await resolveSources(this.parts, uri) },
-        token,
-      );
-      if (token.isCancellationRequested) return;
-      const rows = buildRows(found);
-      this.show(rows, rows.length > 0 ? describeList(found, path.basename(file.fsPath)) : undefined);
+      const sources = await resolveSources(this.parts, uri);
+      const found = await this.parts.server.client.sendRequest(ListDisputes, { uri, sources, mayReuse }, token);
+      if (!token.isCancellationRequested) this.draw(buildRows(found, uri), describeList(found, fileName(uri)));
     } catch (error) {
       if (!token.isCancellationRequested)
-        this.show([], isCancellation(error) ? "Cancelled. Refresh to go on." : describeError(error));
+        this.draw([], isCancellation(error) ? "Cancelled. Refresh to go on." : describeError(error));
     }
   }
 
-  private show(rows: Row[], message?: string): void {
+  private draw(rows: Row[], message?: string): void {
     [this.rows, this.view.message] = [rows, message];
     this.changed.fire();
   }
@@ -109,39 +128,63 @@ function describeList({ total, traces, disputes, agreement }: DisputeList, name:
     .join(" ");
 }
 
-function buildRows({ sources, disputes, problems }: DisputeList): Row[] {
+function buildRows({ sources, disputes, problems, total, settled }: DisputeList, uri: string): Row[] {
   const warning = new ThemeIcon("warning", new ThemeColor("list.warningForeground"));
   const warnings = problems.map((problem) => ({ label: inert(problem), tooltip: problem, iconPath: warning }));
-  const heading = {
-    label: "Sources",
-    collapsibleState: TreeItemCollapsibleState.Expanded,
-    children: sources.map(rowOfSource),
+  const choose = {
+    label: "Choose the sources…",
+    iconPath: new ThemeIcon("list-selection"),
+    command: { command: "tracescope.chooseSources", title: "Choose the Sources" },
   };
-  return [...warnings, ...(sources.length > 0 ? [heading] : []), ...disputes.map(rowOfDispute)];
+  const listDisputes = (isSettled: boolean) =>
+    disputes
+      .filter(({ settledLabel }) => (settledLabel !== null) === isSettled)
+      .map((one) => buildDisputeRow(one, uri));
+  return [
+    ...warnings,
+    ...buildGroup("Sources", sources.length, sources.length > 0 ? sources.map(buildSourceRow) : [choose]),
+    ...buildGroup("Open", total - settled, listDisputes(false)),
+    ...buildGroup("Settled", settled, listDisputes(true)),
+  ];
 }
 
-function rowOfSource({ name, kind, traces, objections, auroc, note }: SourceSummary): Row {
+function buildGroup(label: string, count: number, children: Row[]): Row[] {
+  const collapsibleState = TreeItemCollapsibleState.Expanded;
+  return children.length > 0 ? [{ id: label, label, description: formatCount(count), collapsibleState, children }] : [];
+}
+
+/** The figures have a row of their own, as the names of files are long. */
+function buildSourceRow({ name, kind, traces, objections, auroc, note }: SourceSummary): Row {
   const figures = [
     auroc !== null && `AUROC ${formatFigure(auroc)}`,
     `objects to ${formatCount(objections)} of ${formatCount(traces)}`,
   ];
   const description = figures.filter(Boolean).join(" · ");
-  // The figures go first, as the names of files are long.
+  const tooltip = [name, description, note].filter(Boolean).join("\n");
   return {
-    label: description,
-    description: inert(name),
-    tooltip: [name, description, note].filter(Boolean).join("\n"),
+    label: inert(name),
+    tooltip,
     iconPath: new ThemeIcon(note ? "info" : ICONS[kind]),
+    collapsibleState: TreeItemCollapsibleState.Expanded,
+    children: [{ label: "", description, tooltip, accessibilityInformation: { label: description } }],
   };
 }
 
-function rowOfDispute({ id, label, reasons, page, firstWords }: ListedDispute): Row {
+function buildDisputeRow({ id, label, reasons, status, settledLabel, firstWords }: ListedDispute, uri: string): Row {
   const known = label ?? "no label";
+  const standing = {
+    changed: `changed to ${settledLabel ?? ""}`,
+    confirmed: `${known} confirmed`,
+    unresolved: `${known} · ${reasons.length} against`,
+    unreviewed: `${known} · ${reasons.length} against`,
+  }[status];
   return {
+    id: `trace ${id}`,
     label: inert(id),
-    description: inert(`${known} · ${reasons.length} against · ${firstWords}`),
-    tooltip: [`Trace ${id}: ${known}`, ...reasons].join("\n"),
-    accessibilityInformation: { label: `Trace ${id}, ${known}. ${reasons.join(". ")}` },
-    command: { command: "tracescope.openPage", title: "Open Trace", arguments: [page, true] },
+    description: inert(`${standing} · ${firstWords}`),
+    iconPath: STATUS_ICONS[status],
+    tooltip: [`Trace ${id}: ${known}, ${status}`, ...reasons].join("\n"),
+    accessibilityInformation: { label: `Trace ${id}, ${standing}. ${reasons.join(". ")}` },
+    command: { command: "tracescope.decide", title: "Decide", arguments: [{ uri, trace: id }] },
   };
 }

@@ -1,8 +1,9 @@
-import { commands, type Disposable, EventEmitter, Uri, workspace } from "vscode";
+import { isDeepStrictEqual } from "node:util";
+import { commands, type Disposable, Uri, window, workspace } from "vscode";
 import {
   type Act,
   Amend,
-  type VotingPanel,
+  type Destination,
   EnterReview,
   FindDrivers,
   GetSheet,
@@ -10,40 +11,56 @@ import {
   type Seat,
   type Sheet,
   Undo,
+  type VotingPanel,
 } from "../../protocol/review";
 import type { Choices } from "../choices";
 import type { Server } from "../client/server";
 import { describeError, reportFailure } from "../dialogs/messages";
+import { fileName } from "../dialogs/trace-files";
 import type { Pages } from "../reading/pages";
 import type { Readings } from "../reading/readings";
-import { ReviewScreen, staysAfterVote } from "./screen";
+import { type BlindnessView, PROGRESS_VIEW } from "./blindness-view";
+import { KeyRepeat } from "./key-repeat";
+import { introduceRater } from "./rater";
+import type { ReviewFiles } from "./review-files";
+import { findEditor, ReviewScreen, staysAfterVote } from "./screen";
+import { resolveSources } from "./sources";
 
 interface Parts {
   readonly server: Server;
   readonly choices: Choices;
   readonly pages: Pages;
   readonly readings: Readings;
+  readonly blindness: BlindnessView;
+  readonly reviewFiles: ReviewFiles;
   readonly extensionUri: Uri;
 }
 
-/** The review that this window has open, if any, and the steps through it. */
+/**
+ * The review that is on screen, if any, and the steps through it. Only the user's own step moves the keyboard to the
+ * trace, where any digit is a vote.
+ */
 export class OpenReview {
   private screen?: ReviewScreen;
-  private votingPanel?: Omit<VotingPanel, "staysAfterVote">;
+  private panel?: Omit<VotingPanel, "staysAfterVote" | "isCovered">;
   private isBusy = false;
-  private readonly toggled = new EventEmitter<void>();
-  readonly onDidOpenOrClose = this.toggled.event;
+  private readonly keys = new KeyRepeat();
 
   constructor(
     private readonly parts: Parts,
     subscriptions: Disposable[],
   ) {
-    const { server, readings } = parts;
+    const { server, readings, pages, blindness, reviewFiles } = parts;
+    const refresh = (uri: string) => uri === this.seat?.uri && this.refresh().catch(reportFailure);
+    const draw = () => this.isBusy || this.draw();
     subscriptions.push(
-      server.onDidRestart(() => this.resume()),
-      server.onDidChangeFile((uri) => uri === this.seat?.uri && this.refresh()),
-      workspace.onDidSaveTextDocument(({ uri }) => uri.fsPath === this.votingPanel?.sheet.guideFile && this.refresh()),
-      workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("tracescope.review") && this.draw()),
+      server.onDidRestart(() => this.reconnect().catch(reportFailure)),
+      server.onDidChangeFile(refresh),
+      reviewFiles.onDidChange(refresh),
+      blindness.onDidToggle(() => pages.refresh()),
+      window.onDidChangeVisibleTextEditors(draw),
+      window.onDidChangeActiveTextEditor(draw),
+      workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("tracescope.review") && draw()),
       readings.onDidChange(({ document }) => {
         if (readings.of(document)?.summary?.isComplete) void this.findDrivers(document.uri.toString());
       }),
@@ -51,130 +68,199 @@ export class OpenReview {
   }
 
   get seat(): Seat | undefined {
-    return this.votingPanel?.seat;
+    return this.panel?.seat;
   }
 
   get sheet(): Sheet {
-    if (!this.votingPanel) throw new Error('No review is open. Run "Start or Resume a Review" first.');
-    return this.votingPanel.sheet;
+    if (!this.panel) throw new Error('No review is open. Run "Start or Resume a Review" first.');
+    return this.panel.sheet;
   }
 
-  async open(seat: Seat): Promise<void> {
-    const { server, choices, extensionUri } = this.parts;
-    try {
-      await choices.takeSeat(seat);
-      const sheet = await server.client.sendRequest(EnterReview, seat);
-      if (sheet.probe) choices.highlightProbe(sheet.probe);
-      this.votingPanel = { seat, sheet };
-      this.announce();
-      this.screen ??= new ReviewScreen(extensionUri, this);
-      await this.screen.arrange(seat);
-      await this.turnTo(sheet);
-    } catch (error) {
-      await this.close();
-      throw error;
-    }
+  /** @param mayCover Whether the trace may take the place of the editor that is in front. */
+  async open(seat: Seat, mayCover = true): Promise<void> {
+    const { choices, pages, extensionUri } = this.parts;
+    const sheet = await this.enter(seat);
+    if (!sheet) return;
+    choices.takeSeat(seat);
+    if (sheet.probe) choices.highlightProbe(sheet.probe);
+    this.panel = { seat, sheet };
+    await commands.executeCommand("setContext", "tracescope.hasReview", true);
+    pages.refresh();
+    const screen = (this.screen ??= new ReviewScreen(extensionUri, this));
+    await this.step(async () => {
+      await screen.arrange(seat);
+      if (mayCover) await this.turnTo(sheet);
+    });
   }
 
-  /** Goes back into the review that was open when the window or the server stopped. */
+  /** Opens the review that was on screen when the window closed. The user may be typing in a file by now. */
   resume(): void {
-    const { seat } = this.parts.choices;
-    if (seat) this.open(seat).catch(reportFailure);
+    const { choices } = this.parts;
+    if (!choices.seat) return;
+    const mayCover = window.activeTextEditor?.document.uri.scheme !== "file";
+    this.open(choices.seat, mayCover).catch((error: unknown) => {
+      choices.takeSeat(undefined);
+      reportFailure(error);
+    });
   }
 
   async close(): Promise<void> {
-    const { screen } = this;
-    if (!this.parts.choices.seat) return;
-    [this.screen, this.votingPanel] = [undefined, undefined];
-    await this.parts.choices.takeSeat(undefined);
-    await screen?.close();
-    await this.parts.server.client.sendNotification(LeaveReview);
-    this.announce();
+    const { screen, parts } = this;
+    if (!screen) return;
+    [this.screen, this.panel] = [undefined, undefined];
+    parts.choices.takeSeat(undefined);
+    await screen.close();
+    await parts.server.client.sendNotification(LeaveReview);
+    await commands.executeCommand("setContext", "tracescope.hasReview", false);
+    parts.pages.refresh();
   }
 
-  vote(label: string): Promise<void> {
-    return this.step(async (sheet) => {
-      if (!this.screen?.shows(sheet.page)) return this.turnTo(sheet);
-      const voted = await this.request({ label }, sheet.hash);
-      const { nextOpen, place, hash } = voted;
-      if (nextOpen === undefined || (staysAfterVote() && !sheet.reveal)) return this.turnTo(voted);
-      return this.turnTo(await this.parts.server.client.sendRequest(GetSheet, { hash, step: nextOpen - place }), voted);
+  /** For a user who closes the tab, and needs the way back. */
+  async pause(): Promise<void> {
+    if (!this.screen) return;
+    await this.close();
+    if (this.parts.blindness.isBlind) await commands.executeCommand(`${PROGRESS_VIEW}.focus`);
+  }
+
+  /** Where the trace is covered, it is brought back, and the key that was pressed does nothing else. */
+  async ensureInSight(): Promise<boolean> {
+    const { page } = this.sheet;
+    if (this.isBusy) return false;
+    if (this.screen?.shows(page)) return true;
+    await this.screen?.showPage(page);
+    return false;
+  }
+
+  async vote(label: string): Promise<void> {
+    const { hash, reveal } = this.sheet;
+    const wasBusy = this.isBusy;
+    if ((await this.keys.isRepeat(`vote ${label}`)) || wasBusy || !(await this.ensureInSight())) return;
+    if (this.sheet.hash !== hash) return;
+    await this.step(async () => {
+      const voted = await this.save({ label }, hash);
+      const { nextOpen, place } = voted;
+      if (nextOpen === undefined || (staysAfterVote() && !reveal))
+        await this.turnTo(await this.fetch({ hash, step: 0 }));
+      else await this.turnTo(await this.fetch({ hash, step: nextOpen - place }), voted);
     });
   }
 
   amend(act: Act, hash = this.sheet.hash): Promise<void> {
-    return this.step(async () => this.turnTo(await this.request(act, hash), this.votingPanel?.previous));
+    return this.step(async () => this.turnTo(await this.save(act, hash)));
   }
 
   /** Back leads to the trace that was just voted on, wherever it is in the queue. */
   goBack(): Promise<void> {
-    return this.votingPanel?.previous ? this.move(0, this.votingPanel.previous.hash) : this.move(-1);
+    return this.panel?.previous ? this.goTo({ hash: this.panel.previous.hash, step: 0 }) : this.move(-1);
   }
 
-  move(step: number, hash = this.sheet.hash): Promise<void> {
-    return this.step(async () => this.turnTo(await this.parts.server.client.sendRequest(GetSheet, { hash, step })));
+  move(step: number): Promise<void> {
+    return this.goTo({ hash: this.sheet.hash, step });
   }
 
-  undo(): Promise<void> {
-    return this.step(async () => this.turnTo(await this.parts.server.client.sendRequest(Undo, {})));
+  goTo(destination: Destination): Promise<void> {
+    return this.step(async () => this.turnTo(await this.fetch(destination)));
+  }
+
+  async undo(): Promise<void> {
+    if ((await this.keys.isRepeat("undo")) || !(await this.ensureInSight())) return;
+    await this.step(async () => this.turnTo(await this.announce(this.parts.server.client.sendRequest(Undo, {}))));
   }
 
   draw(): void {
-    if (this.votingPanel) this.screen?.draw({ ...this.votingPanel, staysAfterVote: staysAfterVote() });
+    const { panel, screen } = this;
+    if (panel) screen?.draw({ ...panel, staysAfterVote: staysAfterVote(), isCovered: !screen.shows(panel.sheet.page) });
   }
 
-  refresh(): void {
-    this.move(0).catch(reportFailure);
+  /** Undefined where the user gave up. */
+  private async enter(seat: Seat): Promise<Sheet | undefined> {
+    const { server } = this.parts;
+    if (!(await introduceRater(server))) return undefined;
+    const input = { ...seat, sources: seat.isAdjudicator ? await resolveSources(this.parts, seat.uri) : undefined };
+    const sheet = await server.client.sendRequest(EnterReview, input);
+    if (sheet) return sheet;
+    const hasReadLabels = await askWhetherRead(seat.uri);
+    if (hasReadLabels === undefined) return undefined;
+    return (await server.client.sendRequest(EnterReview, { ...input, hasReadLabels })) ?? undefined;
   }
 
-  private request(act: Act, hash: string): Promise<Sheet> {
-    return this.parts.server.client.sendRequest(Amend, { ...act, hash });
+  /** A new server knows that the rater is blind, but not which review is on screen. */
+  private async reconnect(): Promise<void> {
+    if (!this.seat) return;
+    if (await this.enter(this.seat)) await this.refresh();
+    else await this.close();
+  }
+
+  /** Takes up what has changed on the disk. A step that overtakes it has newer news. */
+  private async refresh(): Promise<void> {
+    const { panel } = this;
+    if (!panel || this.isBusy) return;
+    const sheet = await this.fetch({ hash: panel.sheet.hash, step: 0 });
+    if (this.panel !== panel || isDeepStrictEqual(sheet, panel.sheet)) return;
+    const isReplaced = sheet.page !== panel.sheet.page && findEditor(panel.sheet.page);
+    this.panel = { ...panel, sheet };
+    this.parts.pages.refresh();
+    if (isReplaced) await this.screen?.showPage(sheet.page, true);
+    this.draw();
+  }
+
+  private fetch(destination: Destination): Promise<Sheet> {
+    return this.parts.server.client.sendRequest(GetSheet, destination);
+  }
+
+  private save(act: Act, hash: string): Promise<Sheet> {
+    return this.announce(this.parts.server.client.sendRequest(Amend, { ...act, hash }));
+  }
+
+  private async announce(saving: Promise<Sheet>): Promise<Sheet> {
+    const { seat } = this;
+    const sheet = await saving;
+    if (seat) this.parts.reviewFiles.announce(seat.uri);
+    return sheet;
   }
 
   /** A key that comes while the last is being saved is dropped, or it would vote on a trace that nobody has read. */
-  private async step(work: (sheet: Sheet) => Promise<void>): Promise<void> {
-    const { sheet } = this;
+  private async step(work: () => Promise<void>): Promise<void> {
     if (this.isBusy) return;
     this.isBusy = true;
     try {
-      await work(sheet);
+      await work();
     } catch (error) {
-      this.votingPanel &&= { ...this.votingPanel, failure: describeError(error) };
-      this.draw();
+      this.panel &&= { ...this.panel, failure: describeError(error) };
       throw error;
     } finally {
       this.isBusy = false;
+      this.draw();
     }
   }
 
   private async turnTo(sheet: Sheet, previous?: Sheet): Promise<void> {
-    if (!this.votingPanel) return;
-    const { seat, drivers } = this.votingPanel;
-    this.votingPanel = {
-      seat,
-      sheet,
-      previous,
-      drivers: sheet.page === this.votingPanel.sheet.page ? drivers : undefined,
-    };
+    if (!this.panel) return;
+    const { seat, drivers } = this.panel;
+    this.panel = { seat, sheet, previous, drivers: sheet.page === this.panel.sheet.page ? drivers : undefined };
     this.parts.pages.refresh();
     await this.screen?.showPage(sheet.page);
-    this.draw();
   }
 
   private async findDrivers(page: string): Promise<void> {
-    const isCurrent = () =>
-      !!this.votingPanel?.sheet.reveal && Uri.parse(this.votingPanel.sheet.page).toString() === page;
+    const isCurrent = () => !!this.panel?.sheet.reveal && Uri.parse(this.panel.sheet.page).toString() === page;
     const drivers =
       isCurrent() && (await this.parts.server.client.sendRequest(FindDrivers, { page }).catch(() => null));
-    if (!drivers || !this.votingPanel || !isCurrent()) return;
-    this.votingPanel = { ...this.votingPanel, drivers };
+    if (!drivers || !this.panel || !isCurrent()) return;
+    this.panel = { ...this.panel, drivers };
     this.draw();
   }
+}
 
-  private announce(): void {
-    void commands.executeCommand("setContext", "tracescope.hasReview", this.votingPanel !== undefined);
-    void commands.executeCommand("setContext", "tracescope.isReviewing", this.seat?.isAdjudicator === false);
-    this.parts.pages.refresh();
-    this.toggled.fire();
-  }
+/** Only the user knows whether a list that was on screen was read. */
+async function askWhetherRead(uri: string): Promise<boolean | undefined> {
+  const detail =
+    "A list has had them on screen. If you read any, your votes are saved as not blind, and left out of the raters' agreement.";
+  const answer = await window.showInformationMessage(
+    `Have you read the labels of ${fileName(uri)}?`,
+    { modal: true, detail },
+    { title: "No, Vote Blind", hasRead: false },
+    { title: "Yes", hasRead: true },
+  );
+  return answer?.hasRead;
 }

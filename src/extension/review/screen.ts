@@ -1,4 +1,3 @@
-import path from "node:path";
 import {
   commands,
   ConfigurationTarget,
@@ -17,14 +16,14 @@ import { addressIn } from "../../protocol/pages";
 import type { Act, VotingPanel, FromReview, Seat, ToReview } from "../../protocol/review";
 import { reportFailure } from "../dialogs/messages";
 import { toRange } from "../ranges";
-import { getView } from "../results/column";
 import { loadView } from "../webview";
+import { closeRevealingTabs, listTabs } from "./tabs";
 
 /** What the screen's buttons do. */
 interface Steps {
   vote(label: string): Promise<void>;
   amend(act: Act): Promise<void>;
-  close(): Promise<void>;
+  pause(): Promise<void>;
   draw(): void;
 }
 
@@ -35,7 +34,6 @@ export const staysAfterVote = () => settings().get("stayAfterVote", false);
 export class ReviewScreen {
   private panel?: WebviewPanel;
   private votingPanel?: VotingPanel;
-  private editor?: TextEditor;
   private readonly evidence = window.createTextEditorDecorationType({
     borderColor: new ThemeColor("focusBorder"),
     borderStyle: "solid",
@@ -48,8 +46,10 @@ export class ReviewScreen {
   ) {}
 
   async arrange({ uri, isAdjudicator }: Seat): Promise<void> {
-    if (!isAdjudicator) await window.tabGroups.close(allTabs().filter((tab) => couldShowLabels(tab, Uri.parse(uri))));
-    await commands.executeCommand("workbench.action.closeSidebar");
+    if (!isAdjudicator) {
+      await closeRevealingTabs(uri);
+      await commands.executeCommand("workbench.action.closeSidebar");
+    }
     await commands.executeCommand("vscode.setEditorLayout", {
       orientation: 0,
       groups: [{ size: 0.58 }, { size: 0.42 }],
@@ -60,16 +60,18 @@ export class ReviewScreen {
   }
 
   /** The page that it replaces is closed, even where previews are turned off. */
-  async showPage(page: string): Promise<void> {
-    this.editor = await window.showTextDocument(Uri.parse(page), { viewColumn: ViewColumn.One, preview: true });
+  async showPage(page: string, preserveFocus = false): Promise<void> {
+    await window.showTextDocument(Uri.parse(page), { viewColumn: ViewColumn.One, preview: true, preserveFocus });
     await window.tabGroups.close(
       reviewPages().filter(({ isActive }) => !isActive),
       true,
     );
   }
 
+  /** Not while the keyboard is in another trace, which a key or a note would seem to be about. */
   shows(page: string): boolean {
-    return window.visibleTextEditors.some(({ document }) => document.uri.toString() === Uri.parse(page).toString());
+    const [editor, active] = [findEditor(page), window.activeTextEditor?.document];
+    return !!editor && (active === editor.document || active?.uri.scheme !== PAGE_SCHEME);
   }
 
   draw(votingPanel: VotingPanel): void {
@@ -77,7 +79,7 @@ export class ReviewScreen {
     void this.panel?.webview.postMessage({ votingPanel } satisfies ToReview);
     const { own, reveal } = votingPanel.sheet;
     const quotes = [own ?? [], reveal?.others ?? []].flat().flatMap((vote) => vote.evidence);
-    this.editor?.setDecorations(
+    findEditor(votingPanel.sheet.page)?.setDecorations(
       this.evidence,
       quotes.flatMap(({ range }) => (range ? toRange(range) : [])),
     );
@@ -93,7 +95,7 @@ export class ReviewScreen {
     const place = { viewColumn: ViewColumn.Two, preserveFocus: true };
     const panel = window.createWebviewPanel("tracescope.review", "Review", place, { retainContextWhenHidden: true });
     panel.webview.onDidReceiveMessage((message: FromReview) => this.receive(message).catch(reportFailure));
-    panel.onDidDispose(() => this.steps.close().catch(reportFailure));
+    panel.onDidDispose(() => this.steps.pause().catch(reportFailure));
     loadView(panel.webview, this.extensionUri, "review");
     return panel;
   }
@@ -114,7 +116,9 @@ export class ReviewScreen {
           selection: toRange(message.range),
         });
       case "edit guide":
-        return window.showTextDocument(Uri.file(votingPanel.sheet.guideFile), { viewColumn: ViewColumn.One });
+        return votingPanel.sheet.guide && editGuide(votingPanel.sheet.guide.file);
+      case "show trace":
+        return this.showPage(votingPanel.sheet.page);
       case "toggle stay":
         await settings().update("stayAfterVote", !staysAfterVote(), ConfigurationTarget.Global);
         return this.showPage(votingPanel.sheet.page);
@@ -122,21 +126,17 @@ export class ReviewScreen {
   }
 }
 
-function allTabs(): Tab[] {
-  return window.tabGroups.all.flatMap(({ tabs }) => tabs);
+export function findEditor(page: string): TextEditor | undefined {
+  return window.visibleTextEditors.find(({ document }) => document.uri.toString() === Uri.parse(page).toString());
+}
+
+export async function editGuide(file: string): Promise<void> {
+  await window.showTextDocument(Uri.file(file), { viewColumn: ViewColumn.One, preview: false });
 }
 
 function reviewPages(): Tab[] {
-  return allTabs().filter(
+  return listTabs().filter(
     ({ input }) =>
       input instanceof TabInputText && input.uri.scheme === PAGE_SCHEME && addressIn(input.uri.query).hash !== null,
   );
-}
-
-/** Reports, other pages, and the dataset's own files, with its predictions and votes. What is unsaved stays. */
-function couldShowLabels(tab: Tab, dataset: Uri): boolean {
-  if (!(tab.input instanceof TabInputText)) return !["review", undefined].includes(getView(tab));
-  const { scheme, fsPath } = tab.input.uri;
-  const stem = path.join(path.dirname(dataset.fsPath), path.parse(dataset.fsPath).name);
-  return scheme === PAGE_SCHEME || (fsPath.startsWith(stem) && !tab.isDirty);
 }

@@ -72,6 +72,6 @@ export async function askForSources(parts: Parts, uri: string): Promise<Sources 
     probes: getValues("probes").concat((picked.includes(loadLens) && (await askForProbe(parts))) || []),
     outOfFold: picked.includes(outOfFold),
   };
-  await choices.chooseSources(uri, sources);
+  choices.chooseSources(uri, sources);
   return sources;
 }

@@ -1,15 +1,20 @@
-/** Getting into a review: which dataset, and for a new one, what the team will share. */
-import { Uri, window, workspace } from "vscode";
+/** Getting into a review, and for a new one, what the team will share. */
+import path from "node:path";
+import { Uri, window } from "vscode";
 import type { Sources } from "../../protocol/disputes";
+import { PAGE_SCHEME } from "../../protocol/lsp";
+import { addressIn } from "../../protocol/pages";
 import { DescribeReview, type ReviewState, StartReview } from "../../protocol/review";
-import { askForFile } from "../dialogs/files";
 import { type FormField, fillIn, choiceField } from "../dialogs/form";
-import { inert } from "../dialogs/messages";
+import { inert, tell } from "../dialogs/messages";
 import { askForList } from "../dialogs/questions";
 import { fileName } from "../dialogs/trace-files";
 import { ensureOpens } from "../list/commands";
 import type { Services } from "../services";
-import { raterName } from "./rater";
+import { chooseDataset, chooseDatasetInSight, confirmShowingLabels } from "./choose-dataset";
+import { getReviewFolder } from "./review-files";
+import { editGuide } from "./screen";
+import { shareReview } from "./sharing";
 import { askForSources, describeSources, resolveSources } from "./sources";
 
 interface Values {
@@ -17,35 +22,45 @@ interface Values {
   readonly addedLabels: readonly string[];
   readonly agreeing: number;
   readonly isWhole: boolean;
+  readonly isRater: boolean;
 }
 
-/** The file that was clicked, the open review's, or the list's. Failing those, the user is asked, and no label is shown. */
-export async function datasetInQuestion({ review, list }: Services, clicked?: unknown): Promise<string | undefined> {
-  if (clicked instanceof Uri) return clicked.toString();
-  const known = review.seat?.uri ?? list.file?.toString();
-  if (known) return known;
-  const plans = await workspace.findFiles("**/*.reviews/review.json");
-  const datasets = plans.map((plan) => plan.with({ path: plan.path.replace(/\.reviews\/review\.json$/, "") }));
-  const items = datasets.map((uri) => ({ label: inert(workspace.asRelativePath(uri)), uri }));
-  const browse = { label: "$(folder-opened) Another dataset…", uri: undefined };
-  const picked =
-    items.length > 0 ? await window.showQuickPick([...items, browse], { title: "Which Dataset?" }) : browse;
-  return (picked && (picked.uri ?? (await askForFile("Choose the Dataset"))))?.toString();
-}
-
-/** Starts a review where there is none, and otherwise goes on with it. */
-export async function enterReview(services: Services, isAdjudicator: boolean, clicked?: unknown): Promise<void> {
-  const uri = await datasetInQuestion(services, clicked);
+export async function review(services: Services, clicked?: unknown): Promise<void> {
+  const uri = await chooseDataset(services, clicked, { mayBeNew: true });
   if (!uri || !(await ensureOpens(services, Uri.parse(uri)))) return;
   const state = await services.server.client.sendRequest(DescribeReview, { uri });
-  if (!state.isStarted && isAdjudicator) throw new Error(`${fileName(uri)} has no review yet. Start one first.`);
-  if (!state.isStarted && !(await start(services, uri, state))) return;
-  const rater = await raterName();
-  if (rater) await services.review.open({ uri, rater, isAdjudicator });
+  const values = state.isStarted ? { isRater: true } : await start(services, uri, state);
+  if (!values) return;
+  if (values.isRater) return services.review.open({ uri, isAdjudicator: false });
+  tell(`The review of ${fileName(uri)} is started. Check its guide, and then share it.`, {
+    "Edit the Guide": () => editGuide(path.join(getReviewFolder(uri), "guide.md")),
+    "Share the Review…": () => shareReview(services, Uri.parse(uri)),
+  });
 }
 
-async function start(services: Services, uri: string, { labels, isLarge }: ReviewState): Promise<boolean> {
-  await services.review.close();
+export async function adjudicate(services: Services, clicked?: unknown): Promise<void> {
+  const uri = await chooseDatasetInSight(services, clicked);
+  if (uri && (await ensureOpens(services, Uri.parse(uri)))) await services.review.open({ uri, isAdjudicator: true });
+}
+
+/** Opens a trace beside its status and reasons: a row of the Disputes view, or the page in the editor. */
+export async function decide(services: Services, clicked?: { uri?: string; trace?: string }): Promise<void> {
+  const { uri, trace } = clicked?.trace === undefined ? findTraceInEditor() : clicked;
+  if (!uri || trace === undefined || !(await confirmShowingLabels(services))) return;
+  const { review } = services;
+  if (review.seat?.isAdjudicator && review.seat.uri === uri) await review.goTo({ id: trace });
+  else await review.open({ uri, isAdjudicator: true, trace });
+}
+
+function findTraceInEditor(): { uri: string; trace: string } {
+  const page = window.activeTextEditor?.document.uri;
+  if (page?.scheme !== PAGE_SCHEME) throw new Error("Open a trace first.");
+  const { file, id } = addressIn(page.query);
+  return { uri: Uri.file(file).toString(), trace: id };
+}
+
+async function start(services: Services, uri: string, { labels, isLarge }: ReviewState): Promise<Values | undefined> {
+  if (!(await confirmShowingLabels(services))) return undefined;
   const size = choiceField<Values, "isWhole">("Queue", "isWhole", [
     { value: false, label: "The disputes and a random sample", detail: "At least 200 traces, shuffled." },
     { value: true, label: "Every trace" },
@@ -70,9 +85,15 @@ async function start(services: Services, uri: string, { labels, isLarge }: Revie
       { value: 3, label: "A majority of three or more" },
       { value: 1, label: "Any majority, even of one" },
     ]),
+    choiceField("Your part", "isRater", [
+      { value: true, label: "Vote, blind", detail: "This window hides all labels until your queue is done." },
+      { value: false, label: "Lead", detail: "Share the review, and decide what the raters leave open." },
+    ]),
   ];
-  const first = { sources: await resolveSources(services, uri), addedLabels: [], agreeing: 2, isWhole: false };
+  // Whoever has studied the disputes is no longer blind.
+  const isRater = services.choices.disputed !== uri;
+  const first = { isRater, sources: await resolveSources(services, uri), addedLabels: [], agreeing: 2, isWhole: false };
   const values = await fillIn({ title: inert(`Start a Review of ${fileName(uri)}`), start: "Start", fields }, first);
   if (values) await services.server.client.sendRequest(StartReview, { uri, ...values });
-  return values !== undefined;
+  return values;
 }

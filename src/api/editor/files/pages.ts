@@ -35,7 +35,7 @@ export function pageInReview(
 ): string {
   return isRaters
     ? buildUri(`Review no. ${place + 1}`, { file, id, hash, rater: "" })
-    : buildUri(`Conflict ${place + 1}`, { file, id, hash });
+    : buildUri(`Decision on ${id}`, { file, id, hash });
 }
 
 export function parsePageAddress(page: string): PageAddress {

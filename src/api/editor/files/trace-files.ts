@@ -78,7 +78,6 @@ export class TraceFiles {
     if (!trace || !hash || hash !== (wanted ?? hash))
       throw new InputError(`This trace is no longer in ${path.basename(file)}.`);
     const isHidden = this.blindGuard.hides(hash, isRaters);
-    if (!isHidden && !this.blindGuard.isOn) this.blindGuard.seen.add(hash);
     const place = growing ? "being written…" : path.basename(file);
     const title = isHidden ? [place] : [`Trace ${trace.id}`, describeLabel(trace), place];
     // A grade or a judge's note gives the label away.

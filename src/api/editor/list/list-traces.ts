@@ -2,11 +2,12 @@ import type { ListTraces } from "../../../protocol/files";
 import type { RequestHandlerFn } from "../context";
 
 export const listTraces: RequestHandlerFn<typeof ListTraces> = async (
-  { files, lens },
+  { files, lens, blindReviews },
   { uri, from, count, ...arrangement },
 ) => {
   files.blindGuard.check();
   const open = await files.list(uri);
+  blindReviews.noteListed(open.path);
   const { file, listing } = await open.current();
   return file.borrow(async (index) => {
     if (open.state !== "opening") listing.cachedScores.catchUp(lens);

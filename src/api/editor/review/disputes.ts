@@ -14,8 +14,7 @@ import { WHOLE_SET_TRACES } from "../../../review/queue";
 import { range } from "../../../stats/summary";
 import { InputError } from "../../../store/errors";
 import type { RequestHandlerFn } from "../context";
-import { buildPageUri } from "../files/pages";
-import { askProbes, gatherSources } from "./sources";
+import { gatherSources } from "./sources";
 
 const SAMPLED_TRACES = 50;
 const MOST_LISTED = 1000;
@@ -35,13 +34,16 @@ export const listDisputes: RequestHandlerFn<typeof protocol.ListDisputes> = asyn
   const gathered = await gatherSources(context, asked, signal);
   const found = await runJob("computeDisputes", gathered, { signal });
   return context.files.use(asked.uri, ({ index, source }) => {
-    const disputes = found.disputes.slice(0, MOST_LISTED).map((dispute) => ({
+    context.blindReviews.noteListed(source.path);
+    const [open, settled] = [true, false].map((isOpen) =>
+      found.disputes.filter(({ settledLabel }) => (settledLabel === null) === isOpen),
+    );
+    const disputes = [...open.slice(0, MOST_LISTED), ...settled.slice(0, MOST_LISTED)].map((dispute) => ({
       ...dispute,
-      page: buildPageUri(source.path, dispute.id),
       firstWords: showOnOneLine(index.firstWords(index.getNumber(dispute.id) ?? 0)),
     }));
     const problems = [...gathered.refusals, ...found.problems];
-    return Promise.resolve({ ...found, total: found.disputes.length, disputes, problems });
+    return Promise.resolve({ ...found, total: found.disputes.length, settled: settled.length, disputes, problems });
   });
 };
 
@@ -52,14 +54,13 @@ export const startReview: RequestHandlerFn<typeof protocol.StartReview> = async 
 };
 
 export const summariseReview: RequestHandlerFn<typeof protocol.SummariseReview> = async (context, asked, signal) => {
-  const { predictions, raters } = asked.sources;
-  const { detectors: probes, refusals } = await askProbes(context, asked, signal);
+  const { raters } = asked.sources;
+  const { detectors: probes, refusals } = await gatherSources(context, asked, signal);
   const summary = await context.files.use(asked.uri, ({ source }) =>
-    context.client.withProgress(signal, (task) =>
-      runJob("summariseReview", { source, predictions, raters, probes }, task),
-    ),
+    context.client.withProgress(signal, (task) => runJob("summariseReview", { source, raters, probes }, task)),
   );
-  return { ...summary, notes: [...summary.problems, ...refusals, ...summary.notes] };
+  context.blindReviews.noteListed(URI.parse(asked.uri).fsPath);
+  return { ...summary, notes: [...new Set([...summary.problems, ...refusals, ...summary.notes])] };
 };
 
 /** It is not cancelled, as a job that is ended cannot clear its draft away. */
@@ -71,8 +72,16 @@ export const exportReview: RequestHandlerFn<typeof protocol.ExportReview> = ({ f
     return { message: describeExport(exported), warnings: [...exported.problems, ...exported.notes] };
   });
 
-export const sendVotes: RequestHandlerFn<typeof protocol.SendVotes> = async ({ client }, { uri, rater, out }) => {
-  const { traces, problems } = await bundle.sendVotes(URI.parse(uri).fsPath, { rater }, out, client.approveReplacement);
+export const sendVotes: RequestHandlerFn<typeof protocol.SendVotes> = async (
+  { client, blindReviews },
+  { uri, out },
+) => {
+  const { traces, problems } = await bundle.sendVotes(
+    URI.parse(uri).fsPath,
+    blindReviews.rater,
+    out,
+    client.approveReplacement,
+  );
   const message = `${path.basename(out)} holds the review and your votes on ${counted(traces, "trace")}. Whoever gets it runs Add Votes.`;
   return { message, warnings: problems };
 };
@@ -80,5 +89,15 @@ export const sendVotes: RequestHandlerFn<typeof protocol.SendVotes> = async ({ c
 export const addVotes: RequestHandlerFn<typeof protocol.AddVotes> = async ({ files }, { uri, file }, signal) => {
   const { source } = await files.at(uri).whole();
   const added = await bundle.addVotes((await runJob("gather", { source }, { signal })).dataset, file);
-  return { message: bundle.describeAdded(added), warnings: added.problems };
+  const message = `${path.basename(file)} → ${path.basename(source.path)}: ${bundle.describeAdded(added)}`;
+  return { message, warnings: [...added.problems, ...added.notes], hasVotes: added.votes + added.known > 0 };
 };
+
+export const shareReview: RequestHandlerFn<typeof protocol.ShareReview> = async ({ client }, { uri, out }) => {
+  await bundle.sendVotes(URI.parse(uri).fsPath, undefined, out, client.approveReplacement);
+  const message = `${path.basename(out)} holds the queue and the guide. Send it to your raters, who run Add Votes beside their copy of the dataset.`;
+  return { message, warnings: [] };
+};
+
+export const findRecipients: RequestHandlerFn<typeof protocol.FindRecipients> = (_, { file, datasets }) =>
+  bundle.findRecipients(file, datasets);

@@ -67,9 +67,10 @@ export class ReviewItem {
       label: item.label?.toString() ?? null,
       opinions: opinionsOn(item, this.number, witnesses).filter((opinion) => opinion !== undefined),
       others: others.map((vote) => this.show(vote, tally)),
+      status,
       outcome:
         by.length === 0
-          ? "Not settled yet, so the label stands."
+          ? "Open: nothing has settled this label."
           : `${status === "changed" ? `Changed to ${String(label)}` : "Confirmed"} by ${formatNames(by)}.`,
     };
   }

@@ -1,112 +1,162 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import path from "node:path";
 import { URI } from "vscode-uri";
 import { runJob } from "../../../analysis/jobs/run-job";
 import type { TraceFile } from "../../../analysis/trace-file";
-import type { Act, Seat, Sheet } from "../../../protocol/review";
-import { amend, isBy, revealedTo, undo } from "../../../review/amend-vote";
-import type { Dataset } from "../../../review/dataset";
-import { type Witness, findWitnesses } from "../../../review/disputes";
+import type { Act, Destination, Seat, Sheet } from "../../../protocol/review";
+import { amend, isBlindTo, isBy, revealedTo, undo, type Voter } from "../../../review/amend-vote";
+import type { Dataset, Item } from "../../../review/dataset";
+import { mergeDetectors } from "../../../review/detector";
+import { doColumnsDiffer, findWitnesses, type Witness } from "../../../review/disputes";
 import { getReviewFiles, getReviewFolder, readSetup } from "../../../review/folder";
-import { findConflicts, type Queued } from "../../../review/queue";
-import { checkFields, matchChoice, countVotes, readReview, type Review } from "../../../review/review";
-import { isCast, type Tally } from "../../../review/tally";
+import type { Gathered } from "../../../review/gather";
 import { appendVotes, readVotes } from "../../../review/logs";
+import type { Queued } from "../../../review/queue";
+import { checkFields, countVotes, matchChoice, readReview, type Review } from "../../../review/review";
+import { isCast, type Tally } from "../../../review/tally";
 import type { Vote } from "../../../review/vote";
 import { InputError } from "../../../store/errors";
 import { readText } from "../../../store/files";
 import { pageInReview } from "../files/pages";
 import type { TraceFiles } from "../files/trace-files";
+import type { BlindReviews } from "./blind-reviews";
 import { ReviewItem } from "./review-item";
 
-/** What does not change from vote to vote. It is made again when the dataset changes. */
+/** What does not change from vote to vote. It is made again when the dataset or the plan changes. */
 interface Material {
   readonly file: TraceFile;
+  readonly planTime?: number;
   readonly dataset: Dataset;
   readonly review: Pick<Review, "setup" | "choices" | "finder" | "queue">;
   readonly witnesses: readonly Witness[];
 }
 
-type State = Material & Pick<Review, "tally" | "problems"> & { readonly queue: readonly Queued[] };
+interface State extends Material, Pick<Review, "tally" | "problems"> {
+  readonly queue: readonly Queued[];
+  readonly voter: Voter;
+}
+
+interface Surroundings {
+  readonly files: TraceFiles;
+  readonly blindReviews: BlindReviews;
+  /** An adjudicator's own sources, which count beside the review's. */
+  readonly sources?: Pick<Gathered, "detectors" | "columns">;
+}
 
 /** One person at one review. The votes are read anew for each step, as others may be adding theirs. */
 export class ReviewSession {
   private material?: Material;
-  /** By hash, in the order in which they came up, so that votes which arrive meanwhile move none of them. */
-  private readonly conflicts = new Map<string, Queued>();
+  /** An adjudicator's queue by hash, in the order in which they came up, so that votes which arrive move none. */
+  private readonly agenda = new Map<string, Queued>();
+  private readonly path: string;
   private readonly folder: string;
+  private lastStep: Promise<unknown> = Promise.resolve();
 
   constructor(
     readonly seat: Seat,
-    private readonly files: TraceFiles,
-    /** Called with the hashes of the traces that this person has voted on. */
-    private readonly onRevealed: (hashes: ReadonlySet<string>) => void,
+    private readonly surroundings: Surroundings,
   ) {
-    this.folder = getReviewFolder(URI.parse(seat.uri).fsPath);
+    this.path = URI.parse(seat.uri).fsPath;
+    this.folder = getReviewFolder(this.path);
   }
 
-  /** At the first trace without a vote that follows the last one with. */
-  async resume(): Promise<Sheet> {
+  /**
+   * At the first trace without a vote that follows the last one with.
+   * @returns Null where a rater has yet to say whether they read the labels that a list showed.
+   */
+  async resume(hasReadLabels?: boolean): Promise<Sheet | null> {
+    const { blindReviews } = this.surroundings;
+    if (hasReadLabels !== undefined) blindReviews.noteAnswer(this.path, hasReadLabels);
+    if (this.seat.trace !== undefined) return this.sheet({ id: this.seat.trace });
     const state = await this.read();
-    const last = state.tally.votes.findLast((vote) => isBy(vote, this.seat));
-    const sheet = await this.sheetIn(state, last?.traceHash);
-    return (sheet.own?.label ?? null) === null || sheet.nextOpen === undefined
-      ? sheet
-      : this.sheetIn(state, sheet.hash, sheet.nextOpen - sheet.place);
+    if (blindReviews.wasListed(this.path) && this.hasBlindVotesLeft(state)) return null;
+    const last = state.tally.votes.findLast((vote) => isBy(vote, state.voter));
+    const place = findPlace(state, last?.traceHash);
+    const isOpen = listOpen(state);
+    return this.buildSheet(state, isOpen[place] ? place : (findNextOpen(isOpen, place) ?? place));
   }
 
-  async sheet(from: string, step: number): Promise<Sheet> {
-    return this.sheetIn(await this.read(), from, step);
+  sheet(destination: Destination): Promise<Sheet> {
+    return this.inTurn(async () => {
+      const state = await this.read("id" in destination ? destination.id : undefined);
+      if ("id" in destination)
+        return this.buildSheet(state, findPlace(state, findItem(state, destination.id).traceHash));
+      const { length } = state.queue;
+      return this.buildSheet(state, (findPlace(state, destination.hash) + destination.step + length) % length);
+    });
   }
 
-  async act(hash: string, { label: typed, note, addEvidence, dropEvidence }: Act): Promise<Sheet> {
-    const state = await this.read();
-    const [{ queue, review }, { votes }] = [state, state.tally];
-    const queued = queue.find(({ item }) => item.traceHash === hash);
-    if (!queued) throw new InputError("This trace has just changed in its file. Read it again, and then vote.");
-    const before = votes.findLast((vote) => vote.traceHash === hash && isBy(vote, this.seat))?.evidence ?? [];
-    const added = addEvidence ? buildReviewItem(state, queued).evidenceIn(addEvidence) : [];
-    const evidence = [...before.filter((_, index) => index !== dropEvidence), ...added];
-    const label = typed === undefined ? undefined : matchChoice(typed, review.choices);
-    // An edit of the text does not make the rater forget its label.
-    const { formerHash = hash } = queued;
-    const { seen } = this.files.blindGuard;
-    const hasSeen = seen.has(hash) || seen.has(formerHash) || revealedTo(votes, this.seat).has(formerHash);
-    return this.keep(state, amend(votes, this.seat, queued.item, { label, note, evidence }, hasSeen));
+  act(hash: string, { label: typed, note, addEvidence, dropEvidence }: Act): Promise<Sheet> {
+    return this.inTurn(async () => {
+      const state = await this.read();
+      const [{ queue, review, voter }, { votes }] = [state, state.tally];
+      const queued = queue.find(({ item }) => item.traceHash === hash);
+      if (!queued) throw new InputError("This trace has just changed in its file. Read it again, and then vote.");
+      const before = votes.findLast((vote) => vote.traceHash === hash && isBy(vote, voter))?.evidence ?? [];
+      const added = addEvidence ? buildReviewItem(state, queued).evidenceIn(addEvidence) : [];
+      const evidence = [...before.filter((_, index) => index !== dropEvidence), ...added];
+      const label = typed === undefined ? undefined : matchChoice(typed, review.choices);
+      return this.keep(state, amend(votes, voter, queued.item, { label, note, evidence }, this.hasSeen(state)(queued)));
+    });
   }
 
-  async undo(): Promise<Sheet> {
-    const state = await this.read();
-    return this.keep(state, undo(state.tally.votes, this.seat));
+  undo(): Promise<Sheet> {
+    return this.inTurn(async () => {
+      const state = await this.read();
+      return this.keep(state, undo(state.tally.votes, state.voter, this.surroundings.blindReviews.unshown));
+    });
   }
 
-  /** From a trace that is not in the queue, the first. The queue's ends meet. */
-  private async sheetIn(state: State, from?: string, step = 0): Promise<Sheet> {
-    const { queue, review, witnesses, dataset, tally, problems } = state;
-    const ownOn = (hash?: string) => tally.standing(hash ?? "").find((vote) => isBy(vote, this.seat));
-    const isOpen = queue.map(({ item }) => !isCast(ownOn(item.traceHash)));
-    const start = queue.findIndex(({ item, formerHash }) => item.traceHash === from || (!!from && formerHash === from));
-    const place = start < 0 ? 0 : (start + step + queue.length) % queue.length;
+  /** A sheet that was asked for before a vote must not show the label that the vote unlocks. */
+  private inTurn(step: () => Promise<Sheet>): Promise<Sheet> {
+    const result = this.lastStep.then(step);
+    this.lastStep = result.catch(() => undefined);
+    return result;
+  }
+
+  /** An edit of the text does not make the rater forget its label. */
+  private hasSeen({ tally, voter }: State): (queued: Queued) => boolean {
+    const { blindReviews } = this.surroundings;
+    const revealed = revealedTo(tally.votes, voter);
+    return ({ item, formerHash = "" }) =>
+      blindReviews.hasSeen(item.traceHash) || blindReviews.hasSeen(formerHash) || revealed.has(formerHash);
+  }
+
+  private isBlind(state: State): (queued: Queued) => boolean {
+    const [isBlindOn, hasSeen] = [isBlindTo(state.tally.votes, state.voter), this.hasSeen(state)];
+    return (queued) => isBlindOn(queued.item.traceHash) && !hasSeen(queued);
+  }
+
+  private hasBlindVotesLeft(state: State): boolean {
+    return state.queue.some(this.isBlind(state));
+  }
+
+  /** @param staysHidden Whether a label that may be shown is kept back. */
+  private async buildSheet(state: State, place: number, staysHidden = false): Promise<Sheet> {
+    const { queue, review, witnesses, dataset, tally, voter, problems } = state;
+    const { blindReviews } = this.surroundings;
     const { item, formerHash } = queue[place];
-    const nextOpen = [isOpen.indexOf(true, place + 1), isOpen.indexOf(true)].find((at) => at >= 0 && at !== place);
+    const isOpen = listOpen(state);
+    const voted = isOpen.filter((open) => !open).length;
+    const isShown = voter.isAdjudicator || (!staysHidden && revealedTo(tally.votes, voter).has(item.traceHash));
+    if (isShown) blindReviews.reveal(item.traceHash);
+    if (!voter.isAdjudicator) blindReviews.noteProgress(this.path, voted, queue.length, this.hasBlindVotesLeft(state));
 
-    const revealed = revealedTo(tally.votes, this.seat);
-    this.onRevealed(revealed);
     const reviewItem = buildReviewItem(state, queue[place]);
-    const [own, stale] = [ownOn(item.traceHash), ownOn(formerHash)];
-    const guideFile = getReviewFiles(this.folder).guide;
-    const isShown = this.seat.isAdjudicator || revealed.has(item.traceHash);
+    const [own, stale] = [item.traceHash, formerHash].map((hash) => findOwn(state, hash));
+    const { guide } = getReviewFiles(this.folder);
     return {
+      rater: voter.rater,
       hash: item.traceHash,
-      page: pageInReview(dataset.path, item, place, !this.seat.isAdjudicator),
+      page: pageInReview(dataset.path, item, place, !voter.isAdjudicator),
       place,
       total: queue.length,
-      voted: isOpen.filter((open) => !open).length,
-      nextOpen,
+      voted,
+      nextOpen: findNextOpen(isOpen, place),
       tools: reviewItem.tools,
       choices: review.choices.map(String),
-      guide: existsSync(guideFile) ? await readText(guideFile) : "",
-      guideFile,
+      guide: review.setup && { text: existsSync(guide) ? await readText(guide) : "", file: guide },
+      isBlind: this.isBlind(state)(queue[place]),
       own: own && reviewItem.show(own, tally),
       staleLabel: isCast(stale) ? String(stale.label) : undefined,
       reveal: isShown ? reviewItem.reveal(tally, witnesses, own) : undefined,
@@ -115,46 +165,104 @@ export class ReviewSession {
     };
   }
 
-  private async keep(state: State, vote: Vote): Promise<Sheet> {
+  private async keep(before: State, vote: Vote): Promise<Sheet> {
     await appendVotes(this.folder, [vote]).catch((error: unknown) => {
       throw error instanceof InputError ? new InputError(`That was not saved. ${error.message}`) : error;
     });
-    return this.sheetIn({ ...state, ...countVotes(await readVotes(this.folder), state.review) }, vote.traceHash);
+    const isBlindVote = vote.blind && isCast(vote);
+    if (isBlindVote) this.surroundings.blindReviews.noteBlindVote(vote.traceHash);
+    const state = { ...before, ...countVotes(await readVotes(this.folder), before.review) };
+    return this.buildSheet(state, findPlace(state, vote.traceHash), isBlindVote);
   }
 
-  private async read(): Promise<State> {
+  /** @param wanted The id of a trace that is to join an adjudicator's queue. */
+  private async read(wanted?: string): Promise<State> {
+    const { blindReviews } = this.surroundings;
     const material = await this.prepare();
     const counted = countVotes(await readVotes(this.folder), material.review);
     const { isAdjudicator } = this.seat;
-    const queue = isAdjudicator ? this.conflictsSoFar(material, counted.tally) : material.review.queue;
-    if (queue.length > 0) return { ...material, ...counted, queue };
-    const name = path.basename(material.dataset.path);
+    const voter = { ...blindReviews.rater, isAdjudicator, sawLabels: blindReviews.hasLooked(this.path) };
+    const queue = isAdjudicator ? this.extendAgenda(material, counted.tally, wanted) : material.review.queue;
+    if (queue.length > 0) return { ...material, ...counted, queue, voter };
+    const name = path.basename(this.path);
     throw new InputError(
-      isAdjudicator ? `No votes on ${name} are in conflict.` : `None of the review's traces is in ${name} any more.`,
+      isAdjudicator
+        ? `No raters are in conflict on ${name}. To decide another trace, click it in the Disputes view.`
+        : `None of the review's traces is in ${name} any more.`,
     );
   }
 
-  private conflictsSoFar({ dataset, review }: Material, tally: Tally): Queued[] {
-    for (const queued of findConflicts(dataset.items, review.queue, tally))
-      this.conflicts.set(queued.item.traceHash, queued);
-    return [...this.conflicts.values()];
+  private extendAgenda(material: Material, tally: Tally, wanted?: string): Queued[] {
+    const { dataset, witnesses } = material;
+    const conflicts = dataset.items.filter(
+      (item, number) => tally.isInConflict(item) || doColumnsDiffer(number, witnesses),
+    );
+    this.addToAgenda(material, wanted === undefined ? conflicts : [...conflicts, findItem(material, wanted)]);
+    return [...this.agenda.values()];
+  }
+
+  /** Votes may have come on traces that were never queued. */
+  private addToAgenda({ review }: Material, items: readonly Item[]): void {
+    const queued = new Map(review.queue.map((one) => [one.item.traceHash, one]));
+    for (const item of items)
+      if (!this.agenda.has(item.traceHash)) this.agenda.set(item.traceHash, queued.get(item.traceHash) ?? { item });
   }
 
   private async prepare(): Promise<Material> {
-    const file = await this.files.at(this.seat.uri).whole();
-    if (this.material?.file === file && this.material.dataset.items.length === file.index.length) return this.material;
-    const name = path.basename(file.source.path);
+    const { files, sources } = this.surroundings;
+    const file = await files.at(this.seat.uri).whole();
+    const planTime = statSync(getReviewFiles(this.folder).plan, { throwIfNoEntry: false })?.mtimeMs;
+    const known = this.material;
+    if (known?.file === file && known.dataset.items.length === file.index.length && known.planTime === planTime)
+      return known;
     const setup = await readSetup(this.folder);
-    if (!setup) throw new InputError(`${name} has no review yet. Start one, or add the file that your lead sent.`);
-    const { plan, detectors } = setup;
-    const gathered = await runJob("gather", { source: file.source, raters: plan.raters });
+    if (!setup && !this.seat.isAdjudicator)
+      throw new InputError(
+        `${path.basename(this.path)} has no review yet. Start one, or add the file that your lead sent.`,
+      );
+    const raters = [...(setup?.plan.raters ?? []), ...(sources?.columns.map(({ name }) => name) ?? [])];
+    const detectors = mergeDetectors(setup?.detectors ?? [], sources?.detectors ?? []);
+    const gathered = { ...(await runJob("gather", { source: file.source, raters })), detectors };
     const { dataset } = gathered;
     const review = await readReview(dataset);
     checkFields(review, dataset);
-    this.conflicts.clear();
-    const witnesses = findWitnesses({ ...gathered, detectors });
-    return (this.material = { file, dataset, review, witnesses });
+    const material = { file, planTime, dataset, review, witnesses: findWitnesses(gathered) };
+    this.agenda.clear();
+    if (this.seat.trace !== undefined) {
+      const { disputes } = await runJob("computeDisputes", gathered);
+      this.addToAgenda(
+        material,
+        disputes.map(({ id }) => findItem(material, id)),
+      );
+    }
+    return (this.material = material);
   }
+}
+
+function findItem({ file: { index }, dataset }: Material, id: string): Item {
+  const number = index.getNumber(id);
+  if (number === undefined) throw new InputError(`Trace ${id} is no longer in ${path.basename(dataset.path)}.`);
+  return dataset.items[number];
+}
+
+/** For a trace that is not in the queue, the first. */
+function findPlace({ queue }: State, hash?: string): number {
+  const place = queue.findIndex(({ item, formerHash }) => !!hash && [item.traceHash, formerHash].includes(hash));
+  return Math.max(0, place);
+}
+
+function findOwn({ tally, voter }: State, hash = ""): Vote | undefined {
+  return tally.standing(hash).find((vote) => isBy(vote, voter));
+}
+
+/** For each place, whether it lacks this person's vote. */
+function listOpen(state: State): boolean[] {
+  return state.queue.map(({ item }) => !isCast(findOwn(state, item.traceHash)));
+}
+
+/** The queue's ends meet. */
+function findNextOpen(isOpen: readonly boolean[], place: number): number | undefined {
+  return [isOpen.indexOf(true, place + 1), isOpen.indexOf(true)].find((at) => at >= 0 && at !== place);
 }
 
 function buildReviewItem({ file: { index } }: Material, queued: Queued): ReviewItem {

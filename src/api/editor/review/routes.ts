@@ -5,6 +5,11 @@ import {
   EnterReview,
   ExportReview,
   FindDrivers,
+  FindRecipients,
+  GetBlindness,
+  NameRater,
+  ShareReview,
+  ShowLabels,
   GetSheet,
   LeaveReview,
   ListDisputes,
@@ -18,12 +23,24 @@ import {
   addVotes,
   describeReview,
   exportReview,
+  findRecipients,
   listDisputes,
+  shareReview,
   sendVotes,
   startReview,
   summariseReview,
 } from "./disputes";
-import { amend, enterReview, findDrivers, getSheet, leaveReview, undo } from "./voting";
+import {
+  amend,
+  enterReview,
+  findDrivers,
+  getBlindness,
+  getSheet,
+  leaveReview,
+  nameRater,
+  showLabels,
+  undo,
+} from "./voting";
 
 /** Disputes and reviews. */
 export const REVIEW_ROUTES = [
@@ -33,9 +50,14 @@ export const REVIEW_ROUTES = [
   request(EnterReview, enterReview),
   request(ExportReview, exportReview),
   request(FindDrivers, findDrivers),
+  request(FindRecipients, findRecipients),
+  request(GetBlindness, getBlindness),
   request(GetSheet, getSheet),
   request(ListDisputes, listDisputes),
+  request(NameRater, nameRater),
   request(SendVotes, sendVotes),
+  request(ShareReview, shareReview),
+  request(ShowLabels, showLabels),
   request(StartReview, startReview),
   request(SummariseReview, summariseReview),
   request(Undo, undo),

@@ -2,6 +2,7 @@
 import path from "node:path";
 import { runJob } from "../../../analysis/jobs/run-job";
 import { probeDetectors } from "../../../analysis/review/probe-detectors";
+import type { TraceFile } from "../../../analysis/trace-file";
 import type { WithSources } from "../../../protocol/review";
 import type { Gathered } from "../../../review/gather";
 import { loadTraces } from "../../../session/select-traces";
@@ -9,7 +10,30 @@ import { InputError } from "../../../store/errors";
 import type { Context } from "../context";
 import { withAnalyser } from "../lenses/with-analyser";
 
-export async function gatherSources(context: Context, asked: WithSources, signal: AbortSignal): Promise<Gathered> {
+/** What the sources said last. A decision redraws every view, and must not fit a probe again for each. */
+export class LastSources {
+  private last?: { readonly key: string; readonly file: TraceFile; readonly gathered: Gathered };
+
+  async recall(
+    file: TraceFile,
+    { sources, mayReuse }: WithSources,
+    gather: () => Promise<Gathered>,
+  ): Promise<Gathered> {
+    const key = JSON.stringify([sources, file.index.length]);
+    if (mayReuse && this.last?.file === file && this.last.key === key) return this.last.gathered;
+    const gathered = await gather();
+    this.last = { key, file, gathered };
+    return gathered;
+  }
+}
+
+export function gatherSources(context: Context, asked: WithSources, signal: AbortSignal): Promise<Gathered> {
+  return context.files.use(asked.uri, (file) =>
+    context.lastSources.recall(file, asked, () => gatherAnew(context, asked, signal)),
+  );
+}
+
+async function gatherAnew(context: Context, asked: WithSources, signal: AbortSignal): Promise<Gathered> {
   const { predictions, raters } = asked.sources;
   const gathered = await context.files.use(asked.uri, ({ source }) =>
     context.client.withProgress(signal, (task) => runJob("gather", { source, predictions, raters }, task)),
@@ -22,7 +46,7 @@ export async function gatherSources(context: Context, asked: WithSources, signal
   };
 }
 
-export async function askProbes(
+async function askProbes(
   context: Context,
   { uri, sources: { probes: names, outOfFold } }: WithSources,
   signal: AbortSignal,

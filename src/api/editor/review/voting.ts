@@ -1,33 +1,40 @@
 /** The requests of one person who goes through a review. */
 import { computeDrivers } from "../../../probes/explain/drivers";
 import type * as protocol from "../../../protocol/review";
-import { checkRaterName } from "../../../review/raters";
 import { InputError } from "../../../store/errors";
 import type { Context, RequestHandlerFn } from "../context";
 import { curveInView } from "../readings/presenter";
 import { ReviewSession } from "./review-session";
+import { gatherSources } from "./sources";
 
-export const enterReview: RequestHandlerFn<typeof protocol.EnterReview> = async (context, seat) => {
-  const { files, lens, documents } = context;
-  checkRaterName(seat.rater);
-  const reviewSession: ReviewSession = new ReviewSession(seat, files, (revealed) => {
-    if (context.reviewSession === reviewSession && !seat.isAdjudicator) files.blindGuard.putOn(revealed);
-  });
+export const nameRater: RequestHandlerFn<typeof protocol.NameRater> = ({ blindReviews }, { name, isCorrection }) =>
+  Promise.resolve(blindReviews.nameRater(name, isCorrection));
+
+export const getBlindness: RequestHandlerFn<typeof protocol.GetBlindness> = ({ blindReviews }) =>
+  Promise.resolve(blindReviews.blindness);
+
+export const showLabels: RequestHandlerFn<typeof protocol.ShowLabels> = ({ blindReviews }) =>
+  Promise.resolve(blindReviews.showLabels());
+
+export const enterReview: RequestHandlerFn<typeof protocol.EnterReview> = async (context, asked, signal) => {
+  const { files, lens, documents, blindReviews } = context;
+  const { uri, isAdjudicator, sources: chosen } = asked;
+  if (isAdjudicator) files.blindGuard.check();
+  const sources = chosen && (await gatherSources(context, { uri, sources: chosen, mayReuse: true }, signal));
+  await files.list(uri);
+  const reviewSession = new ReviewSession(asked, { files, blindReviews, sources });
+  files.blindGuard.revealed.clear();
+  const sheet = await reviewSession.resume(asked.hasReadLabels);
+  if (!sheet) return null;
   context.reviewSession = reviewSession;
-  if (seat.isAdjudicator) files.blindGuard.takeOff();
-  else files.blindGuard.putOn();
   lens.isQuiet = true;
-  try {
-    await files.list(seat.uri);
-    return await reviewSession.resume();
-  } finally {
-    documents.readAgain();
-  }
+  documents.readAgain();
+  return sheet;
 };
 
 export function leaveReview(context: Context): void {
   context.reviewSession = undefined;
-  context.files.blindGuard.takeOff();
+  context.files.blindGuard.revealed.clear();
   context.lens.forgetRefusal();
   context.documents.readAgain();
 }
@@ -37,8 +44,8 @@ function getReviewSession({ reviewSession }: Context): ReviewSession {
   return reviewSession;
 }
 
-export const getSheet: RequestHandlerFn<typeof protocol.GetSheet> = async (context, { hash, step }) =>
-  getReviewSession(context).sheet(hash, step);
+export const getSheet: RequestHandlerFn<typeof protocol.GetSheet> = async (context, destination) =>
+  getReviewSession(context).sheet(destination);
 
 export const amend: RequestHandlerFn<typeof protocol.Amend> = async (context, { hash, ...act }) =>
   getReviewSession(context).act(hash, act);

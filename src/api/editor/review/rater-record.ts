@@ -1,0 +1,123 @@
+/** What this user has been shown, and which reviews they are in the middle of. It outlasts windows and servers. */
+import { existsSync, mkdirSync, readFileSync, watchFile } from "node:fs";
+import path from "node:path";
+import * as z from "zod";
+import { isSameRater, listNames, type Named } from "../../../protocol/raters";
+import { appendLines } from "../../../store/append";
+import { jsonIn } from "../../../store/json";
+
+const entrySchema = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("name"), name: z.string(), isCorrection: z.boolean() }),
+  z.object({ kind: z.enum(["seen", "unshown"]), hash: z.string() }),
+  z.object({ kind: z.enum(["listed", "unread", "looked"]), dataset: z.string() }),
+  z.object({
+    kind: z.literal("progress"),
+    workspace: z.string(),
+    dataset: z.string(),
+    voted: z.int(),
+    total: z.int(),
+    isBlind: z.boolean(),
+  }),
+]);
+
+type Entry = z.output<typeof entrySchema>;
+type Progress = Extract<Entry, { kind: "progress" }>;
+
+/** Several people may take turns at one machine. */
+class Person {
+  name?: Named;
+  /** The hashes of the traces whose labels have been shown. */
+  readonly seen = new Set<string>();
+  /** Those of the traces whose labels have stayed hidden since their blind vote. */
+  readonly unshown = new Set<string>();
+  /** The datasets whose labels a list has shown, which the person may or may not have read. */
+  readonly listed = new Set<string>();
+  /** The datasets whose labels the person chose to see, or has read. */
+  readonly looked = new Set<string>();
+  /** The last word on each review that still has blind votes to come, the latest last. */
+  unfinished: Progress[] = [];
+}
+
+/** Entries are only ever added to the file, so that two windows can share it. */
+export class RaterRecord {
+  person = new Person();
+  private people = [this.person];
+  private file?: string;
+
+  constructor(private readonly onFailure: (error: unknown) => void) {}
+
+  /** Until then, and for other editors, the record is in memory alone. */
+  keepIn(file: string, onChange: () => void): void {
+    this.file = file;
+    this.replay(file);
+    watchFile(file, { interval: 1000, persistent: false }, () => {
+      this.replay(file);
+      onChange();
+    });
+  }
+
+  add(entry: Entry): void {
+    this.apply(entry);
+    if (!this.file) return;
+    try {
+      mkdirSync(path.dirname(this.file), { recursive: true });
+      appendLines(this.file, [JSON.stringify(entry)]);
+    } catch (error) {
+      this.file = undefined;
+      this.onFailure(error);
+    }
+  }
+
+  private replay(file: string): void {
+    if (!this.file || !existsSync(file)) return;
+    this.people = [(this.person = new Person())];
+    for (const line of readFileSync(file, "utf8").split("\n")) {
+      const { data: entry } = entrySchema.safeParse(jsonIn(line));
+      if (entry) this.apply(entry);
+    }
+  }
+
+  private apply(entry: Entry): void {
+    const { person } = this;
+    switch (entry.kind) {
+      case "name":
+        return this.rename(entry.name, entry.isCorrection);
+      case "seen":
+        person.unshown.delete(entry.hash);
+        return void person.seen.add(entry.hash);
+      case "unshown":
+        return void person.unshown.add(entry.hash);
+      case "listed":
+        return void person.listed.add(entry.dataset);
+      case "unread":
+        return void person.listed.delete(entry.dataset);
+      case "looked":
+        person.looked.add(entry.dataset);
+        return endReview(person, entry.dataset);
+      case "progress": {
+        if (!entry.isBlind) return endReview(person, entry.dataset);
+        const isOther = ({ dataset, workspace }: Progress) =>
+          dataset !== entry.dataset || workspace !== entry.workspace;
+        person.unfinished = [...person.unfinished.filter(isOther), entry];
+      }
+    }
+  }
+
+  private rename(rater: string, isCorrection: boolean): void {
+    const { name: before } = this.person;
+    if (!before || isCorrection) {
+      const formerly = before ? listNames(before).filter((name) => name !== rater) : [];
+      this.person.name = { rater, formerly };
+      return;
+    }
+    const known = this.people.find(({ name }) => name && isSameRater(name, { rater }));
+    this.person = known ?? Object.assign(new Person(), { name: { rater } });
+    if (!known) this.people.push(this.person);
+  }
+}
+
+/** Any view may show the labels from now on. */
+function endReview(person: Person, dataset: string): void {
+  person.unfinished = person.unfinished.filter((review) => review.dataset !== dataset);
+  person.unshown.clear();
+}
