@@ -2,6 +2,7 @@ import { createHash, randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { chmod, readdir, readFile, rm, stat, utimes, writeFile } from "node:fs/promises";
 import path from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { makePrivateFolder, renameWithRetries } from "./files";
 
 const CHECKSUM_BYTES = 32;
@@ -11,6 +12,8 @@ const PRIVATE = 0o600;
 const ABANDONED_MS = 3600_000;
 /** Trimming stops at this share of the limit, so that it is not needed again at the next write. */
 const TRIM_TO = 0.9;
+/** A checksum is taken so much at a time, as a hover may be waiting for the thread. */
+const SLICE_BYTES = 1 << 21;
 
 /**
  * Entries of several records each, in a folder under a size limit; those that were used longest ago go first.
@@ -39,7 +42,12 @@ export class BoundedCache {
     const bytes = this.limitBytes > 0 ? await readFile(file).catch(() => undefined) : undefined;
     if (!bytes) return undefined;
     const body = bytes.subarray(0, -CHECKSUM_BYTES);
-    if (!createHash("sha256").update(key).update(body).digest().equals(bytes.subarray(body.length))) return undefined;
+    const checksum = createHash("sha256").update(key);
+    for (const slice of splitIntoSlices(body)) {
+      checksum.update(slice);
+      if (slice.length === SLICE_BYTES) await setImmediate();
+    }
+    if (!checksum.digest().equals(bytes.subarray(body.length))) return undefined;
     await utimes(file, new Date(), new Date()).catch(() => undefined);
     const records: Buffer[] = [];
     for (let at = 0; at < body.length;) records.push(body.subarray(at + 4, (at += 4 + body.readUInt32LE(at))));
@@ -53,11 +61,14 @@ export class BoundedCache {
     let size = CHECKSUM_BYTES;
     function* content() {
       for (const record of records) {
-        const framed = Buffer.concat([Buffer.alloc(4), record]);
-        framed.writeUInt32LE(record.length);
-        checksum.update(framed);
-        size += framed.length;
-        yield framed;
+        const length = Buffer.alloc(4);
+        length.writeUInt32LE(record.length);
+        const [first = Buffer.alloc(0), ...rest] = splitIntoSlices(record);
+        for (const slice of [Buffer.concat([length, first]), ...rest]) {
+          checksum.update(slice);
+          size += slice.length;
+          yield slice;
+        }
       }
       yield checksum.digest();
     }
@@ -98,4 +109,10 @@ export class BoundedCache {
       else if (mode & 0o077 && process.platform !== "win32") await chmod(file, PRIVATE).catch(() => undefined);
     }
   }
+}
+
+function splitIntoSlices(bytes: Buffer): Buffer[] {
+  return Array.from({ length: Math.ceil(bytes.length / SLICE_BYTES) }, (_, slice) =>
+    bytes.subarray(slice * SLICE_BYTES, (slice + 1) * SLICE_BYTES),
+  );
 }
