@@ -1,6 +1,7 @@
 /** The waits of someone in the editor, timed at the language server's other end. */
 import { setTimeout } from "node:timers/promises";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import { ListChanged } from "../../src/protocol/files";
 import { GetPage } from "../../src/protocol/lsp";
 import { RunOperation } from "../../src/protocol/operations";
 import { startAsEditor } from "./editor";
@@ -37,7 +38,11 @@ export async function opening(device: string): Promise<Result[]> {
 
   const batch = { isOver: false };
   const end = () => (batch.isOver = true);
-  const input = { file: fileURLToPath(await saveTraceFile("Batch", 3000)) };
+  const listed = await saveTraceFile("Batch", 3000);
+  const input = { file: fileURLToPath(listed) };
+  // As the Traces view does.
+  connection.onNotification(ListChanged, () => void editor.list(listed, { probe: "refusal" }).catch(end));
+  await editor.list(listed);
   connection.sendRequest(RunOperation, { operation: "score", input }).then(end, end);
   await setTimeout(1000);
   const hovers: number[] = [];

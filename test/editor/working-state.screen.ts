@@ -36,6 +36,8 @@ test("a user trains a probe, scores, sorts and filters, and a glance at a text l
   await ui.rows.first().hover();
   await ui.page.getByRole("button", { name: /^Train a Probe/ }).click();
   await shows(ui.notifications, /"weather" now highlights traces/);
+  // The report takes the focus as it loads, which would close the palette.
+  await shows(ui.result.locator("h1"), "Training of weather");
   expect(readJsonFile(path.join(ui.folder, "tracescope.json")).probes).toEqual({ small: ["./weather.probe.json"] });
 
   await ui.command("Trace Scope: Sort the Traces");

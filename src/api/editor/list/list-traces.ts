@@ -12,7 +12,6 @@ export const listTraces: RequestHandlerFn<typeof ListTraces> = async (
   return file.borrow(async (index) => {
     if (open.state !== "opening") listing.cachedScores.catchUp(lens);
     const { numbers, ...notes } = await listing.arrange(arrangement);
-    const length = Math.max(0, Math.min(count, numbers.length - from));
     return {
       ...notes,
       state: open.state === "whole" ? listing.state : open.state,
@@ -21,9 +20,7 @@ export const listTraces: RequestHandlerFn<typeof ListTraces> = async (
       scored: listing.countScored(arrangement.probe),
       problems: index.problems.length + index.unlistedErrors,
       hasUnknownLabels: index.hasUnknownLabels,
-      traces: Array.from({ length }, (_, offset) =>
-        listing.describe(numbers.at(from + offset) ?? 0, from + offset, arrangement.probe),
-      ),
+      traces: await listing.describeRange(numbers, { from, count }, arrangement.probe),
     };
   });
 };

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import { runJob } from "../../../analysis/jobs/run-job";
 import type { TraceFile } from "../../../analysis/trace-file";
@@ -9,6 +10,9 @@ import { CachedScores } from "./cached-scores";
 import { explainNoMatch, parseFilter } from "./filter";
 import type { Scores } from "./scores";
 import { Search } from "./search";
+
+/** A row's first words come from the disk. A hover takes some ten turns of the event loop, and waits this long at each. */
+const SLICE_MS = 1;
 
 /** The numbers of some traces, in the list's order. */
 export type Numbers = Pick<Uint32Array, "length" | "at" | "indexOf">;
@@ -97,6 +101,22 @@ export class Listing {
 
   sortAgain(): void {
     this.byScore = this.latest = undefined;
+  }
+
+  async describeRange(
+    numbers: Numbers,
+    { from, count }: { from: number; count: number },
+    probe: string | undefined,
+  ): Promise<ListedTrace[]> {
+    const rows: ListedTrace[] = [];
+    let began = performance.now();
+    for (let place = from; place < Math.min(from + count, numbers.length); place++) {
+      rows.push(this.describe(numbers.at(place) ?? 0, place, probe));
+      if (performance.now() - began < SLICE_MS) continue;
+      await setImmediate();
+      began = performance.now();
+    }
+    return rows;
   }
 
   describe(number: number, place: number, probe: string | undefined): ListedTrace {
