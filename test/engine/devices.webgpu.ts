@@ -41,7 +41,7 @@ test.each(MODELS)("the GPU gives them for whole traces of %s that are read toget
 
 test("recurrent states that stay on the GPU serve a sequence through any edits", async ({ onTestFinished }) => {
   const { lens } = await open({ model: fixture("models", "qwen3_5"), hook: "final_norm" });
-  const engine = new Engine(lens, { device });
+  const engine = Engine.forLens(lens, { device });
   onTestFinished(() => engine.dispose());
   await checkRewinding(engine, 15);
 });
