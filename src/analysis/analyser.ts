@@ -10,13 +10,17 @@ import { Reader, type ReadOptions } from "../readings/reader";
 import { ReadingCache } from "../readings/reading-cache";
 import type { Row } from "../readings/rows";
 import { tokenize } from "../readings/tokens";
+import { requireCapability } from "../sources/capabilities";
 import { LocalSource } from "../sources/local";
 import type { ActivationSource } from "../sources/source";
+import type { ServedModel } from "../sources/vllm/handshake";
+import { VllmSource } from "../sources/vllm/source";
+import { withSae } from "../sources/with-sae";
 import { isCancellation, TraceError } from "../store/errors";
 import type { TaskContext } from "../store/progress";
 import { joinTurnText, type Trace, type Traces, type Turn } from "../traces/trace";
 import { buildIndexEntry } from "./features/trace-peaks";
-import { loadSetup, type Setup, type SetupOptions } from "./setup";
+import { loadSetup, type Setup, type SetupHost, type SetupOptions } from "./setup";
 import { measureUsualNorms, ORDINARY_TEXT, tokenizeOrdinaryText } from "./outliers";
 import { TraceAnalysis } from "./trace-analysis";
 
@@ -29,11 +33,11 @@ export interface AnalyserOptions extends SetupOptions {
 }
 
 /** What one lens of a job hands on to the others: where and how they run, and where their names are looked up. */
-export function pickEnvironment({ device, precision, workspaceFolder }: AnalyserOptions): AnalyserOptions {
-  return { device, precision, workspaceFolder };
+export function pickEnvironment({ device, precision, vllm, vllmKey, workspaceFolder }: AnalyserOptions): AnalyserOptions {
+  return { device, precision, vllm, vllmKey, workspaceFolder };
 }
 
-export type AnalyserHost = LensRespondentHost;
+export type AnalyserHost = LensRespondentHost & SetupHost;
 
 export interface AnalyseOptions extends Omit<ReadOptions, "onRows"> {
   /** Called once the tokens are known, and again whenever more of them have been read. */
@@ -60,6 +64,7 @@ export class Analyser {
   readonly name: string;
   readonly lens: Lens;
   readonly probes: readonly Probe[];
+  readonly served?: ServedModel;
   readonly indexCache: IndexCache;
   readonly cache: ReadingCache;
   private readonly reader: Reader;
@@ -68,7 +73,7 @@ export class Analyser {
   private users = 1;
 
   private constructor(
-    { name, lens, probes }: Setup,
+    { name, lens, probes, served }: Setup,
     readonly source: ActivationSource,
     private readonly options: AnalyserOptions,
     private readonly host: AnalyserHost,
@@ -76,6 +81,7 @@ export class Analyser {
     this.name = name;
     this.lens = lens;
     this.probes = probes;
+    this.served = served;
     const key = [lens.fingerprint, source.identity, source.precision].join();
     this.cache = new ReadingCache(key);
     this.indexCache = new IndexCache(key);
@@ -84,9 +90,13 @@ export class Analyser {
 
   /** Downloads what is missing. The engine starts only when a token has to be read. */
   static async open(options: AnalyserOptions, host: AnalyserHost): Promise<Analyser> {
-    const setup = await loadSetup(options, host);
     const { device = "auto", precision } = options;
-    return new Analyser(setup, await LocalSource.open(setup.lens, { ...host, device, precision }), options, host);
+    if (options.vllm && precision === "fast") requireCapability("vllm", "fast precision");
+    const setup = await loadSetup(options, host);
+    const { lens, served } = setup;
+    const engine = { ...host, device, precision };
+    const source = served ? withSae(new VllmSource(served, lens), lens, engine) : await LocalSource.open(lens, engine);
+    return new Analyser(setup, source, options, host);
   }
 
   async analyse(turns: readonly Turn[], asked: AnalyseOptions): Promise<TraceAnalysis> {
@@ -183,11 +193,8 @@ export class Analyser {
 
   /** The lens's whole model. It is opened on first need, and disposed of with the analyser. */
   respondent(host = this.host): Promise<LensRespondent> {
-    const {
-      lens,
-      options: { device = "auto" },
-    } = this;
-    return (this.opening ??= LensRespondent.open(lens, device, { engines: this.host.engines, ...host }).catch(
+    const { device = "auto" } = this.options;
+    return (this.opening ??= LensRespondent.open(this, device, { engines: this.host.engines, ...host }).catch(
       (error: unknown) => {
         this.opening = undefined;
         throw error;

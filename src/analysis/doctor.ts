@@ -6,7 +6,8 @@ import { version } from "../../package.json";
 import { describeCheck } from "../engine/check-result";
 import { DeviceChecker } from "../engine/device-check";
 import { type Device, DEVICE_NAMES, GPUS } from "../engine/devices";
-import { buildEnginePlan } from "../engine/plan";
+import { describeLensWorkload, describeSaeWorkload } from "../engine/workload";
+import type { Lens } from "../lenses/lens";
 import { InputError } from "../store/errors";
 import { hubCacheFolder } from "../store/hub/environment";
 import { cacheFolder } from "../store/paths";
@@ -22,6 +23,13 @@ export interface Diagnosis {
   readonly caches: readonly { readonly name: string; readonly folder: string; readonly bytes: number }[];
 }
 
+/** Where the model is elsewhere, only the SAE runs here. */
+function createChecker(lens: Lens, signal?: AbortSignal): DeviceChecker | undefined {
+  if (!lens.weights && !lens.sae) return undefined;
+  const { plan, fingerprint } = !lens.weights && lens.sae ? describeSaeWorkload(lens.sae, lens.hook) : describeLensWorkload(lens);
+  return new DeviceChecker(plan, fingerprint, signal);
+}
+
 /** Checks every device afresh, and keeps the results for `auto`. It downloads no weights. */
 export async function diagnose(options: AnalyserOptions, { signal, onProgress }: TaskContext = {}): Promise<Diagnosis> {
   const approve = ({ name, bytes }: { name: string; bytes: number }) =>
@@ -30,14 +38,13 @@ export async function diagnose(options: AnalyserOptions, { signal, onProgress }:
     if (error instanceof InputError) return error;
     throw error;
   });
-  const checker =
-    setup instanceof Error ? undefined : new DeviceChecker(buildEnginePlan(setup.lens), setup.lens.fingerprint, signal);
+  const checker = setup instanceof Error ? undefined : createChecker(setup.lens, signal);
 
   const devices: Diagnosis["devices"][number][] = [];
   for (const device of ["cpu", ...GPUS] as const) {
     onProgress?.({ title: "Checking devices", done: devices.length, total: GPUS.length + 1 });
     if (!checker) {
-      devices.push({ device, works: null, result: "not checked, for lack of a lens" });
+      devices.push({ device, works: null, result: setup instanceof Error ? "not checked, for lack of a lens" : "not checked, as the lens runs nothing here" });
     } else if (device === "cpu") {
       devices.push({
         device,

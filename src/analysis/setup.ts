@@ -4,7 +4,11 @@ import { PRESETS } from "../lenses/presets";
 import { findWorkspace, listAddedProbes, WORKSPACE_FILE } from "../lenses/workspace";
 import { bindProbe, checkProbeFits, type Probe } from "../probes/probe";
 import { type ProbeFile, readProbe } from "../probes/probe-file";
+import { describeSending, SERVED_LENS } from "../protocol/endpoint";
 import { checkLensSuits, type SourceKind } from "../sources/capabilities";
+import { Catalog } from "../sources/vllm/catalog";
+import type { ServedModel } from "../sources/vllm/handshake";
+import { loadServedLens } from "../sources/vllm/open";
 import { InputError, UsageError } from "../store/errors";
 import type { DownloadHost } from "../store/hub/repository";
 import { locate } from "../store/repository";
@@ -20,16 +24,22 @@ export interface SetupOptions extends LensParts {
   readonly extraProbes?: readonly string[];
   /** Where to start looking for `tracescope.json`. Without it, none is read. */
   readonly workspaceFolder?: string;
+  /** The address of a vLLM server that gives the activations. It is never read from `tracescope.json`. */
+  readonly vllm?: string;
+  readonly vllmKey?: string;
 }
 
 export interface Setup {
   readonly name: string;
   readonly lens: Lens;
   readonly probes: readonly Probe[];
+  /** Set where a vLLM server has the model. */
+  readonly served?: ServedModel;
 }
 
 export interface SetupHost extends DownloadHost {
   readonly onNotice?: (message: string) => void;
+  readonly onInfo?: (message: string) => void;
 }
 
 interface Choice {
@@ -47,10 +57,11 @@ const readProbes = (references: readonly string[] = [], base?: string) =>
 export async function loadSetup(
   options: SetupOptions,
   host: SetupHost,
-  source: SourceKind = "local",
+  source: SourceKind = options.vllm ? "vllm" : "local",
 ): Promise<Setup & { readonly bind: (file: ProbeFile) => Probe }> {
   const given = await readProbes(options.probes);
-  const choice = await choose(options, given);
+  const catalog = source === "vllm" ? await readCatalog(options, host) : undefined;
+  const choice = await choose(options, given, catalog);
   const own = given.length > 0 ? given : await readProbes(choice.probes, choice.folder);
   const files = [...own, ...omitAmong(await readProbes(options.extraProbes), own)];
   const added = given.length > 0 ? [] : omitAmong(await readAddedProbes(choice.name, options, host), files);
@@ -64,7 +75,8 @@ export async function loadSetup(
   const named = [...(parts.adapters ?? []), ...adapters];
   const lensParts = {
     // A probe's model goes before the one that an SAE or adapter names, which may be an old name or another machine's path.
-    model: parts.model ?? first?.model,
+    // Where a server has another, the probe is checked against that.
+    model: parts.model ?? (catalog?.model && !(first && catalog.serves(first.model)) ? catalog.model : first?.model),
     // A lens that is named, whole or by its model, has only the adapters that are named with it.
     adapters: [
       ...(named.length > 0 || parts.model ? named : (first?.adapters ?? [])),
@@ -75,14 +87,14 @@ export async function loadSetup(
     sae: parts.sae ?? all.find((file) => file.sae)?.sae ?? undefined,
   };
   let outline: LensOutline;
-  const lens = await loadLens(lensParts, host, {
-    skipsWeights: source !== "local",
-    check(known) {
-      outline = known;
-      checkLensSuits(source, outline);
-      for (const file of files) checkProbeFits(file, outline);
-    },
-  });
+  const check = (known: LensOutline) => {
+    outline = known;
+    checkLensSuits(source, outline);
+    for (const file of files) checkProbeFits(file, outline);
+  };
+  const { lens, served } = catalog
+    ? await loadServedLens(catalog, lensParts, host, check)
+    : { lens: await loadLens(lensParts, host, { skipsWeights: source !== "local", check }), served: undefined };
   const bind = (file: ProbeFile) => {
     checkProbeFits(file, outline);
     return bindProbe(file, lens);
@@ -95,7 +107,13 @@ export async function loadSetup(
       noteLeftOut(error, host);
     }
   }
-  return { name: choice.name ?? lens.model.name, lens, probes, bind };
+  return { name: choice.name ?? lens.model.name, lens, probes, served, bind };
+}
+
+async function readCatalog({ vllm: url = "", vllmKey: key }: SetupOptions, host: SetupHost): Promise<Catalog> {
+  const catalog = await Catalog.read({ url, key }, host.signal);
+  host.onInfo?.(describeSending("the traces' tokens", url));
+  return catalog;
 }
 
 function omitAmong(files: readonly ProbeFile[], others: readonly ProbeFile[]): ProbeFile[] {
@@ -120,14 +138,20 @@ function noteLeftOut(error: unknown, { onNotice }: SetupHost): [] {
   return [];
 }
 
-async function choose(options: SetupOptions, probes: readonly ProbeFile[]): Promise<Choice> {
+async function choose(options: SetupOptions, probes: readonly ProbeFile[], catalog?: Catalog): Promise<Choice> {
   const hasParts = [options.model, options.hook, options.sae].some((part) => part !== undefined);
   if (options.lens !== undefined) {
     if (hasParts) throw new UsageError("Give either --lens, or --model, --hook and --sae.");
-    return chooseByName(options.lens, options.workspaceFolder);
+    return catalog && options.lens === SERVED_LENS ? chooseServed(catalog) : chooseByName(options.lens, options.workspaceFolder);
   }
   const isBundled = probes.length > 0 ? probes.every(fitsBundledLens) : !options.adapters;
-  return !hasParts && isBundled ? chooseByName(BUNDLED) : { parts: locateParts({ ...options, adapters: [] }) };
+  if (hasParts || !isBundled) return { parts: locateParts({ ...options, adapters: [] }) };
+  return catalog ? chooseServed(catalog) : chooseByName(BUNDLED);
+}
+
+/** Whichever model the server has. The bundled one comes with its SAE and probes. */
+async function chooseServed(catalog: Catalog): Promise<Choice> {
+  return { ...(catalog.serves(BUNDLED_MODEL) ? await chooseByName(BUNDLED) : { parts: {} }), name: SERVED_LENS };
 }
 
 function fitsBundledLens({ model, hook, sae, adapters }: ProbeFile): boolean {
@@ -142,6 +166,7 @@ async function chooseByName(name: string, start?: string): Promise<Choice> {
     return { name, parts: locateParts(named, workspace.folder), probes: named.probes, folder: workspace.folder };
   const preset = PRESETS.find((candidate) => candidate.name === name);
   if (preset) return { name, parts: preset.parts, probes: name === BUNDLED ? BUNDLED_PROBES : [] };
+  if (name === SERVED_LENS) throw new UsageError(`The lens "${name}" reads a server's model. Give its address with --vllm.`);
   const known = [...(workspace?.lenses.keys() ?? []), ...PRESETS.map((candidate) => candidate.name)].join(", ");
   throw new InputError(`No lens is called "${name}". These are known: ${known}. Add yours to ${WORKSPACE_FILE}.`);
 }

@@ -6,13 +6,14 @@ import { DEVICE_CHOICES, PRECISIONS } from "../engine/devices";
 import { noteSource } from "../sources/source";
 import type { EngineState } from "../engine/device-selector";
 import { EnginePool } from "../engine/pool";
+import { lensInput } from "../session/inputs";
 import { UsageError } from "../store/errors";
 import type { DownloadHost } from "../store/hub/repository";
 import { formatBytes } from "../store/units";
 import { note, showProgress } from "./terminal";
 import { collect } from "./trace-options";
 
-export interface LensOptions extends Pick<AnalyserOptions, "lens" | "model" | "sae" | "device" | "precision"> {
+export interface LensOptions extends Pick<AnalyserOptions, "lens" | "model" | "sae" | "device" | "precision" | "vllm"> {
   readonly adapter?: string[];
   readonly hook?: string[];
   readonly probe?: string[];
@@ -32,7 +33,8 @@ export function withLensOptions(command: Command): Command {
       new Option("--precision <name>", "fast takes 16-bit products on a GPU, within a few percent")
         .choices(PRECISIONS)
         .default("exact"),
-    );
+    )
+    .option("--vllm <url>", lensInput.vllm.description);
 }
 
 export function buildAnalyserOptions({
@@ -43,6 +45,7 @@ export function buildAnalyserOptions({
   sae,
   device,
   precision,
+  vllm,
   probe,
 }: LensOptions): AnalyserOptions {
   if (hook.length > 1) throw new UsageError("Only export takes --hook more than once.");
@@ -54,6 +57,7 @@ export function buildAnalyserOptions({
     sae,
     device,
     precision,
+    vllm,
     probes: probe,
     workspaceFolder: process.cwd(),
   };
@@ -75,7 +79,7 @@ export function announcingHost(): AnalyserHost {
     if (hasChecked || state.isFallback) note(`Running on ${describeBackend(state)}. ${state.reason}`);
     if (state.estimate) note(state.estimate);
   };
-  return { ...DOWNLOADS, engines: new EnginePool(), onEngineState, onNotice: note };
+  return { ...DOWNLOADS, engines: new EnginePool(), onEngineState, onNotice: note, onInfo: note };
 }
 
 export async function withAnalyser<Result>(

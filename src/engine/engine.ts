@@ -7,10 +7,10 @@ import { DEVICE_NAMES, type DeviceChoice, type Precision } from "./devices";
 import type { EngineProcess } from "./engine-process";
 import { guardFiles } from "./file-guard";
 import { isOutOfMemory } from "./memory";
-import type { Advance, Chunk, Drawn, FeatureRows, Plan, Step } from "./messages";
-import { buildEnginePlan, buildSaePlan } from "./plan";
+import type { Advance, Chunk, Drawn, FeatureRows, Step } from "./messages";
 import { EnginePool } from "./pool";
 import { EngineReloaded, type Member, type SharedEngine } from "./shared-engine";
+import { describeLensWorkload, describeSaeWorkload, type Workload } from "./workload";
 
 export interface EngineHost {
   /** Without a pool, a lens has an engine to itself. */
@@ -22,14 +22,6 @@ export interface EngineOptions extends EngineHost {
   readonly device: DeviceChoice;
   /** `exact` by default, and wherever `fast` cannot be had. */
   readonly precision?: Precision;
-}
-
-interface Workload {
-  readonly plan: Plan;
-  /** Stands for the plan. */
-  readonly fingerprint: string;
-  /** The same for plans that can be merged. */
-  readonly origin: string;
 }
 
 type Served = Awaited<ReturnType<SharedEngine["serve"]>>;
@@ -61,15 +53,12 @@ export class Engine {
 
   /** For a lens that was opened with its weights. */
   static forLens(lens: Lens, options: EngineOptions): Engine {
-    const origin = JSON.stringify([lens.weights?.origin, lens.adapters.map(({ fingerprint }) => fingerprint)]);
-    return new Engine({ plan: buildEnginePlan(lens), fingerprint: lens.fingerprint, origin }, options);
+    return new Engine(describeLensWorkload(lens), options);
   }
 
   /** For {@link encode} alone. An SAE is always exact. */
-  static forSae({ network, fingerprint: files }: Sae, hook: Hook, options: EngineOptions): Engine {
-    const fingerprint = JSON.stringify([files, network.transforms, network.activation]);
-    const workload = { plan: buildSaePlan(network, hook), fingerprint, origin: fingerprint };
-    return new Engine(workload, { ...options, precision: "exact" });
+  static forSae(sae: Sae, hook: Hook, options: EngineOptions): Engine {
+    return new Engine(describeSaeWorkload(sae, hook), { ...options, precision: "exact" });
   }
 
   /** The precision that readings will have. For `fast` that takes the self-check, unless its result has been kept. */

@@ -3,7 +3,7 @@ import { resolveAlias } from "../models/aliases";
 import { type ChatTemplate, compileChatTemplate, listTemplateFacts } from "../models/chat-template";
 import { fingerprintModel, loadWeights, type ModelWeights } from "../models/checkpoint";
 import { cutAt, type Hook, resolveHook } from "../models/hook";
-import { describeModel, type Model, openCheckpoint, openModelConfig } from "../models/model";
+import { describeModel, type Model, type ModelShape, openCheckpoint, openModelConfig } from "../models/model";
 import { Tokenizer } from "../models/tokenizer";
 import { Descriptions } from "../sae/descriptions/descriptions";
 import type { FeatureNote } from "../sae/descriptions/notes";
@@ -74,6 +74,10 @@ export function locateParts({ model, adapters, hook, otherHooks, sae }: LensPart
 export interface LoadOptions {
   /** Set where the activations come from elsewhere. The model may then have any architecture, and only the SAE's weights are downloaded. */
   readonly skipsWeights?: boolean;
+  /** Adapters that the source applies, and knows better than their files. */
+  readonly describedAdapters?: readonly Adapter[];
+  /** For a lens whose parts name no hook. Without it, that is an error. */
+  readonly chooseHook?: (shape: ModelShape) => string;
   /** The caller's own refusals. */
   readonly check: (outline: LensOutline) => void;
 }
@@ -82,21 +86,21 @@ export interface LoadOptions {
 export async function loadLens(
   parts: LensParts,
   host: DownloadHost,
-  { skipsWeights, check }: LoadOptions,
+  { skipsWeights, describedAdapters, chooseHook, check }: LoadOptions,
 ): Promise<Lens> {
   const saeSource = parts.sae ? await openSae(parts.sae === BUNDLED ? BUNDLED_SAE_FOLDER : parts.sae, host) : undefined;
   const adapterSources = await inTurn(parts.adapters ?? [], (name) => openAdapter(openRepository(name, host)));
   const named = adapterSources.at(0)?.baseModel ?? saeSource?.model;
   const modelName = parts.model ?? (named && locateModel(named));
-  const hookName = parts.hook ?? saeSource?.hook;
   if (!modelName)
     throw new UsageError('The lens has no model. Name one with --model, or as "model" in tracescope.json.');
+
+  const config = await (skipsWeights ? openModelConfig : openCheckpoint)(openRepository(modelName, host));
+  const hookName = parts.hook ?? saeSource?.hook ?? chooseHook?.(config.shape);
   if (!hookName)
     throw new UsageError(
       'The lens has no hook. Name one, such as blocks.5.hook_resid_post, with --hook, or as "hook" in tracescope.json.',
     );
-
-  const config = await (skipsWeights ? openModelConfig : openCheckpoint)(openRepository(modelName, host));
   const network = skipsWeights ? undefined : config.network;
   const resolve = (name: string) => resolveHook(name, config, modelName);
   const [hook, saeInput] = [hookName, saeSource?.inputHook ?? hookName].map(resolve);
@@ -115,7 +119,7 @@ export async function loadLens(
 
   const { sae, featureNotes = [] } = (await saeSource?.load()) ?? {};
   checkWidth(sae?.network.inputWidth);
-  const adapters = await inTurn(adapterSources, (source) => (network ? source.load(network) : source.describe()));
+  const adapters = describedAdapters ?? await inTurn(adapterSources, (source) => (network ? source.load(network) : source.describe()));
   const weights = network && (await loadWeights(config, cutAt(network, [hook, ...otherHooks])));
   const model = { ...(await describeModel(config)), fingerprint: await fingerprintModel(config, [hook]) };
   const deepest = weights?.fingerprint ?? (await fingerprintModel(config, [hook, ...otherHooks]));

@@ -84,20 +84,26 @@ export async function openAdapter(repository: Repository): Promise<AdapterSource
   const configFile = await repository.find("adapter_config.json");
   if (!configFile) throw new InputError(`${name} has no adapter_config.json, so it is not a PEFT adapter.`);
   const config = await readJson(configFile, configSchema);
-  const findWeightFile = async () =>
-    (await repository.has("adapter_model.safetensors")) ? "adapter_model.safetensors" : "adapter_model.bin";
   return {
     baseModel: config.base_model_name_or_path ?? undefined,
     async describe() {
-      const fingerprint = await fingerprintFiles(repository, ["adapter_config.json", await findWeightFile()]);
-      return { name, fingerprint, updates: [] };
+      return { name, fingerprint: await fingerprintAdapter(repository), updates: [] };
     },
     async load(network) {
-      const files = await repository.fetch([await findWeightFile()]);
+      const files = await repository.fetch([await findWeightFile(repository)]);
       const updates = getUpdates(await TensorIndex.open(`The adapter ${name}`, files), config, network);
       return { name, fingerprint: await computeFingerprint([configFile, ...files]), updates };
     },
   };
+}
+
+/** It downloads no weights. Undefined where the files are not there. */
+export async function fingerprintAdapter(repository: Repository): Promise<string | undefined> {
+  return fingerprintFiles(repository, ["adapter_config.json", await findWeightFile(repository)]);
+}
+
+async function findWeightFile(repository: Repository): Promise<string> {
+  return (await repository.has("adapter_model.safetensors")) ? "adapter_model.safetensors" : "adapter_model.bin";
 }
 
 function getUpdates(index: TensorIndex, config: Config, network: Network): [string, Update][] {

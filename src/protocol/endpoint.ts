@@ -13,6 +13,10 @@ export interface Endpoint {
 }
 
 export const KEY_VARIABLE = "TRACESCOPE_API_KEY";
+/** A variable of its own, so that a hosted endpoint's key never goes to a vLLM server. */
+export const VLLM_KEY_VARIABLE = "TRACESCOPE_VLLM_KEY";
+/** The name of the lens that reads whichever model a vLLM server has. */
+export const SERVED_LENS = "vllm";
 export const ENDPOINT_DEFAULTS = { concurrency: 4, timeoutSeconds: 120, answerTokens: 256 } as const;
 
 /** Undefined where nothing is wrong. The address is not repeated, as it may hold a key. */

@@ -1,7 +1,7 @@
 /** The groups of fields that many operations take. A spec spreads them into its input. */
 import * as z from "zod";
 import { DEVICE_CHOICES, PRECISIONS } from "../engine/devices";
-import { ENDPOINT_DEFAULTS, KEY_VARIABLE } from "../protocol/endpoint";
+import { ENDPOINT_DEFAULTS, KEY_VARIABLE, VLLM_KEY_VARIABLE } from "../protocol/endpoint";
 import type { FieldOptions } from "../protocol/fields";
 import { mappingSchema } from "../traces/mapping";
 import { field } from "./field";
@@ -95,6 +95,8 @@ export const lensInput = {
     blank: "exact",
     group: LENS_GROUP,
   }),
+  vllm: field(name, `a vLLM server that runs the model, such as http://localhost:8000/v1; its key is read from ${VLLM_KEY_VARIABLE}`, lensPart("--vllm <url>")),
+  vllmKey: field(name, "its key", { usage: false }),
 };
 
 export const lensSchema = z.strictObject(lensInput);
@@ -102,8 +104,8 @@ export const lensSchema = z.strictObject(lensInput);
 export type LensInput = Input<typeof lensInput>;
 
 /** The lens of an input, to hand on to another operation. */
-export function pickLens({ probes, lens, model, adapters, sae, hook, device, precision }: LensInput): LensInput {
-  return { probes, lens, model, adapters, sae, hook, device, precision };
+export function pickLens({ probes, lens, model, adapters, sae, hook, device, precision, vllm, vllmKey }: LensInput): LensInput {
+  return { probes, lens, model, adapters, sae, hook, device, precision, vllm, vllmKey };
 }
 
 /** More lenses of the same base model, to set beside the first. */

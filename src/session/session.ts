@@ -97,8 +97,8 @@ export class Session {
     return sets;
   }
 
-  /** An input that names any part of a lens takes nothing of the session's own but the device and precision. */
-  resolveLens({ probes, lens, model, adapters, sae, hook, device, precision }: LensInput): AnalyserOptions {
+  /** An input that names any part of a lens takes nothing of the session's own but the device, the precision and the server. */
+  resolveLens({ probes, lens, model, adapters, sae, hook, device, precision, vllm, vllmKey }: LensInput): AnalyserOptions {
     const { defaults } = this;
     const named = { lens, model, adapters, sae, hook };
     const isNamed = Object.values(named).some((part) => part !== undefined);
@@ -107,6 +107,8 @@ export class Session {
       ...(probes && { probes, extraProbes: [] }),
       device: device ?? defaults.device,
       precision: precision ?? defaults.precision,
+      // A key goes only to the server that it was given for.
+      ...(vllm && { vllm, vllmKey: vllmKey ?? (vllm === defaults.vllm ? defaults.vllmKey : undefined) }),
     };
   }
 

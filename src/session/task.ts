@@ -40,11 +40,17 @@ const refuseReplacement: ApproveReplacement = (_, loss) =>
 export function createTask(options: TaskOptions & Pick<Task, "engines">, defer: Task["defer"]): Task {
   const { signal, engines, onProgress, provideToken, onSets, onAnalysis, onMessage = writeToStderr } = options;
   const say = (level: Message["level"]) => (text: string) => onMessage({ level, text });
-  const onInfo = say("info");
+  // A lens may be opened several times in one task.
+  const said = new Set<string>();
+  const sayOnce = (level: Message["level"]) => (text: string) => {
+    if (!said.has(text)) say(level)(text);
+    said.add(text);
+  };
+  const onInfo = sayOnce("info");
   return {
     ...{ signal, engines, onProgress, provideToken, onSets, onAnalysis, defer },
     onInfo,
-    onNotice: say("warning"),
+    onNotice: sayOnce("warning"),
     onProblem: say("error"),
     onEngineState: options.onEngineState ?? announceEngine(onInfo),
     approve:

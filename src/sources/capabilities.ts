@@ -12,7 +12,6 @@ const CAPABILITIES = {
   transcoders: "feed a transcoder, which reads one hook and rebuilds another",
   "stacked adapters": "apply more than one adapter",
   "fast precision": "be asked for another precision",
-  weights: "give the model's weights",
 };
 export type Capability = keyof typeof CAPABILITIES;
 
@@ -24,19 +23,12 @@ const REFUSALS: Record<SourceKind, Partial<Record<Capability, string>>> = {
     transcoders: "Use an SAE of the residual stream, or read the model locally.",
     "stacked adapters": "Merge them into one, and serve that.",
     "fast precision": 'Choose the precision "exact": the server\'s own --dtype decides.',
-    weights: "Read the model locally for this.",
   },
 };
 
-/** Undefined where the source can do it. */
-export function describeRefusal(kind: SourceKind, capability: Capability): string | undefined {
-  const [name, next] = [SOURCE_NAMES[kind], REFUSALS[kind][capability]];
-  return next && `${name[0].toUpperCase()}${name.slice(1)} cannot ${CAPABILITIES[capability]}. ${next}`;
-}
-
 export function requireCapability(kind: SourceKind, capability: Capability): void {
-  const refusal = describeRefusal(kind, capability);
-  if (refusal) throw new InputError(refusal);
+  const [name, next] = [SOURCE_NAMES[kind], REFUSALS[kind][capability]];
+  if (next) throw new InputError(`${name[0].toUpperCase()}${name.slice(1)} cannot ${CAPABILITIES[capability]}. ${next}`);
 }
 
 /** Refuses a lens whose hooks the source cannot give. */

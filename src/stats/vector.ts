@@ -1,4 +1,4 @@
-export function dot(first: Float64Array, second: Float64Array): number {
+export function dot(first: Float64Array | Float32Array, second: Float64Array | Float32Array): number {
   let total = 0;
   for (let at = 0; at < first.length; at++) total += first[at] * second[at];
   return total;

@@ -29,8 +29,8 @@ export async function withLensRespondent<Result>(
   host: AnalyserHost,
   work: (respondent: LensRespondent) => Result | Promise<Result>,
 ): Promise<Result> {
-  const { lens } = await loadSetup(withAnyHook(options), host);
-  const respondent = await LensRespondent.open(lens, options.device ?? "auto", host);
+  const setup = await loadSetup(withAnyHook(options), host);
+  const respondent = await LensRespondent.open(setup, options.device ?? "auto", host);
   try {
     return await work(respondent);
   } finally {
@@ -38,9 +38,9 @@ export async function withLensRespondent<Result>(
   }
 }
 
-/** A model or adapter that is only questioned needs no hook, so it gets the one that every model has. */
+/** A model or adapter that is only questioned needs no hook, so it gets the one that every model has. A server's lens has a default. */
 export function withAnyHook(options: AnalyserOptions): AnalyserOptions {
   const { model, adapters, lens, hook, sae, probes } = options;
   const lacksHook = (model ?? adapters?.length) && !(lens ?? hook ?? sae ?? probes?.length);
-  return lacksHook ? { ...options, hook: FIRST_INPUT } : options;
+  return lacksHook && !options.vllm ? { ...options, hook: FIRST_INPUT } : options;
 }

@@ -1,13 +1,14 @@
 import * as z from "zod";
 import { type Endpoint, ENDPOINT_DEFAULTS, KEY_VARIABLE } from "../../protocol/endpoint";
 import { fromEnvironment } from "../../store/environment";
+import { Connection } from "../../store/endpoint/connection";
+import { type Failure, isBadRequest, type Outcome } from "../../store/endpoint/outcome";
 import { InputError, TraceError } from "../../store/errors";
 import { sha256 } from "../../store/hash";
 import type { Turn } from "../../traces/trace";
 import type { Choice, ClosedQuestion, GenerateOptions, Reply, Respondent } from "../respondent";
 import { type Completion, completionSchema, type Message, buildMessages } from "./completion";
-import { Connection } from "./connection";
-import { describeFailure, type Failure, isBadRequest, type Outcome } from "./outcome";
+import { describeFailure } from "./describe-failure";
 import { readChoice } from "./read-choice";
 import { describeTruncation, lengthen, mayBeTruncated } from "./truncation";
 
@@ -82,7 +83,7 @@ export class EndpointRespondent implements Respondent {
       timeoutSeconds = ENDPOINT_DEFAULTS.timeoutSeconds,
       answerTokens = ENDPOINT_DEFAULTS.answerTokens,
     } = endpoint;
-    const connection = new Connection({ url, key, concurrency, timeoutSeconds });
+    const connection = new Connection({ url, key, keyVariable: KEY_VARIABLE, concurrency, timeoutSeconds });
     const outcome = await connection.send("/models", undefined, signal);
     // An endpoint need not list its models, so long as the user names one.
     if (outcome.kind !== "answered" && !(outcome.kind === "refused" && endpoint.model))

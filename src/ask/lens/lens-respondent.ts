@@ -4,6 +4,7 @@ import type { EngineHost } from "../../engine/engine";
 import type { Lens } from "../../lenses/lens";
 import { describeReplaced } from "../../models/encoding";
 import { readStopIds } from "../../models/whole-model";
+import type { ServedModel } from "../../sources/vllm/handshake";
 import { TraceError } from "../../store/errors";
 import { sha256 } from "../../store/hash";
 import type { DownloadHost } from "../../store/hub/repository";
@@ -23,6 +24,7 @@ import type { Branch, Decoder } from "./decoder";
 import { LocalDecoder } from "./local-decoder";
 import { encodeAnswer, type Prompt, buildPrompt } from "./prompt";
 import { sumLogprobs } from "./sum-logprobs";
+import { VllmDecoder } from "./vllm-decoder";
 
 export interface LensRespondentHost extends DownloadHost, EngineHost {
   /** Says something that the user should know, and that stops no question. */
@@ -65,9 +67,9 @@ export class LensRespondent implements Respondent {
   }
 
   /** Downloads what is missing. The engine starts with the first question. */
-  static async open(lens: Lens, device: DeviceChoice, host: LensRespondentHost): Promise<LensRespondent> {
+  static async open({ lens, served }: { lens: Lens; served?: ServedModel }, device: DeviceChoice, host: LensRespondentHost): Promise<LensRespondent> {
     const repository = openRepository(lens.model.name, host);
-    const decoder = await LocalDecoder.open(lens, repository, { ...host, device });
+    const decoder = served ? new VllmDecoder(served, lens.hook, lens.model.context) : await LocalDecoder.open(lens, repository, { ...host, device });
     return new LensRespondent(lens, decoder, await readStopIds(repository), host);
   }
 

@@ -1,5 +1,5 @@
 import { byteOffset } from "../units";
-import { type Place, readPlace, valueCount } from "./tensor";
+import { type FloatType, type Place, readPlace, valueCount } from "./tensor";
 
 /** A tensor as a container describes it, in any type and with any strides. */
 export interface Entry {
@@ -36,6 +36,17 @@ function halfToFloat(bits: number): number {
         : Infinity
       : (exponent === 0 ? fraction : 1024 + fraction) * HALF_STEPS[exponent];
   return bits >> 15 ? -size : size;
+}
+
+/** Many values at once, at the speed of memory. fp32 is not copied. @param bytes They start at a multiple of four. */
+export function widenToFloat32({ buffer, byteOffset, length }: Uint8Array, type: FloatType): Float32Array {
+  if (type === "F32") return new Float32Array(buffer, byteOffset, length / 4);
+  const narrow = new Uint16Array(buffer, byteOffset, length / 2);
+  const wide = new Float32Array(narrow.length);
+  const bits = new Uint32Array(wide.buffer);
+  if (type === "BF16") for (let at = 0; at < narrow.length; at++) bits[at] = narrow[at] << 16;
+  else for (let at = 0; at < narrow.length; at++) wide[at] = halfToFloat(narrow[at]);
+  return wide;
 }
 
 const word = Buffer.alloc(4);

@@ -2,16 +2,18 @@ import { setTimeout } from "node:timers/promises";
 import pLimit from "p-limit";
 import type { Dispatcher } from "undici";
 import * as z from "zod";
-import { isOnThisMachine, KEY_VARIABLE, problemWithAddress } from "../../protocol/endpoint";
-import { InputError, UsageError } from "../../store/errors";
-import { causeOfFailedFetch } from "../../store/http";
-import { jsonIn } from "../../store/json";
-import { readWaitMs } from "../../store/retry";
+import { isOnThisMachine, problemWithAddress } from "../../protocol/endpoint";
+import { InputError, UsageError } from "../errors";
+import { causeOfFailedFetch } from "../http";
+import { jsonIn } from "../json";
+import { readWaitMs } from "../retry";
 import type { Outcome } from "./outcome";
 
 export interface Access {
   readonly url: string;
   readonly key?: string;
+  /** Where a key is given, for the messages. */
+  readonly keyVariable: string;
   readonly concurrency: number;
   readonly timeoutSeconds: number;
 }
@@ -21,6 +23,7 @@ const FIRST_WAIT_MS = 500;
 /** An endpoint that asks for more is better come back to. */
 const LONGEST_WAIT_MS = 120_000;
 const LONGEST_MESSAGE = 300;
+const LONGEST_QUOTED_BODY = 100_000;
 
 const errorSchema = z.union([
   z
@@ -39,17 +42,18 @@ export class Connection {
   /** After a 429 every request waits, or the others would keep the limit exceeded. */
   private pausedUntil = 0;
 
-  constructor(private readonly access: Access) {
+  /** @param parse Gives undefined for a body that it cannot read. */
+  constructor(private readonly access: Access, private readonly parse = (body: Buffer) => jsonIn(body.toString())) {
     const problem = problemWithAddress(access.url);
     if (problem) throw new UsageError(problem);
     if (!/^[!-~]*$/.test(access.key ?? ""))
-      throw new InputError(`The endpoint's key has a space or an accent, which no key has. Check ${KEY_VARIABLE}.`);
+      throw new InputError(`The endpoint's key has a space or an accent, which no key has. Check ${access.keyVariable}.`);
     const { origin, pathname } = new URL(access.url);
     this.base = origin + (pathname.replace(/(?:\/chat\/completions)?\/*$/, "") || "/v1");
     this.limit = pLimit(access.concurrency);
   }
 
-  /** A GET, or with a body a POST. */
+  /** A GET, or with a body a POST. @param path From the base. It may lead above it, as `/../tokenize` does. */
   send(path: string, body: object | undefined, signal?: AbortSignal): Promise<Outcome> {
     return this.limit(async () => {
       for (let attempt = 1; ; attempt++) {
@@ -87,7 +91,7 @@ export class Connection {
         dispatcher: this.dispatcher,
         signal: AbortSignal.any([timeout, signal ?? []].flat()),
       });
-      return this.parseOutcome(response.status, await response.text(), readWaitMs(response.headers));
+      return this.parseOutcome(response.status, Buffer.from(await response.arrayBuffer()), readWaitMs(response.headers));
     } catch (error) {
       signal?.throwIfAborted();
       if (timeout.aborted) return { kind: "failed", message: `no answer in ${timeoutSeconds} s` };
@@ -95,12 +99,13 @@ export class Connection {
     }
   }
 
-  private parseOutcome(status: number, text: string, waitMs: number | undefined): Outcome {
-    const body = jsonIn(text);
+  private parseOutcome(status: number, bytes: Buffer, waitMs: number | undefined): Outcome {
+    const body = this.parse(bytes);
     const error = errorSchema.safeParse(body).data;
     if (status === 200 && body !== undefined && error === undefined) return { kind: "answered", body };
     const { key } = this.access;
-    const said = key ? (error ?? text).replaceAll(key, "[key]") : (error ?? text);
+    const text = error ?? bytes.toString("utf8", 0, LONGEST_QUOTED_BODY);
+    const said = key ? text.replaceAll(key, "[key]") : text;
     const message = `${status} ${said.replace(/\s+/g, " ").slice(0, LONGEST_MESSAGE)}`.trim();
     // llama.cpp answers 503 while it loads its model.
     if (status === 429 || status === 503) return { kind: "busy", message, waitMs };

@@ -1,17 +1,5 @@
 import { KEY_VARIABLE } from "../../protocol/endpoint";
-
-/** How a request ended, after any retries. A `message` is the endpoint's own, without the key. */
-export type Outcome =
-  | { readonly kind: "answered"; readonly body: unknown }
-  | { readonly kind: "refused"; readonly status: number; readonly message: string }
-  | { readonly kind: "failed" | "unreachable"; readonly message: string }
-  | { readonly kind: "busy"; readonly message: string; readonly waitMs?: number };
-
-export type Failure = Exclude<Outcome, { kind: "answered" }>;
-
-export function isBadRequest(failure: Failure): boolean {
-  return failure.kind === "refused" && [400, 413, 422].includes(failure.status);
-}
+import type { Failure } from "../../store/endpoint/outcome";
 
 export function describeFailure(outcome: Failure, base: string): string {
   switch (outcome.kind) {

@@ -1,0 +1,99 @@
+/** What is found out about a server before any trace is sent to it. */
+import * as z from "zod";
+import { relativeError } from "../../engine/self-check";
+import type { Lens } from "../../lenses/lens";
+import { describeVllmCommands } from "../../models/vllm-command";
+import { InputError } from "../../store/errors";
+import { sha256 } from "../../store/hash";
+import { Memo } from "../../store/memo";
+import type { Catalog } from "./catalog";
+import { type VllmAccess, type VllmClient, VllmRefusal } from "./client";
+import { buildResidualsRequest, residualsSchema, unpackResiduals } from "./residuals";
+import type { ServedPrecision } from "./wire";
+
+/** A lens's model, as one server has it. */
+export interface ServedModel {
+  readonly access: VllmAccess;
+  /** What a request calls it, with the lens's adapter. */
+  readonly id: string;
+  /** The most tokens of a prompt and its reply together. */
+  readonly context: number;
+  readonly precision: ServedPrecision;
+  /** The same for servers that give the same numbers, at any address. */
+  readonly identity: string;
+}
+
+interface HandshakeInput extends Pick<ServedModel, "id"> {
+  readonly client: VllmClient;
+  readonly catalog: Catalog;
+  readonly lens: Lens;
+  readonly signal?: AbortSignal;
+  readonly onNotice?: (message: string) => void;
+}
+
+const SAMPLE_TEXT = "The letter came on 3 May 2019: \"Don't wait,\" it said.\n\n    for i in range(10): naïve += 1";
+const SAMPLE_TOKENS = 4;
+
+/** How far two readings of one sample by one model may lie apart, as a server's batches differ. */
+const NOISE: Record<ServedPrecision, number> = { float32: 1e-3, float16: 0.005, bfloat16: 0.025 };
+
+/** For each model and precision, the samples that servers have given. */
+const samples = new Memo("served-models", z.array(z.array(z.number())));
+
+export async function shakeHands(input: HandshakeInput): Promise<ServedModel> {
+  const { id, catalog, lens } = input;
+  const ids = await checkTokenizer(input);
+  const { precision, sample } = await takeSample(input, ids.slice(0, SAMPLE_TOKENS));
+  const context = Math.min(catalog.maxTokens, lens.model.context + 1);
+  const key = [lens.model.name, lens.adapters.map(({ name }) => name), precision];
+  const variant = await findVariant(key, sample, NOISE[precision]);
+  return { access: catalog.access, id, context, precision, identity: sha256(JSON.stringify(["vllm", key, context, variant])) };
+}
+
+/** @returns Our own ids for the sample text. */
+async function checkTokenizer({ client, id, lens, signal, onNotice }: HandshakeInput): Promise<number[]> {
+  const { text, tokens } = await (await lens.tokenizer()).encode([{ text: SAMPLE_TEXT, origin: "trace" }]);
+  const own = tokens.map((token) => token.id);
+  const body = { model: id, prompt: text, add_special_tokens: false };
+  const reply = await client
+    .send("/../tokenize", { body, schema: z.object({ tokens: z.array(z.int()) }), signal })
+    .catch((error: unknown) => {
+      if (!(error instanceof VllmRefusal && error.status === 404)) throw error;
+      onNotice?.(`${client.address} has no /tokenize, so it is unchecked that its tokenizer is that of ${lens.model.name}.`);
+    });
+  if (reply && reply.tokens.join() !== own.join())
+    throw new InputError(
+      `${client.address} tokenizes a sample text otherwise than ${lens.model.name} does, so it serves another model. Name the one that it serves with --model.`,
+    );
+  return own;
+}
+
+/** Asks for the last layer and for one past it, which shows whether the model has as many as its config says. */
+async function takeSample({ client, id, lens: { model }, signal }: HandshakeInput, ids: readonly number[]) {
+  const read = async (...layers: number[]) =>
+    (await client.complete(buildResidualsRequest(id, ids, layers), residualsSchema, signal)).activations?.residual_stream;
+  const tensor = await read(model.blocks - 1, model.blocks);
+  if (!tensor && !(await read(0)))
+    throw new InputError(
+      `${client.address} sends no activations, so it runs without the vllm-lens plugin. Start one that has it with ${describeVllmCommands(model.name)}.`,
+    );
+  if (tensor?.shape[0] !== 1 || tensor.shape[2] !== model.width)
+    throw new InputError(
+      `${client.address} serves another model than ${model.name}, which has ${model.blocks} layers of width ${model.width}. Name the one that it serves with --model.`,
+    );
+  const { precision } = tensor;
+  // Position 0 is so large that it would hide the rest.
+  const [values] = await unpackResiduals(client, tensor, { ids, layers: 1, width: model.width, precision }, 1);
+  return { precision, sample: [...values] };
+}
+
+/**
+ * A server does not tell its revision or its quantisation, and a folder may have been trained anew. So servers are told
+ * apart by their numbers: this gives the place of the sample among those that have been seen under one name.
+ */
+async function findVariant(key: unknown, sample: number[], noise: number): Promise<number> {
+  const seen = (await samples.recall(key)) ?? [];
+  const found = seen.findIndex((known) => relativeError(sample, known) <= noise);
+  if (found < 0) await samples.keep(key, [...seen, sample]);
+  return found < 0 ? seen.length : found;
+}
