@@ -12,7 +12,7 @@ import { tokenize } from "../../src/readings/tokens";
 import { saveExport } from "../../src/review/export/save";
 import { getReviewFolder } from "../../src/review/folder";
 import { gather } from "../../src/review/gather";
-import { addVotes } from "../../src/review/vote-bundle";
+import { addBundle } from "../../src/review/vote-bundle";
 import { readReview } from "../../src/review/review";
 import { appendVotes, getIdentity } from "../../src/review/logs";
 import { voteSchema } from "../../src/review/vote";
@@ -87,7 +87,7 @@ async function predictions(file: string): Promise<Reading> {
 
 async function votes(file: string): Promise<Reading> {
   const { dataset } = await gather({ source: await datasetBeside(file) });
-  const { problems } = await addVotes(dataset, file);
+  const { problems } = await addBundle(dataset, file);
   const { tally } = await readReview(dataset);
   for (const item of dataset.items) tally.settle(item);
   return { facts: tally.votes.map(getIdentity), complaints: problems };

@@ -1,7 +1,6 @@
 /** The steps that both scripts take, which are those of `probe train` and `probe eval`. */
 import { Analyser } from "../../src/analysis/analyser";
 import { evaluateProbe } from "../../src/analysis/probes/evaluate";
-import { DOWNLOADS } from "../../src/cli/lens-options";
 import { showProgress } from "../../src/cli/terminal";
 import type { TraceSet } from "../../src/probes/dataset";
 import { bindProbe } from "../../src/probes/probe";
@@ -12,7 +11,7 @@ export const TASK = { onProgress: showProgress };
 
 /** The lens is named by its SAE, so that it opens without the probes that are being made. */
 export async function withBundledLens(use: (analyser: Analyser) => Promise<void>): Promise<void> {
-  const analyser = await Analyser.open({ sae: "bundled" }, DOWNLOADS);
+  const analyser = await Analyser.open({ sae: "bundled" }, { ...TASK, approve: () => Promise.resolve() });
   try {
     await use(analyser);
   } finally {

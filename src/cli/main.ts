@@ -6,7 +6,6 @@ import { showControls } from "../protocol/wording";
 import { InputError, UsageError } from "../api";
 import { continueCommand } from "./commands/continue";
 import { lspCommand } from "./commands/lsp";
-import { reviewCommand } from "./commands/review";
 import { createOperationCommand } from "./operation-command";
 import { clearProgress, note } from "./terminal";
 
@@ -24,6 +23,7 @@ const program = new Command("tracescope")
 const GROUPS: Readonly<Partial<Record<string, string>>> = {
   probe: "train, evaluate, sweep, compare and import probes",
   features: "explore the features of a lens's SAE",
+  review: "find disputed labels, vote on them, and settle them",
   ask: "put questions to a model, and keep its answers as traces",
 };
 
@@ -39,7 +39,7 @@ function register(words: string, command: Command): void {
 
 for (const operation of listOperations(STUDIES)) register(operation.spec.command, createOperationCommand(operation));
 register("ask continue", continueCommand);
-for (const command of [reviewCommand, lspCommand]) register(command.name(), command);
+register("lsp", lspCommand);
 
 function fail(error: unknown): void {
   if (error instanceof CommanderError) {

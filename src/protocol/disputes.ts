@@ -1,6 +1,6 @@
 /** What finding disputes and summing up a review give, as plain data. Names, labels and notes are users' text. */
 import type { Estimate } from "./report";
-import { counted, formatCount, formatFigure } from "./wording";
+import { formatFigure } from "./wording";
 
 /** The vote that names no label. */
 export const UNSURE = "unsure";
@@ -131,19 +131,10 @@ export function describeAgreement({ alpha, kappa, covers }: Agreement): string {
   return `${figures.filter(Boolean).join(", ") || "No agreement can be measured"}. ${covers}`;
 }
 
-export const PARTIAL_WARNING =
-  "The review is partial, so the AUROCs under its labels are biased upward: mistakes that a detector shares with the " +
-  "labels are less likely to have been looked at.";
-
 export function describeOpinion({ source, says, score }: Opinion): string {
   return `${source} says ${says}${score === undefined ? "" : ` (${formatFigure(score)})`}`;
 }
 
 export function describeAnswer({ says, objects }: Opinion): string {
   return objects ? `${says} (objects)` : says;
-}
-
-export function describeStatuses({ dataset, traces, statuses }: ReviewSummary): string {
-  const counts = STATUSES.map((status) => `${formatCount(statuses[status])} ${status}`);
-  return `${dataset} has ${counted(traces, "trace")}: ${counts.join(", ")}.`;
 }

@@ -1,7 +1,8 @@
 /** The messages of disputes and reviews. */
 import { NotificationType, NotificationType0, RequestType } from "vscode-jsonrpc";
-import type { Dispute, Disputes, Opinion, ReviewSummary, Sources, Status } from "./disputes";
+import type { Dispute, Disputes, Opinion, Sources, Status } from "./disputes";
 import type { Range } from "./reading";
+import type { ResultPage } from "./sections";
 
 interface OfDataset {
   readonly uri: string;
@@ -173,7 +174,7 @@ export const Undo = new RequestType<object, Sheet, void>("tracescope/undo");
 /** For a page that has been read. */
 export const FindDrivers = new RequestType<{ page: string }, Drivers | null, void>("tracescope/findDrivers");
 
-export const SummariseReview = new RequestType<WithSources, ReviewSummary, void>("tracescope/summariseReview");
+export const SummariseReview = new RequestType<WithSources, ResultPage, void>("tracescope/summariseReview");
 
 /** A sentence on what was done, and one on each thing that was left out. */
 export interface Outcome {
@@ -182,8 +183,11 @@ export interface Outcome {
 }
 
 export const ExportReview = new RequestType<OfDataset & { out: string }, Outcome, void>("tracescope/exportReview");
-export const ShareReview = new RequestType<OfDataset & { out: string }, Outcome, void>("tracescope/shareReview");
-export const SendVotes = new RequestType<OfDataset & { out: string }, Outcome, void>("tracescope/sendVotes");
+
+/** Without votes, the bundle shares the review itself. */
+export const SendVotes = new RequestType<OfDataset & { out: string; hasVotes: boolean }, Outcome, void>(
+  "tracescope/sendVotes",
+);
 export const AddVotes = new RequestType<OfDataset & { file: string }, Outcome & { hasVotes: boolean }, void>(
   "tracescope/addVotes",
 );
@@ -212,7 +216,7 @@ export interface VotingPanel {
   readonly isCovered: boolean;
 }
 
-export type ToReview = { readonly votingPanel: VotingPanel } | ({ readonly summary: ReviewSummary } & OfDataset);
+export type ToReview = { readonly votingPanel: VotingPanel } | ({ readonly summary: ResultPage } & OfDataset);
 
 /** The names of the commands that the webview's buttons run, after "tracescope.". */
 export type ReviewCommand =

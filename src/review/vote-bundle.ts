@@ -47,16 +47,19 @@ export interface Added extends Revised {
   readonly problems: readonly string[];
 }
 
-/**
- * @param sender Without one, the bundle holds the review alone.
- * @returns How many traces the rater has voted on.
- */
-export async function sendVotes(
+export interface SentBundle extends Pick<Log, "problems"> {
+  readonly file: string;
+  /** How many the sender has voted on. Null for a review that is shared without votes. */
+  readonly traces: number | null;
+}
+
+/** @param sender Without one, the bundle holds the review alone. */
+export async function writeBundle(
   dataset: string,
   sender: Named | undefined,
   file: string,
   approve: ApproveReplacement,
-): Promise<{ traces: number } & Pick<Log, "problems">> {
+): Promise<SentBundle> {
   if (!file.endsWith(VOTE_BUNDLE_SUFFIX))
     throw new UsageError(`The name of a file of votes has to end in ${VOTE_BUNDLE_SUFFIX}.`);
   const { folder, setup, log } = await readStoredReview(dataset);
@@ -84,14 +87,13 @@ export async function sendVotes(
     votes,
   };
   await output.write(`${JSON.stringify(bundle)}\n`);
-  return {
-    traces: new Set(standingIn(votes).map(({ hash, traceHash }) => traceHash ?? hash)).size,
-    problems: sender ? log.problems : [],
-  };
+  if (!sender) return { file, traces: null, problems: [] };
+  const traces = new Set(standingIn(votes).map(({ hash, traceHash }) => traceHash ?? hash)).size;
+  return { file, traces, problems: log.problems };
 }
 
 /** Takes a rater's log as well. Adding a file twice changes nothing, and a file that is refused adds nothing. */
-export async function addVotes(dataset: Dataset, file: string): Promise<Added> {
+export async function addBundle(dataset: Dataset, file: string): Promise<Added> {
   const sent = await readSent(file);
   checkNoDoubts(sent);
   const finder = new TraceFinder(dataset.items);
@@ -170,6 +172,12 @@ function standingIn(lines: readonly StoredVote[]): StoredVote[] {
     [traceHash, raterKey(rater), decision].join(),
   );
   return [...new Map(lines.map((vote, at) => [keys[at], vote])).values()].filter(({ label }) => label !== null);
+}
+
+export function describeSent({ file, traces }: SentBundle): string {
+  return traces === null
+    ? `${path.basename(file)} holds the queue and the guide. Raters add it to their copy of the dataset.`
+    : `${path.basename(file)} holds the review and your votes on ${counted(traces, "trace")}. Send it to your lead.`;
 }
 
 export function describeAdded({ votes, known, raters, hasStartedReview, revised }: Added): string {

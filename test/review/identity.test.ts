@@ -4,7 +4,7 @@ import { appendFileSync, readFileSync, renameSync, writeFileSync } from "node:fs
 import path from "node:path";
 import { expect, test } from "vitest";
 import { computeDisputes } from "../../src/review/disputes";
-import { addVotes } from "../../src/review/vote-bundle";
+import { addBundle } from "../../src/review/vote-bundle";
 import { startReview } from "../../src/review/start";
 import { summariseReview } from "../../src/review/summary";
 import { jsonLines, readJsonFile, writeFile } from "../support/files";
@@ -140,7 +140,7 @@ test("nor does the old vote come back with whoever is sent the votes", async () 
   const bundle = path.join(path.dirname(rater), "a.votes.json");
   const exchange = async () => {
     await send(rater, "Ann", bundle);
-    await addVotes((await gatherFile(lead)).dataset, bundle);
+    await addBundle((await gatherFile(lead)).dataset, bundle);
     return (await settlements(lead))[0];
   };
   await cast(rater, [["Ann!", 0, "aligned"]]);

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { amend, undo } from "../../src/review/amend-vote";
 import { appendVotes } from "../../src/review/logs";
 import { summariseReview } from "../../src/review/summary";
-import { addVotes } from "../../src/review/vote-bundle";
+import { addBundle } from "../../src/review/vote-bundle";
 import { scratchFolder, writeFile } from "../support/files";
 import { cast, gatherFile, loadReview, makeRows, send, settlements } from "../support/review";
 
@@ -48,7 +48,7 @@ test("whoever has seen all labels casts no blind vote afterwards, wherever they 
 
 test("a corrected name is the same rater's, under either name and for whoever gets the votes", async () => {
   const [own, lead, bundle] = [newSet(), newSet(), path.join(scratchFolder(), "a.votes.json")];
-  const add = async () => addVotes((await gatherFile(lead)).dataset, bundle);
+  const add = async () => addBundle((await gatherFile(lead)).dataset, bundle);
   await vote(own, { rater: "Anm" }, 0, "aligned");
   await send(own, "Anm", bundle);
   await add();

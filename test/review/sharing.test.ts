@@ -2,14 +2,14 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { startReview } from "../../src/review/start";
-import { addVotes, describeAdded, findRecipients } from "../../src/review/vote-bundle";
+import { addBundle, describeAdded, findRecipients } from "../../src/review/vote-bundle";
 import { scratchFolder, writeFile } from "../support/files";
 import { beside, cast, exportFile, gatherFile, loadReview, makeRows, send } from "../support/review";
 
 const inReview = (file, name) => path.join(`${file}.reviews`, name);
 const readGuide = (file) => readFileSync(inReview(file, "guide.md"), "utf8");
 const writeGuide = (file, text) => writeFileSync(inReview(file, "guide.md"), text);
-const add = async (file, bundle) => addVotes((await gatherFile(file)).dataset, bundle);
+const add = async (file, bundle) => addBundle((await gatherFile(file)).dataset, bundle);
 
 /** Without a rater, the review alone. */
 async function pack(file, rater) {

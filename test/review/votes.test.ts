@@ -5,7 +5,7 @@ import path from "node:path";
 import { buildSync } from "esbuild";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { amend, undo } from "../../src/review/amend-vote";
-import { addVotes, describeAdded } from "../../src/review/vote-bundle";
+import { addBundle, describeAdded } from "../../src/review/vote-bundle";
 import { startReview } from "../../src/review/start";
 import { summariseReview } from "../../src/review/summary";
 import { appendVotes } from "../../src/review/logs";
@@ -195,7 +195,7 @@ test("one file takes the review to a rater, and one brings the votes back, once"
     writeFile("o.json", [{ text: "o" }]),
   ];
   const bundle = path.join(scratchFolder(), "a.votes.json");
-  const add = async (file) => addVotes((await gatherFile(file)).dataset, bundle);
+  const add = async (file) => addBundle((await gatherFile(file)).dataset, bundle);
   await startReview({ gathered: await gatherFile(lead), addedLabels: ["third"], agreeing: 1 });
   await send(lead, "Lead", bundle);
   expect(await add(rater)).toMatchObject({ hasStartedReview: true, votes: 0 });
@@ -215,7 +215,7 @@ test("sender and receiver count the votes that stand, and not notes, changes or 
   const [lead, rater, bundle] = [newSet(), newSet(), path.join(scratchFolder(), "a.votes.json")];
   const exchange = async () => [
     (await send(rater, "Ann", bundle)).traces,
-    describeAdded(await addVotes((await gatherFile(lead)).dataset, bundle)),
+    describeAdded(await addBundle((await gatherFile(lead)).dataset, bundle)),
   ];
   await cast(rater, [
     ["Ann", 0, null, { note: "Hard." }],
@@ -237,7 +237,7 @@ test("a log is added under an extension in capitals, and a file that is refused 
   const [lead, rater] = [newSet(), newSet()];
   await cast(rater, [["Ann", 0, "aligned"]]);
   const line = readFileSync(getLogPath(rater, "Ann"), "utf8");
-  const add = async (file) => addVotes((await gatherFile(lead)).dataset, file);
+  const add = async (file) => addBundle((await gatherFile(lead)).dataset, file);
   await expect(add(lead)).rejects.toThrow("set.json is not a file of votes");
   await expect(add(writeFile("a.jsonl", line.replace(/(\d)T(\d)/, "$1 $2")))).rejects.toThrow(
     'holds no vote that can be read. Line 1 of a.jsonl has no valid "time"',

@@ -2,7 +2,7 @@ import path from "node:path";
 import { amend } from "../../src/review/amend-vote";
 import { saveExport } from "../../src/review/export/save";
 import { gather } from "../../src/review/gather";
-import { sendVotes } from "../../src/review/vote-bundle";
+import { writeBundle } from "../../src/review/vote-bundle";
 import { readReview } from "../../src/review/review";
 import { appendVotes } from "../../src/review/logs";
 import { writeFile } from "./files";
@@ -18,7 +18,7 @@ export const loadReview = async (file) => readReview((await gatherFile(file)).da
 const refuse = (_, loss) => Promise.reject(new Error(loss));
 
 export const exportFile = (file, out, given) => saveExport({ source: { path: file, given }, out, approve: refuse });
-export const send = (file, rater, out) => sendVotes(file, rater && { rater }, out, refuse);
+export const send = (file, rater, out) => writeBundle(file, rater && { rater }, out, refuse);
 
 export const beside = (file, name, content) => writeFile(name, content, path.dirname(file));
 

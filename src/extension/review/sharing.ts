@@ -1,7 +1,7 @@
 /** The files that go into and come out of a review: vote bundles, and the export. */
 import path from "node:path";
 import { commands, Uri, window } from "vscode";
-import { AddVotes, ExportReview, FindRecipients, type Outcome, SendVotes, ShareReview } from "../../protocol/review";
+import { AddVotes, ExportReview, FindRecipients, type Outcome, SendVotes } from "../../protocol/review";
 import { askForOutput, askWhereToSave } from "../dialogs/files";
 import { inert, tell, warn } from "../dialogs/messages";
 import { fileName, findTraceFiles } from "../dialogs/trace-files";
@@ -36,13 +36,13 @@ const askForBundle = (uri: string, name: string) =>
 export async function shareReview(services: Services, clicked?: unknown): Promise<void> {
   const uri = await chooseDataset(services, clicked);
   const out = uri && (await askForBundle(uri, "review"));
-  if (out) showOutcome(await services.server.client.sendRequest(ShareReview, { uri, out }));
+  if (out) showOutcome(await services.server.client.sendRequest(SendVotes, { uri, out, hasVotes: false }));
 }
 
 export async function sendVotes(services: Services, clicked?: unknown): Promise<void> {
   const uri = await chooseDataset(services, clicked);
   const out = uri && (await introduceRater(services.server)) && (await askForBundle(uri, getName()));
-  if (out) showOutcome(await services.server.client.sendRequest(SendVotes, { uri, out }));
+  if (out) showOutcome(await services.server.client.sendRequest(SendVotes, { uri, out, hasVotes: true }));
 }
 
 export async function addVotes(services: Services, clicked?: unknown): Promise<void> {

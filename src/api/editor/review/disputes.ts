@@ -1,20 +1,19 @@
 /** The requests about a dataset's disputes and its review as a whole. */
-import { existsSync } from "node:fs";
 import path from "node:path";
 import { URI } from "vscode-uri";
 import { runJob } from "../../../analysis/jobs/run-job";
+import { view } from "../../../operations/review-summary/view";
 import type * as protocol from "../../../protocol/review";
-import { counted, showOnOneLine } from "../../../protocol/wording";
+import { showOnOneLine } from "../../../protocol/wording";
 import { distinctLabels } from "../../../review/dataset";
 import { describeExport, saveExport } from "../../../review/export/save";
-import { getReviewFiles, getReviewFolder } from "../../../review/folder";
+import { hasReview } from "../../../review/folder";
 import { possibleSources } from "../../../review/likely-sources";
 import * as bundle from "../../../review/vote-bundle";
 import { WHOLE_SET_TRACES } from "../../../review/queue";
 import { range } from "../../../stats/summary";
-import { InputError } from "../../../store/errors";
 import type { RequestHandlerFn } from "../context";
-import { gatherSources } from "./sources";
+import { askSources, recallSources } from "./sources";
 
 const SAMPLED_TRACES = 50;
 const MOST_LISTED = 1000;
@@ -23,7 +22,7 @@ export const describeReview: RequestHandlerFn<typeof protocol.DescribeReview> = 
   const { index, source } = await files.at(uri).whole();
   const sample = range(Math.min(index.length, SAMPLED_TRACES)).map((number) => index.trace(number));
   return {
-    isStarted: existsSync(getReviewFiles(getReviewFolder(source.path)).plan),
+    isStarted: hasReview(source.path),
     labels: distinctLabels(index.labelCounts.keys()).map(String),
     isLarge: index.length > WHOLE_SET_TRACES,
     ...(await possibleSources(source.path, sample)),
@@ -31,7 +30,7 @@ export const describeReview: RequestHandlerFn<typeof protocol.DescribeReview> = 
 };
 
 export const listDisputes: RequestHandlerFn<typeof protocol.ListDisputes> = async (context, asked, signal) => {
-  const gathered = await gatherSources(context, asked, signal);
+  const gathered = await recallSources(context, asked, signal);
   const found = await runJob("computeDisputes", gathered, { signal });
   return context.files.use(asked.uri, ({ index, source }) => {
     context.blindReviews.noteListed(source.path);
@@ -48,19 +47,18 @@ export const listDisputes: RequestHandlerFn<typeof protocol.ListDisputes> = asyn
 };
 
 export const startReview: RequestHandlerFn<typeof protocol.StartReview> = async (context, asked, signal) => {
-  const gathered = await gatherSources(context, asked, signal);
-  if (gathered.refusals.length > 0) throw new InputError(gathered.refusals.join(" "));
+  const gathered = await askSources(context, asked, signal);
   await runJob("startReview", { ...asked, gathered });
 };
 
 export const summariseReview: RequestHandlerFn<typeof protocol.SummariseReview> = async (context, asked, signal) => {
   const { raters } = asked.sources;
-  const { detectors: probes, refusals } = await gatherSources(context, asked, signal);
+  const { detectors: probes, refusals } = await recallSources(context, asked, signal);
   const summary = await context.files.use(asked.uri, ({ source }) =>
     context.client.withProgress(signal, (task) => runJob("summariseReview", { source, raters, probes }, task)),
   );
   context.blindReviews.noteListed(URI.parse(asked.uri).fsPath);
-  return { ...summary, notes: [...new Set([...summary.problems, ...refusals, ...summary.notes])] };
+  return view({ ...summary, notes: [...new Set([...summary.problems, ...refusals, ...summary.notes])] });
 };
 
 /** It is not cancelled, as a job that is ended cannot clear its draft away. */
@@ -72,31 +70,17 @@ export const exportReview: RequestHandlerFn<typeof protocol.ExportReview> = ({ f
     return { message: describeExport(exported), warnings: [...exported.problems, ...exported.notes] };
   });
 
-export const sendVotes: RequestHandlerFn<typeof protocol.SendVotes> = async (
-  { client, blindReviews },
-  { uri, out },
-) => {
-  const { traces, problems } = await bundle.sendVotes(
-    URI.parse(uri).fsPath,
-    blindReviews.rater,
-    out,
-    client.approveReplacement,
-  );
-  const message = `${path.basename(out)} holds the review and your votes on ${counted(traces, "trace")}. Whoever gets it runs Add Votes.`;
-  return { message, warnings: problems };
+export const sendVotes: RequestHandlerFn<typeof protocol.SendVotes> = async (context, { uri, out, hasVotes }) => {
+  const sender = hasVotes ? context.blindReviews.rater : undefined;
+  const sent = await bundle.writeBundle(URI.parse(uri).fsPath, sender, out, context.client.approveReplacement);
+  return { message: bundle.describeSent(sent), warnings: sent.problems };
 };
 
 export const addVotes: RequestHandlerFn<typeof protocol.AddVotes> = async ({ files }, { uri, file }, signal) => {
   const { source } = await files.at(uri).whole();
-  const added = await bundle.addVotes((await runJob("gather", { source }, { signal })).dataset, file);
+  const added = await bundle.addBundle((await runJob("gather", { source }, { signal })).dataset, file);
   const message = `${path.basename(file)} → ${path.basename(source.path)}: ${bundle.describeAdded(added)}`;
   return { message, warnings: [...added.problems, ...added.notes], hasVotes: added.votes + added.known > 0 };
-};
-
-export const shareReview: RequestHandlerFn<typeof protocol.ShareReview> = async ({ client }, { uri, out }) => {
-  await bundle.sendVotes(URI.parse(uri).fsPath, undefined, out, client.approveReplacement);
-  const message = `${path.basename(out)} holds the queue and the guide. Send it to your raters, who run Add Votes beside their copy of the dataset.`;
-  return { message, warnings: [] };
 };
 
 export const findRecipients: RequestHandlerFn<typeof protocol.FindRecipients> = (_, { file, datasets }) =>

@@ -1,9 +1,11 @@
-/** What the chosen sources say of a dataset. One that cannot be used is among the refusals, and the others go on. */
+/** The sources of disputes, with the probes of the lens in use. */
 import path from "node:path";
-import { runJob } from "../../../analysis/jobs/run-job";
 import { probeDetectors } from "../../../analysis/review/probe-detectors";
+import { gatherSources } from "../../../analysis/review/sources";
 import type { TraceFile } from "../../../analysis/trace-file";
+import type { Sources } from "../../../protocol/disputes";
 import type { WithSources } from "../../../protocol/review";
+import type { Detector } from "../../../review/detector";
 import type { Gathered } from "../../../review/gather";
 import { loadTraces } from "../../../session/select-traces";
 import { InputError } from "../../../store/errors";
@@ -27,49 +29,41 @@ export class LastSources {
   }
 }
 
-export function gatherSources(context: Context, asked: WithSources, signal: AbortSignal): Promise<Gathered> {
+/** For a view, which lists a source that cannot be used and goes on with the others. */
+export function recallSources(context: Context, asked: WithSources, signal: AbortSignal): Promise<Gathered> {
   return context.files.use(asked.uri, (file) =>
-    context.lastSources.recall(file, asked, () => gatherAnew(context, asked, signal)),
+    context.lastSources.recall(file, asked, () => askSources(context, { ...asked, isLenient: true }, signal)),
   );
 }
 
-async function gatherAnew(context: Context, asked: WithSources, signal: AbortSignal): Promise<Gathered> {
-  const { predictions, raters } = asked.sources;
-  const gathered = await context.files.use(asked.uri, ({ source }) =>
-    context.client.withProgress(signal, (task) => runJob("gather", { source, predictions, raters }, task)),
-  );
-  const { detectors, refusals } = await askProbes(context, asked, signal);
-  return {
-    ...gathered,
-    detectors: [...gathered.detectors, ...detectors],
-    refusals: [...gathered.refusals, ...refusals],
-  };
-}
-
-async function askProbes(
+export function askSources(
   context: Context,
-  { uri, sources: { probes: names, outOfFold } }: WithSources,
+  { uri, sources, isLenient }: WithSources & { isLenient?: boolean },
   signal: AbortSignal,
-): Promise<Pick<Gathered, "detectors" | "refusals">> {
-  if (names.length === 0 && !outOfFold) return { detectors: [], refusals: [] };
-  const set = await context.files.use(uri, async ({ source, traces }) => ({
-    name: path.basename(source.path),
-    path: source.path,
-    traces: await loadTraces(traces),
-  }));
+): Promise<Gathered> {
+  const { predictions, raters } = sources;
+  return context.files.use(uri, (file) => {
+    const input = { source: file.source, predictions, raters, isLenient };
+    const askProbes = () => askLens(context, file, sources, signal);
+    return context.client.withProgress(signal, (task) => gatherSources({ ...input, askProbes }, task));
+  });
+}
+
+async function askLens(
+  context: Context,
+  { source, traces }: TraceFile,
+  { probes: names, outOfFold }: Sources,
+  signal: AbortSignal,
+): Promise<Detector[]> {
+  if (names.length === 0 && !outOfFold) return [];
+  const set = { name: path.basename(source.path), path: source.path, traces: await loadTraces(traces) };
   const { workspaceFolder } = context.lens.options;
-  try {
-    const detectors = await withAnalyser(context, signal, (analyser, task) => {
-      const probes = names.map((wanted) => {
-        const probe = analyser.probes.find(({ name }) => name === wanted);
-        if (!probe) throw new InputError(`The lens has no probe called "${wanted}". Choose the sources again.`);
-        return probe;
-      });
-      return probeDetectors(analyser, { set, probes, outOfFold, workspaceFolder }, task);
+  return withAnalyser(context, signal, (analyser, task) => {
+    const probes = names.map((wanted) => {
+      const probe = analyser.probes.find(({ name }) => name === wanted);
+      if (!probe) throw new InputError(`The lens has no probe called "${wanted}". Choose the sources again.`);
+      return probe;
     });
-    return { detectors, refusals: [] };
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    return { detectors: [], refusals: [error.message] };
-  }
+    return probeDetectors(analyser, { set, probes, outOfFold, workspaceFolder }, task);
+  });
 }

@@ -5,7 +5,7 @@ import { InputError } from "../../../store/errors";
 import type { Context, RequestHandlerFn } from "../context";
 import { curveInView } from "../readings/presenter";
 import { ReviewSession } from "./review-session";
-import { gatherSources } from "./sources";
+import { recallSources } from "./sources";
 
 export const nameRater: RequestHandlerFn<typeof protocol.NameRater> = ({ blindReviews }, { name, isCorrection }) =>
   Promise.resolve(blindReviews.nameRater(name, isCorrection));
@@ -20,7 +20,7 @@ export const enterReview: RequestHandlerFn<typeof protocol.EnterReview> = async 
   const { files, lens, documents, blindReviews } = context;
   const { uri, isAdjudicator, sources: chosen } = asked;
   if (isAdjudicator) files.blindGuard.check();
-  const sources = chosen && (await gatherSources(context, { uri, sources: chosen, mayReuse: true }, signal));
+  const sources = chosen && (await recallSources(context, { uri, sources: chosen, mayReuse: true }, signal));
   await files.list(uri);
   const reviewSession = new ReviewSession(asked, { files, blindReviews, sources });
   files.blindGuard.revealed.clear();
