@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
@@ -127,6 +128,16 @@ test("once a rater chooses to look, no later vote of hers is blind, and the next
   await vote(sheet);
   await vote(await enter({}, "Bo"));
   expect(await listBlind(file)).toEqual([true, false, true]);
+});
+
+test("having looked at one review does not spoil a later one of other traces under the same name", async () => {
+  const { server, file, uri, sources, enter } = await started();
+  await enter();
+  await server.request("showLabels");
+  rmSync(`${file}.reviews`, { recursive: true });
+  beside(file, "set.json", makeRows(7).slice(4));
+  await server.request("startReview", { uri, sources, addedLabels: [], agreeing: 2, isWhole: false });
+  expect(await enter()).toMatchObject({ total: 3, isBlind: true });
 });
 
 test.for([true, false])(

@@ -11,7 +11,7 @@ export const showingReport: Behaviour<ProbeReportInput> = {
     const probe = found.probe ?? (await askForProbePath(services, "Show a Probe's Report"));
     if (probe === undefined) return undefined;
     const saved = services.savedResults.recallTraining(probe);
-    if (!saved || services.review.seat) return { probe };
+    if (!saved || services.blindness.isBlind) return { probe };
     openResultTab(services, saved).update(saved.outcome);
     return undefined;
   },

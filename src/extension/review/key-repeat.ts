@@ -1,5 +1,3 @@
-import { setTimeout } from "node:timers/promises";
-
 /** Longer than the gap between a held key's repeats, and between the clicks of a double click. */
 const REPEAT_MS = 250;
 
@@ -16,7 +14,7 @@ export class KeyRepeat {
     const gap = this.last?.key === key ? press.time - this.last.time : Infinity;
     this.last = press;
     if (gap < REPEAT_MS) return true;
-    if (gap < FIRST_REPEAT_MS) await setTimeout(REPEAT_MS);
+    if (gap < FIRST_REPEAT_MS) await new Promise((resolve) => setTimeout(resolve, REPEAT_MS));
     return this.last !== press;
   }
 }

@@ -7,7 +7,7 @@ import { checkRaterName } from "../../../review/raters";
 import { getErrorMessage, InputError } from "../../../store/errors";
 import type { Client } from "../client";
 import type { BlindGuard } from "../../../session/blind-guard";
-import { RaterRecord } from "./rater-record";
+import { type Progress, RaterRecord } from "./rater-record";
 
 /** A dataset's exports and its copies in other formats have its labels too. */
 const getFamily = (dataset: string) => path.join(path.dirname(dataset), path.basename(dataset).split(".")[0]);
@@ -75,8 +75,8 @@ export class BlindReviews {
     return this.record.person.seen.has(hash);
   }
 
-  hasLooked(dataset: string): boolean {
-    return this.record.person.looked.has(dataset);
+  hasLooked(review: string): boolean {
+    return this.record.person.looked.has(review);
   }
 
   wasListed(dataset: string): boolean {
@@ -88,8 +88,8 @@ export class BlindReviews {
     if (!this.wasListed(dataset)) this.record.add({ kind: "listed", dataset: getFamily(dataset) });
   }
 
-  noteAnswer(dataset: string, hasReadLabels: boolean): void {
-    this.record.add(hasReadLabels ? { kind: "looked", dataset } : { kind: "unread", dataset: getFamily(dataset) });
+  noteAnswer(dataset: string, review: string, hasReadLabels: boolean): void {
+    this.record.add(hasReadLabels ? { kind: "looked", review } : { kind: "unread", dataset: getFamily(dataset) });
     this.enforce();
   }
 
@@ -97,9 +97,10 @@ export class BlindReviews {
     this.record.add({ kind: "unshown", hash });
   }
 
-  /** @param isBlind Whether any trace is left on which a vote would be blind. */
-  noteProgress(dataset: string, voted: number, total: number, isBlind: boolean): void {
-    const entry = { kind: "progress", workspace: this.workspace, dataset, voted, total, isBlind } as const;
+  /** It is blind while any trace is left on which a vote would be. */
+  noteProgress(progress: Omit<Progress, "kind" | "workspace">): void {
+    const entry = { kind: "progress", workspace: this.workspace, ...progress } as const;
+    const { dataset, isBlind } = entry;
     const { unfinished } = this.record.person;
     const isKnown = isBlind
       ? isDeepStrictEqual(unfinished.at(-1), entry)
@@ -114,8 +115,8 @@ export class BlindReviews {
   }
 
   showLabels(): void {
-    for (const { dataset, workspace } of this.record.person.unfinished)
-      if (workspace === this.workspace) this.record.add({ kind: "looked", dataset });
+    for (const { review, workspace } of this.record.person.unfinished)
+      if (workspace === this.workspace) this.record.add({ kind: "looked", review });
     this.enforce();
   }
 

@@ -9,11 +9,14 @@ import { jsonIn } from "../../../store/json";
 const entrySchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("name"), name: z.string(), isCorrection: z.boolean() }),
   z.object({ kind: z.enum(["seen", "unshown"]), hash: z.string() }),
-  z.object({ kind: z.enum(["listed", "unread", "looked"]), dataset: z.string() }),
+  z.object({ kind: z.enum(["listed", "unread"]), dataset: z.string() }),
+  z.object({ kind: z.literal("looked"), review: z.string() }),
   z.object({
     kind: z.literal("progress"),
     workspace: z.string(),
     dataset: z.string(),
+    /** The hash of its queue, which outlasts a renaming and tells it from a later dataset of the same name. */
+    review: z.string(),
     voted: z.int(),
     total: z.int(),
     isBlind: z.boolean(),
@@ -21,7 +24,7 @@ const entrySchema = z.discriminatedUnion("kind", [
 ]);
 
 type Entry = z.output<typeof entrySchema>;
-type Progress = Extract<Entry, { kind: "progress" }>;
+export type Progress = Extract<Entry, { kind: "progress" }>;
 
 /** Several people may take turns at one machine. */
 class Person {
@@ -32,7 +35,7 @@ class Person {
   readonly unshown = new Set<string>();
   /** The datasets whose labels a list has shown, which the person may or may not have read. */
   readonly listed = new Set<string>();
-  /** The datasets whose labels the person chose to see, or has read. */
+  /** The reviews whose labels the person chose to see, or has read. */
   readonly looked = new Set<string>();
   /** The last word on each review that still has blind votes to come, the latest last. */
   unfinished: Progress[] = [];
@@ -43,6 +46,8 @@ export class RaterRecord {
   person = new Person();
   private people = [this.person];
   private file?: string;
+  /** Of the entries that are known. A file of another size has some from another window. */
+  private bytes = 0;
 
   constructor(private readonly onFailure: (error: unknown) => void) {}
 
@@ -50,7 +55,8 @@ export class RaterRecord {
   keepIn(file: string, onChange: () => void): void {
     this.file = file;
     this.replay(file);
-    watchFile(file, { interval: 1000, persistent: false }, () => {
+    watchFile(file, { interval: 1000, persistent: false }, ({ size }) => {
+      if (size === this.bytes) return;
       this.replay(file);
       onChange();
     });
@@ -61,7 +67,9 @@ export class RaterRecord {
     if (!this.file) return;
     try {
       mkdirSync(path.dirname(this.file), { recursive: true });
-      appendLines(this.file, [JSON.stringify(entry)]);
+      const line = JSON.stringify(entry);
+      appendLines(this.file, [line]);
+      this.bytes += Buffer.byteLength(line) + 1;
     } catch (error) {
       this.file = undefined;
       this.onFailure(error);
@@ -71,7 +79,9 @@ export class RaterRecord {
   private replay(file: string): void {
     if (!this.file || !existsSync(file)) return;
     this.people = [(this.person = new Person())];
-    for (const line of readFileSync(file, "utf8").split("\n")) {
+    const content = readFileSync(file);
+    this.bytes = content.length;
+    for (const line of content.toString().split("\n")) {
       const { data: entry } = entrySchema.safeParse(jsonIn(line));
       if (entry) this.apply(entry);
     }
@@ -92,10 +102,10 @@ export class RaterRecord {
       case "unread":
         return void person.listed.delete(entry.dataset);
       case "looked":
-        person.looked.add(entry.dataset);
-        return endReview(person, entry.dataset);
+        person.looked.add(entry.review);
+        return endReviews(person, ({ review }) => review === entry.review);
       case "progress": {
-        if (!entry.isBlind) return endReview(person, entry.dataset);
+        if (!entry.isBlind) return endReviews(person, ({ dataset }) => dataset === entry.dataset);
         const isOther = ({ dataset, workspace }: Progress) =>
           dataset !== entry.dataset || workspace !== entry.workspace;
         person.unfinished = [...person.unfinished.filter(isOther), entry];
@@ -117,7 +127,7 @@ export class RaterRecord {
 }
 
 /** Any view may show the labels from now on. */
-function endReview(person: Person, dataset: string): void {
-  person.unfinished = person.unfinished.filter((review) => review.dataset !== dataset);
+function endReviews(person: Person, isEnded: (progress: Progress) => boolean): void {
+  person.unfinished = person.unfinished.filter((progress) => !isEnded(progress));
   person.unshown.clear();
 }

@@ -17,6 +17,7 @@ import { isCast, type Tally } from "../../../review/tally";
 import type { Vote } from "../../../review/vote";
 import { InputError } from "../../../store/errors";
 import { readText } from "../../../store/files";
+import { sha256 } from "../../../store/hash";
 import { pageInReview } from "../files/pages";
 import type { TraceFiles } from "../files/trace-files";
 import type { BlindReviews } from "./blind-reviews";
@@ -26,6 +27,8 @@ import { ReviewItem } from "./review-item";
 interface Material {
   readonly file: TraceFile;
   readonly planTime?: number;
+  /** What the rater's record knows the review by. */
+  readonly queueHash: string;
   readonly dataset: Dataset;
   readonly review: Pick<Review, "setup" | "choices" | "finder" | "queue">;
   readonly witnesses: readonly Witness[];
@@ -66,7 +69,8 @@ export class ReviewSession {
    */
   async resume(hasReadLabels?: boolean): Promise<Sheet | null> {
     const { blindReviews } = this.surroundings;
-    if (hasReadLabels !== undefined) blindReviews.noteAnswer(this.path, hasReadLabels);
+    if (hasReadLabels !== undefined)
+      blindReviews.noteAnswer(this.path, (await this.prepare()).queueHash, hasReadLabels);
     if (this.seat.trace !== undefined) return this.sheet({ id: this.seat.trace });
     const state = await this.read();
     if (blindReviews.wasListed(this.path) && this.hasBlindVotesLeft(state)) return null;
@@ -140,7 +144,14 @@ export class ReviewSession {
     const voted = isOpen.filter((open) => !open).length;
     const isShown = voter.isAdjudicator || (!staysHidden && revealedTo(tally.votes, voter).has(item.traceHash));
     if (isShown) blindReviews.reveal(item.traceHash);
-    if (!voter.isAdjudicator) blindReviews.noteProgress(this.path, voted, queue.length, this.hasBlindVotesLeft(state));
+    if (!voter.isAdjudicator)
+      blindReviews.noteProgress({
+        dataset: this.path,
+        review: state.queueHash,
+        voted,
+        total: queue.length,
+        isBlind: this.hasBlindVotesLeft(state),
+      });
 
     const reviewItem = buildReviewItem(state, queue[place]);
     const [own, stale] = [item.traceHash, formerHash].map((hash) => findOwn(state, hash));
@@ -181,7 +192,7 @@ export class ReviewSession {
     const material = await this.prepare();
     const counted = countVotes(await readVotes(this.folder), material.review);
     const { isAdjudicator } = this.seat;
-    const voter = { ...blindReviews.rater, isAdjudicator, sawLabels: blindReviews.hasLooked(this.path) };
+    const voter = { ...blindReviews.rater, isAdjudicator, sawLabels: blindReviews.hasLooked(material.queueHash) };
     const queue = isAdjudicator ? this.extendAgenda(material, counted.tally, wanted) : material.review.queue;
     if (queue.length > 0) return { ...material, ...counted, queue, voter };
     const name = path.basename(this.path);
@@ -226,7 +237,8 @@ export class ReviewSession {
     const { dataset } = gathered;
     const review = await readReview(dataset);
     checkFields(review, dataset);
-    const material = { file, planTime, dataset, review, witnesses: findWitnesses(gathered) };
+    const queueHash = sha256(setup?.plan.queue.map(({ hash }) => hash).join() ?? "");
+    const material = { file, planTime, queueHash, dataset, review, witnesses: findWitnesses(gathered) };
     this.agenda.clear();
     if (this.seat.trace !== undefined) {
       const { disputes } = await runJob("computeDisputes", gathered);
