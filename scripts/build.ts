@@ -59,8 +59,8 @@ async function main(): Promise<void> {
       ...common,
       sourcemap: false,
       entryPoints: {
-        "page/main": "webview/result/exported.ts",
-        "page/style": "webview/result/style.css",
+        "exported/main": "webview/result/exported.ts",
+        "exported/style": "webview/result/style.css",
       },
     }),
   ]);

@@ -2,8 +2,6 @@
 export { type CallOptions, openSession, type SessionOptions, type TraceScope } from "./library";
 
 // For writing an operation or a study.
-/** The zod that a spec's input is written in. */
-export * as z from "zod";
 /** Joins a spec, a view and a run. */
 export { defineOperation, type Operation, type OperationTask, type Spec } from "../operations/operation";
 /** Declares one field of an input, or offers a shared one in your own way. */

@@ -15,6 +15,7 @@ const INTERRUPTED = 130;
 const program = new Command("tracescope")
   .description("Read transcripts through a model: SAE features and probe scores for every token.")
   .version(version)
+  .configureHelp({ sortSubcommands: true })
   // It quotes the argument that it refuses, which may be a file's name.
   .configureOutput({ outputError: (message, write) => write(showControls(message)) })
   .exitOverride();

@@ -8,7 +8,7 @@ import { installPath } from "../store/paths";
 /** A page that needs no other file and no network. It is drawn by the editor's own code. */
 export async function writePage(output: Output, { title, sections }: ResultPage): Promise<void> {
   const [script, style] = await Promise.all(
-    ["main.js", "style.css"].map((file) => readText(installPath("dist", "page", file))),
+    ["main.js", "style.css"].map((file) => readText(installPath("dist", "exported", file))),
   );
   const policy = `default-src 'none'; script-src ${hashSource(script)}; style-src ${hashSource(style)}`;
   // An action may hold a path of the machine. Without a "<", no text in the result can end its element.

@@ -37,10 +37,11 @@ test("the examples of library.md type-check and run", async () => {
     project,
   );
 
-  const [scored, counted] = examples.map((file) => run(process.execPath, [file.replace(/mts$/, "mjs")], project));
+  const [scored, counted, rate] = examples.map((file) => run(process.execPath, [file.replace(/mts$/, "mjs")], project));
   const inspected = (
     await runCli(["inspect", "media/demo/model-written.jsonl", "--limit", "3", "--json"], {}, project)
   ).objects();
   expect(scored).toContain(inspected.map(({ id, probes }) => `${id} ${probes[0].score}`).join("\n"));
   expect(Number(counted)).toBe(inspected.filter(({ probes }) => probes[0].flagged).length);
+  expect(rate).toMatch(/interval|value/);
 }, 900_000);

@@ -1,4 +1,5 @@
-import { field, inputs, type Spec, z } from "../../api";
+import * as z from "zod";
+import { field, inputs, type Spec } from "../../api";
 
 export const spec = {
   name: "personaDirections",

@@ -1,7 +1,8 @@
 /** TRL's configuration file. Its local paths start at its folder, so that the folder can go to another machine. */
 import path from "node:path";
 import { parseDocument, stringify } from "yaml";
-import { InputError, io, type LensParts, models, workspace, z } from "../../api";
+import * as z from "zod";
+import { InputError, io, type LensParts, models, workspace } from "../../api";
 import { CONFIGURATION_FILE, type TrainingSettings } from "./spec";
 
 const name = z.string().min(1);

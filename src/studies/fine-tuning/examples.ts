@@ -1,6 +1,7 @@
 /** Traces as TRL's examples. They are tokenised here, so that the model learns from the tokens that a lens will read. */
 import path from "node:path";
-import { type FedToken, io, type LensDescription, ROLES, SCORED_ROLES, type Trace, TraceError, z } from "../../api";
+import * as z from "zod";
+import { type FedToken, io, type LensDescription, ROLES, SCORED_ROLES, type Trace, TraceError } from "../../api";
 
 /** train.py reads it by this name. */
 export const EXAMPLES_FILE = "examples.json";

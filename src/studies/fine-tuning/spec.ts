@@ -1,4 +1,5 @@
-import { amendField, field, inputs, type Spec, z } from "../../api";
+import * as z from "zod";
+import { amendField, field, inputs, type Spec } from "../../api";
 
 /** In a fine-tuning's folder. */
 export const CONFIGURATION_FILE = "trl.yaml";

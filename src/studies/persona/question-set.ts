@@ -1,7 +1,8 @@
 /** A folder of questions, in the files and formats that the persona study published. */
 import { existsSync } from "node:fs";
 import path from "node:path";
-import { asking, InputError, io, type Rubric, z } from "../../api";
+import * as z from "zod";
+import { asking, InputError, io, type Rubric } from "../../api";
 import { BUNDLED_QUESTION_SETS } from "./spec";
 import { type Line, parseSelfAssessment, type SelfAssessmentFile } from "./dimensions";
 

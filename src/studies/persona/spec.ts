@@ -1,4 +1,5 @@
-import { amendField, field, inputs, type Spec, z } from "../../api";
+import * as z from "zod";
+import { amendField, field, inputs, type Spec } from "../../api";
 
 export const PROTOCOL_TITLES = {
   harmfulness: "Harmfulness",

@@ -1,3 +1,4 @@
+import * as z from "zod";
 import {
   amendField,
   type Detection,
@@ -8,7 +9,6 @@ import {
   type RunReport,
   type Spec,
   type Sweep,
-  z,
 } from "../../api";
 
 const count = z.int().min(1).optional();
