@@ -43,5 +43,5 @@ test("the examples of library.md type-check and run", async () => {
   ).objects();
   expect(scored).toContain(inspected.map(({ id, probes }) => `${id} ${probes[0].score}`).join("\n"));
   expect(Number(counted)).toBe(inspected.filter(({ probes }) => probes[0].flagged).length);
-  expect(rate).toMatch(/interval|value/);
+  expect(rate).toContain("answers: 4");
 }, 900_000);

@@ -1,9 +1,9 @@
-/** Downloads 4.9 GB on a new machine, and needs 11 GB of memory to run at full speed. */
+/** Downloads 1.5 GB on a new machine. The large model takes 3.4 GB more, and 11 GB of memory. */
 import { expect, test } from "vitest";
 import { expected, worstError } from "../support/expected";
 import { analyse, open } from "../support/lens";
 
-test.each(["gpt2", "pythia-70m", "smollm2-360m", "smollm2-1.7b"])(
+test.each(["gpt2", "pythia-70m", "smollm2-360m", ...(process.env.TRACESCOPE_TEST_LARGE ? ["smollm2-1.7b"] : [])])(
   "the published %s gives transformers' activations",
   async (name) => {
     const { facts, tensors } = expected(`published-${name}`);
