@@ -82,7 +82,7 @@ export const COMMANDS: CommandTable<Services> = {
 
   // Probes
   importProbe,
-  markPositive: (services, clicked?: unknown) => markExample(services, true, clicked),
+  markFor: (services, clicked?: unknown) => markExample(services, true, clicked),
   markAgainst: (services, clicked?: unknown) => markExample(services, false, clicked),
   makeQuickProbe,
   saveQuickProbe,

@@ -7,7 +7,7 @@ import { afterAll, expect, test } from "vitest";
 import { fixture, readJsonFile, writeFile } from "../support/files";
 import { startHub } from "../support/hub";
 import { TINY_HOOK, TINY_MODEL, TINY_SAE, tinyProbe } from "../support/lens";
-import { answerWithPath, shows, useWindow } from "./window";
+import { shows, useWindow } from "./window";
 
 const cleanUps = [];
 afterAll(() => cleanUps.forEach((cleanUp) => cleanUp()));
@@ -84,7 +84,8 @@ test("the picker states each preset's cost, and Other… takes a gated model thr
 test("a probe file can be added, is marked as a transfer, and is read again when it changes", async () => {
   const file = tinyProbe({ model: "tiny/llama", hook: TINY_HOOK }, ui.folder);
   await ui.command("Trace Scope: Add a Probe to the Lens");
-  await answerWithPath(ui, file);
+  await ui.quickInput.getByPlaceholder("probes that fit this lens").waitFor();
+  await ui.pick("tiny");
   await shows(ui.editor.locator(".codelens-decoration"), /tiny: [+−].*a transfer from other adapters/);
 
   writeFile("tiny.probe.json", { ...readJsonFile(file), weights: new Array(32).fill(0), bias: 7 }, ui.folder);

@@ -37,7 +37,9 @@ export function createWorkbench(page: Page) {
     quickInput,
     pick,
     /** Those of the side bar's first view: Traces, or Disputes. */
-    rows: page.locator(".sidebar .pane").first().locator(".monaco-list-row"),
+    rows: page.locator(".sidebar .pane").first().locator('.monaco-list-row:not([aria-label^="File "])'),
+    /** Where several trace files are open, those above the traces. */
+    fileRows: page.locator('.sidebar .monaco-list-row[aria-label^="File "]'),
     featureRows: page.getByRole("tree", { name: "Features" }).locator(".monaco-list-row"),
     status: page.locator('[id="tracescope.tracescope.tracescope.lens"]'),
     notifications: page.locator(".notifications-toasts"),

@@ -32,7 +32,7 @@ test("a user trains a probe, scores, sorts and filters, and a glance at a text l
   await chooseLens("small");
   await ui.command("Trace Scope: Open a Trace File");
   await answerWithPath(ui, WEATHER);
-  await shows(ui.rows, /demo\.jsonl[^]*weather\.jsonl[^]*rain-0/);
+  await shows(ui.fileRows, /demo\.jsonl\nweather\.jsonl.*listed below/);
   await ui.rows.first().hover();
   await ui.page.getByRole("button", { name: /^Train a Probe/ }).click();
   await shows(ui.notifications, /"weather" now highlights traces/);
@@ -96,7 +96,7 @@ test("a mistake opens under its report's lens and probe, and the report reopens 
 });
 
 test("each open file keeps its own order and filter", async () => {
-  await ui.rows.filter({ hasText: "demo.jsonl" }).click();
+  await ui.fileRows.filter({ hasText: "demo.jsonl" }).click();
   await shows(message(), /^12 traces in demo\.jsonl\./);
   await ui.command("Trace Scope: Close the Trace File");
   await expectHerWork();
