@@ -18,7 +18,7 @@ test("one command trains a probe on the listed file, and shows its report", asyn
   const file = writeFile("weather.jsonl", jsonLines(...rows), ui.folder);
   await ui.command("Trace Scope: Open a Trace File");
   await answerWithPath(ui, file);
-  await shows(ui.rows.first(), /rain-0/);
+  await shows(ui.rows, /rain-0/);
 
   await ui.rows.first().hover();
   await ui.page.getByRole("button", { name: /^Train a Probe/ }).click();

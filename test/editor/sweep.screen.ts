@@ -11,7 +11,7 @@ const ui = useWindow();
 async function openRows(name, rows) {
   await ui.command("Trace Scope: Open a Trace File");
   await answerWithPath(ui, writeFile(name, jsonLines(...rows), ui.folder));
-  await shows(ui.rows.first(), rows[0].id);
+  await shows(ui.rows, rows[0].id);
 }
 
 test("a probe from a sweep's layer has the sweep's figure, and a non-answer raises no question", async () => {

@@ -26,12 +26,6 @@ export function listFilesAtHand({ list }: Services, selection?: unknown): string
   return (selected.length > 0 ? selected : list.file ? [list.file] : []).map(String);
 }
 
-/** Those at hand, or else those that the user opens. */
-export async function filesInQuestion(services: Services, selection?: unknown): Promise<string[]> {
-  const files = listFilesAtHand(services, selection);
-  return files.length > 0 ? files : browse();
-}
-
 /** The workspace's files that could hold traces. */
 export async function findTraceFiles(): Promise<string[]> {
   return (await workspace.findFiles(NEARBY.pattern, NOT_TRACES, NEARBY.most)).map(String).sort();

@@ -1,7 +1,6 @@
 import path from "node:path";
 import { Uri, window, workspace } from "vscode";
-import type { Audit } from "../../audit/result";
-import type { AuditInput } from "../../operations/audit/spec";
+import type { Audit, AuditInput } from "../../operations/audit/spec";
 import { ListAuditTerms } from "../../protocol/probes";
 import { counted } from "../../protocol/wording";
 import type { FormField } from "../dialogs/form";

@@ -38,4 +38,6 @@ export const spec = {
   },
 } satisfies Spec;
 
+export type { Audit } from "../../audit/result";
+
 export type AuditInput = z.input<typeof spec.input>;
