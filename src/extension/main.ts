@@ -30,7 +30,6 @@ export function activate(context: ExtensionContext): void {
     registerHovers(server, sync),
     registerDescriptions(services),
     registerStatusBar(services),
-    followEditor(services),
     watchSettings(services),
     followPathSetting(context),
     blindness.onDidToggle(() => list.refresh()),
@@ -41,9 +40,14 @@ export function activate(context: ExtensionContext): void {
   sync.followVisible();
 }
 
+/** The list follows the editor only afterwards, or each tab that comes back would move it to another file. */
 async function restoreTabs(restored: Services, { subscriptions }: ExtensionContext): Promise<void> {
-  restoreResults(restored);
-  await restorePageTabs(restored.state, subscriptions);
+  try {
+    restoreResults(restored);
+    await restorePageTabs(restored.state, subscriptions);
+  } finally {
+    subscriptions.push(followEditor(restored));
+  }
 }
 
 export async function deactivate(): Promise<void> {

@@ -36,7 +36,7 @@ export function serve(options: EditorOptions): void {
       },
     };
   });
-  connection.onShutdown(editor.close);
+  connection.onShutdown(() => editor.close());
 
   connection.onDidOpenTextDocument(({ textDocument }) => documents.open(textDocument));
   connection.onDidChangeTextDocument(({ textDocument: { uri, version }, contentChanges }) =>

@@ -1,4 +1,4 @@
-import { commands, Disposable, TabInputText, Uri, window } from "vscode";
+import { commands, Disposable, TabInputText, Uri, window, workspace } from "vscode";
 import { OpenTraceFile } from "../../protocol/files";
 import { PAGE_SCHEME } from "../../protocol/lsp";
 import { addressIn } from "../../protocol/pages";
@@ -13,15 +13,17 @@ const ROW_FILE = /\.(?:(?:jsonl?|ndjson|[ct]sv)(?:\.gz)?|xlsx|parquet|arrow|feat
  */
 export function followEditor({ list, server, readings }: Services): Disposable {
   let hasRevealed = false;
-  // After a reload the list is on the file that it was on, whichever tab the window opens with.
-  let latest = list.file && findActiveTab()?.toString();
+  // After a reload the list stays on its file, whichever trace or open file the window starts with.
+  const first = findActiveTab();
+  let latest = first && (first.scheme === PAGE_SCHEME || list.isOpen(first)) ? first.toString() : undefined;
 
   async function follow(uri: Uri | undefined): Promise<void> {
     if (!uri || uri.toString() === latest) return;
     latest = uri.toString();
     if (uri.scheme === PAGE_SCHEME) {
       const file = Uri.file(addressIn(uri.query).file);
-      if (list.isOpen(file)) await list.show(file);
+      const isInEditor = workspace.textDocuments.some((document) => document.uri.toString() === file.toString());
+      if (list.isOpen(file) || isInEditor) await list.show(file);
       return list.select(uri.toString());
     }
     if (uri.scheme !== "file" || !ROW_FILE.test(uri.path)) return;
