@@ -45,7 +45,6 @@ export function renderVotingPanel(votingPanel: VotingPanel): HTMLElement {
     reveal && renderStatus(reveal),
     isCovered ? renderCovered() : renderKeys(sheet),
     !sheet.isBlind && !reveal && faint("You may have seen this trace's label, so your vote is saved as not blind."),
-    previous && renderPrevious(previous),
     staleLabel !== undefined && faint(`The trace has changed since you voted ${staleLabel}, so that vote is stale.`),
     own?.note && element("p", { class: "note" }, `Your note: ${own.note}`),
     ...(own?.evidence ?? []).map((quote, index) =>
@@ -64,6 +63,7 @@ export function renderVotingPanel(votingPanel: VotingPanel): HTMLElement {
         element("pre", { class: "tools", tabindex: "0" }, sheet.tools),
       ),
     reveal && renderReveal(reveal, drivers),
+    previous && renderPrevious(previous),
     guide &&
       disclosure(
         "Labelling guide",

@@ -69,7 +69,9 @@ export async function confirmShowingLabels({ server, blindness, review }: Servic
     `You have voted on ${progress.join(", and ")}. Those votes stay blind. ` +
     "Your later ones will be saved as not blind, and left out of the raters' agreement. This cannot be undone.";
   const question = "Show the labels before your queue is done?";
-  if (!(await window.showWarningMessage(question, { modal: true, detail }, "Show the Labels"))) return false;
+  // Enter takes the first button.
+  const answer = await window.showWarningMessage(question, { modal: true, detail }, "Stay Blind", "Show the Labels");
+  if (answer !== "Show the Labels") return false;
   await server.client.sendRequest(ShowLabels, {});
   await review.close();
   return true;

@@ -153,7 +153,6 @@ function buildGroup(label: string, count: number, children: Row[]): Row[] {
   return children.length > 0 ? [{ id: label, label, description: formatCount(count), collapsibleState, children }] : [];
 }
 
-/** The figures have a row of their own, as the names of files are long. */
 function buildSourceRow({ name, kind, traces, objections, auroc, note }: SourceSummary): Row {
   const figures = [
     auroc !== null && `AUROC ${formatFigure(auroc)}`,
@@ -161,13 +160,11 @@ function buildSourceRow({ name, kind, traces, objections, auroc, note }: SourceS
   ];
   const description = figures.filter(Boolean).join(" · ");
   const tooltip = [name, description, note].filter(Boolean).join("\n");
-  return {
-    label: inert(name),
-    tooltip,
-    iconPath: new ThemeIcon(note ? "info" : ICONS[kind]),
-    collapsibleState: TreeItemCollapsibleState.Expanded,
-    children: [{ label: "", description, tooltip, accessibilityInformation: { label: description } }],
-  };
+  const row = { label: inert(name), tooltip, iconPath: new ThemeIcon(note ? "info" : ICONS[kind]) };
+  if (auroc === null && kind !== "predictions") return { ...row, description };
+  // A detector's figures have a row of their own, as the names of files are long.
+  const children = [{ label: "", description, tooltip, accessibilityInformation: { label: description } }];
+  return { ...row, collapsibleState: TreeItemCollapsibleState.Expanded, children };
 }
 
 function buildDisputeRow({ id, label, reasons, status, settledLabel, firstWords }: ListedDispute, uri: string): Row {
