@@ -91,7 +91,7 @@ test("nothing is sent to an address that may be another machine's until the user
 });
 
 test("a run that is refused offers its form again, as it was filled in", async () => {
-  const again = () => ui.notifications.getByRole("button", { name: "Options…" }).click();
+  const again = () => ui.notifications.getByRole("button", { name: "Change the Options…" }).click();
   await ui.command("Trace Scope: Judge the Traces");
   await choose("Type a question");
   await enter(ui, "Rate it from 0 to 100.");
