@@ -36,7 +36,10 @@ export const fineTuning: Behaviour<FineTuneInput, FineTuning> = {
         "Study Its Persona…": () => requestOperation("persona", { given: { versusLens: [lens] } }),
       });
     const file = path.join(folder, CONFIGURATION_FILE);
-    if (!plan) return void (await window.showTextDocument(Uri.file(file)));
+    if (!plan) {
+      await window.showTextDocument(Uri.file(file));
+      return;
+    }
     if (plan.kind === "no libraries")
       return offerRetry(plan.message, "Choose a Python…", async () => (await choosePython()) && runStage(file, "plan"));
     if (plan.kind === "train" && (await runTask(plan)) !== 0)

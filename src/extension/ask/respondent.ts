@@ -2,7 +2,6 @@
 import { Uri, window } from "vscode";
 import { problemWithAddress } from "../../protocol/endpoint";
 import type { Values } from "../../protocol/fields";
-import type { EndpointInput } from "../../session/inputs";
 import { askForFile } from "../dialogs/files";
 import type { FormField } from "../dialogs/form";
 import { inert } from "../dialogs/messages";
@@ -32,7 +31,7 @@ export async function chooseRespondent<Local>(
   const known = name ? [{ label: inert(name), detail: "The endpoint in your settings." }] : [];
   const picked = await window.showQuickPick([...local, ...known, setUp], { title, ignoreFocusOut: true });
   if (!picked) return undefined;
-  if ("value" in picked) return { local: picked.value as Local };
+  if ("value" in picked) return { local: picked.value };
   const endpoint = picked === setUp ? await services.endpoint.setUp() : services.endpoint.current;
   return endpoint && { endpoint: endpoint.url };
 }
@@ -59,7 +58,7 @@ export function createRespondentRow<Form>(
  * The key is only in what this returns, which is sent and never kept. Undefined where she declines.
  * @param what Such as "the text of 106 traces".
  */
-export async function approveEndpoint<Form extends EndpointInput>(
+export async function approveEndpoint<Form extends { endpoint?: string }>(
   services: Services,
   values: Form,
   what: string,

@@ -27,7 +27,8 @@ export const fineTune = defineOperation(spec, view, async (session, input, task)
   return { folder, lens: await adoptTrained(folder, workspaceFolder, task), size };
 });
 
-function refuseSettings({ files, run, python: _python, stage: _stage, ...settings }: FineTuneInput): void {
+function refuseSettings({ files, run, ...others }: FineTuneInput): void {
+  const settings = { ...others, python: undefined, stage: undefined };
   if (files.length > 1 || !run || Object.values<unknown>(settings).some((value) => value !== undefined))
     throw new UsageError(
       `A ${CONFIGURATION_FILE} runs as it is, and takes only --python. Edit it to change a setting.`,
