@@ -23,7 +23,7 @@ import { type BlindnessView, PROGRESS_VIEW } from "./blindness-view";
 import { KeyRepeat } from "./key-repeat";
 import { introduceRater } from "./rater";
 import type { ReviewFiles } from "./review-files";
-import { findEditor, ReviewScreen, staysAfterVote } from "./screen";
+import { editGuide, findEditor, ReviewScreen, staysAfterVote } from "./screen";
 import { resolveSources } from "./sources";
 
 interface Parts {
@@ -165,6 +165,12 @@ export class OpenReview {
   async undo(): Promise<void> {
     if ((await this.keys.isRepeat("undo")) || !(await this.ensureInSight())) return;
     await this.step(async () => this.turnTo(await this.announce(this.parts.server.client.sendRequest(Undo, {}))));
+  }
+
+  /** As a step, so that what is typed before the editor has opened is no vote. */
+  async editGuide(): Promise<void> {
+    const { guide } = this.sheet;
+    if (guide) await this.step(() => editGuide(guide.file));
   }
 
   draw(): void {

@@ -23,6 +23,7 @@ import { closeRevealingTabs, listTabs } from "./tabs";
 interface Steps {
   vote(label: string): Promise<void>;
   amend(act: Act): Promise<void>;
+  editGuide(): Promise<void>;
   pause(): Promise<void>;
   draw(): void;
 }
@@ -116,7 +117,7 @@ export class ReviewScreen {
           selection: toRange(message.range),
         });
       case "edit guide":
-        return votingPanel.sheet.guide && editGuide(votingPanel.sheet.guide.file);
+        return steps.editGuide();
       case "show trace":
         return this.showPage(votingPanel.sheet.page);
       case "toggle stay":
