@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { existsSync, readdirSync, statSync } from "node:fs";
 import path from "node:path";
+import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { URI } from "vscode-uri";
 import { ApproveDownload } from "../../src/protocol/lsp";
