@@ -7,7 +7,8 @@ import typescript from "typescript-eslint";
 const LAYERS = [
   ["protocol"],
   ["stats", "store"],
-  ["traces", "models", "sae"],
+  ["models", "sae"],
+  ["traces"],
   ["lenses"],
   ["engine"],
   ["sources"],

@@ -3,6 +3,7 @@ import { setImmediate } from "node:timers/promises";
 import { type LensRespondentHost, LensRespondent } from "../ask/lens/lens-respondent";
 import type { DeviceChoice, Precision } from "../engine/devices";
 import { withSecondTry } from "../engine/second-try";
+import { isDumpLens } from "../lenses/dump-lens";
 import type { Lens } from "../lenses/lens";
 import type { Probe } from "../probes/probe";
 import { IndexCache } from "../readings/index-cache";
@@ -11,14 +12,17 @@ import { ReadingCache } from "../readings/reading-cache";
 import type { Row } from "../readings/rows";
 import { tokenize } from "../readings/tokens";
 import { requireCapability } from "../sources/capabilities";
+import { DumpSource } from "../sources/dump";
 import { LocalSource } from "../sources/local";
 import type { ActivationSource } from "../sources/source";
 import type { ServedModel } from "../sources/vllm/handshake";
 import { VllmSource } from "../sources/vllm/source";
 import { withSae } from "../sources/with-sae";
-import { isCancellation, TraceError } from "../store/errors";
+import { InputError, isCancellation, TraceError } from "../store/errors";
 import type { TaskContext } from "../store/progress";
+import { getDump } from "../traces/dumps/dump";
 import { joinTurnText, type Trace, type Traces, type Turn } from "../traces/trace";
+import { analyseDumped } from "./dump-reading";
 import { buildIndexEntry } from "./features/trace-peaks";
 import { loadSetup, type Setup, type SetupHost, type SetupOptions } from "./setup";
 import { measureUsualNorms, ORDINARY_TEXT, tokenizeOrdinaryText } from "./outliers";
@@ -33,13 +37,24 @@ export interface AnalyserOptions extends SetupOptions {
 }
 
 /** What one lens of a job hands on to the others: where and how they run, and where their names are looked up. */
-export function pickEnvironment({ device, precision, vllm, vllmKey, workspaceFolder }: AnalyserOptions): AnalyserOptions {
+export function pickEnvironment({
+  device,
+  precision,
+  vllm,
+  vllmKey,
+  workspaceFolder,
+}: AnalyserOptions): AnalyserOptions {
   return { device, precision, vllm, vllmKey, workspaceFolder };
 }
 
 export type AnalyserHost = LensRespondentHost & SetupHost;
 
-export interface AnalyseOptions extends Omit<ReadOptions, "onRows"> {
+export interface BatchOptions extends TaskContext {
+  /** Set where a trace's score is all that is wanted, which pooled activations give too. */
+  readonly takesPooled?: boolean;
+}
+
+export interface AnalyseOptions extends Omit<ReadOptions, "onRows">, Pick<BatchOptions, "takesPooled"> {
   /** Called once the tokens are known, and again whenever more of them have been read. */
   readonly onUpdate?: (analysis: TraceAnalysis) => void;
   /** Set for text that is being typed, which is not worth a place in the cache. */
@@ -95,6 +110,7 @@ export class Analyser {
     const setup = await loadSetup(options, host);
     const { lens, served } = setup;
     const engine = { ...host, device, precision };
+    if (isDumpLens(lens)) return new Analyser(setup, new DumpSource(lens, engine), options, host);
     const source = served ? withSae(new VllmSource(served, lens), lens, engine) : await LocalSource.open(lens, engine);
     return new Analyser(setup, source, options, host);
   }
@@ -102,6 +118,14 @@ export class Analyser {
   async analyse(turns: readonly Turn[], asked: AnalyseOptions): Promise<TraceAnalysis> {
     const { onUpdate, isDraft, probes = this.probes, ...options } = asked;
     const { cache, source, lens, reader } = this;
+    if (!asked.takesPooled) requireCapability(source.kind, "each token");
+    if (source instanceof DumpSource) {
+      const analysis = await analyseDumped(source, turns, probes, asked);
+      if (lens.sae) await this.indexCache.add(buildIndexEntry(turns, analysis));
+      return analysis;
+    }
+    if (getDump({ turns }))
+      throw new InputError("This trace is in a dump, and the lens was opened for other traces. Open the dump first.");
     const kept = await cache.get(turns);
     options.signal?.throwIfAborted();
     // The model loads in its own process while the tokenizer loads in this one. Should that fail, the reader will meet the error.
@@ -120,6 +144,11 @@ export class Analyser {
     await cache.set(turns, { input, rows });
     if (lens.sae) await this.indexCache.add(buildIndexEntry(turns, analysis));
     return analysis;
+  }
+
+  /** Of the files that the lens was opened for. */
+  get firstTrace(): Pick<Trace, "turns"> | undefined {
+    return this.host.firstTraces?.at(0);
   }
 
   /** Readings that begin together wait for one measurement. Where the one that began it is cancelled, the next measures. */
@@ -148,12 +177,13 @@ export class Analyser {
   /** In order. A trace that cannot be read, or under which the engine dies twice, gives its error, and the rest go on. */
   async *analyseAll<Kind extends Trace>(
     traces: Traces<Kind>,
-    { signal, onProgress }: TaskContext = {},
+    { signal, onProgress, takesPooled }: BatchOptions = {},
     selectProbes: (trace: Kind) => readonly Probe[] = () => this.probes,
   ): AsyncGenerator<Outcome<Kind>> {
     const leaving = new AbortController();
     const options = {
       priority: "batch",
+      takesPooled,
       signal: signal ? AbortSignal.any([signal, leaving.signal]) : leaving.signal,
     } as const;
     setMaxListeners(2 * IN_FLIGHT.most, options.signal);
@@ -193,6 +223,7 @@ export class Analyser {
 
   /** The lens's whole model. It is opened on first need, and disposed of with the analyser. */
   respondent(host = this.host): Promise<LensRespondent> {
+    requireCapability(this.source.kind, "new text");
     const { device = "auto" } = this.options;
     return (this.opening ??= LensRespondent.open(this, device, { engines: this.host.engines, ...host }).catch(
       (error: unknown) => {

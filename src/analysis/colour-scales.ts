@@ -1,5 +1,6 @@
+import { isDumpLens } from "../lenses/dump-lens";
 import type { Curve } from "../probes/curve";
-import { TraceError } from "../store/errors";
+import { isCancellation, TraceError } from "../store/errors";
 import { bareTextTurns } from "../traces/bare-text";
 import { joinTurnText } from "../traces/trace";
 import type { AnalyseOptions, Analyser } from "./analyser";
@@ -50,7 +51,12 @@ export function computeColourScale({ points, neutral }: Curve): number {
 }
 
 /** A model whose template cannot hold the passage gets it as bare text. */
-export function readPassage(analyser: Analyser, options: AnalyseOptions): Promise<TraceAnalysis> {
+export function readPassage(analyser: Analyser, options: AnalyseOptions): Promise<TraceAnalysis | undefined> {
+  // A dump has only its own traces to go by. Whoever asks for that one is told what is wrong with it.
+  if (isDumpLens(analyser.lens))
+    return analyser
+      .analyse(analyser.firstTrace?.turns ?? [], options)
+      .catch((error: unknown) => (isCancellation(error) ? Promise.reject(error as Error) : undefined));
   return analyser.analyse(PASSAGE, options).catch((error: unknown) => {
     if (!(error instanceof TraceError)) throw error;
     return analyser.analyse(bareTextTurns(joinTurnText(PASSAGE)), options);

@@ -6,10 +6,9 @@ import type { Lens } from "../lenses/lens";
 import { UsageError } from "../store/errors";
 import { Output } from "../store/output";
 import type { StoredTensor } from "../store/tensors/tensor";
+import { EXPORT_FORMAT } from "../traces/dumps/dump";
 import type { Analyser } from "./analyser";
 import type { Permission } from "./outputs";
-
-export const EXPORT_FORMAT = "tracescope-export";
 
 /** How the tensors' header and the JSON file begin. */
 const OWN_START = new RegExp(

@@ -4,13 +4,17 @@ import type { Lens } from "../lenses/lens";
 import { poolRows } from "../probes/pooling";
 import { inputWidth } from "../probes/recipe";
 import { rowsToChunk } from "../readings/rows";
+import type { Token } from "../readings/tokens";
 import { InputError, UsageError } from "../store/errors";
-import { nameFromFile } from "../store/local-names";
+import { nameFromFile, rememberPlace } from "../store/local-names";
 import type { TaskContext } from "../store/progress";
 import { SafetensorsWriter } from "../store/tensors/safetensors-writer";
+import { EXPORT_FORMAT } from "../traces/dumps/dump";
+import { nameExportedTensor } from "../traces/dumps/dump-file";
+import type { Cut } from "../traces/dumps/turns";
 import type { Traces } from "../traces/trace";
 import type { Analyser } from "./analyser";
-import { claimExport, EXPORT_FORMAT } from "./export-files";
+import { claimExport } from "./export-files";
 import { NoticeTally } from "./notices";
 import type { Permission } from "./outputs";
 import { scoredReading } from "./probes/read-dataset";
@@ -52,7 +56,7 @@ export async function exportReadings(
   const problems: string[] = [];
   try {
     for await (const outcome of analyser.analyseAll(traces, task)) {
-      const { id, label, positive } = outcome.trace;
+      const { id, label, positive, group } = outcome.trace;
       if ("error" in outcome) {
         problems.push(`Trace ${id} was left out: ${outcome.error.message}`);
       } else if (
@@ -63,7 +67,8 @@ export async function exportReadings(
         await writer.append("labels", Int32Array.of(positive === null ? -1 : Number(positive)));
         const { input, notices } = outcome.analysis;
         tally.add(id, notices);
-        listed.push({ id, label, positive, text: input.text, ...(notices.length > 0 && { notices }) });
+        const turns = listTurnPlaces(input.tokens);
+        listed.push({ id, label, positive, group, text: input.text, turns, ...(notices.length > 0 && { notices }) });
       } else {
         problems.push(`Trace ${id} was left out: it has no ${pooling === "none" ? "" : "scored "}token.`);
       }
@@ -77,6 +82,8 @@ export async function exportReadings(
       ...stampSource(analyser.source),
       lens: describeLens(lens, out),
     };
+    for (const { name } of [lens.model, ...lens.adapters])
+      await rememberPlace(nameFromFile(name, out), lens.fingerprint, name);
     await writer.finish({ tracescope: JSON.stringify(header) }, async () => {
       await tensors.check();
       await list.write(`${JSON.stringify({ ...header, traces: listed }, null, 2)}\n`);
@@ -95,13 +102,25 @@ function describeLens({ model, adapters, hook, otherHooks, sae, fingerprint }: L
     sae: sae ? (sae.name === BUNDLED_SAE_FOLDER ? BUNDLED : nameFromFile(sae.name, file)) : null,
     features: sae?.network.features ?? null,
     fingerprint,
+    modelFingerprint: model.fingerprint,
   };
 }
 
-/** The first hook's tensor is `activations`, and each other's has the hook's name after a dot. */
+/** Where each turn lies in the text that the model saw, from its first token to its last. */
+function listTurnPlaces(tokens: readonly Token[]): Cut[] {
+  const cuts: (Cut & { turn: number })[] = [];
+  for (const { place, span } of tokens) {
+    if (!place) continue;
+    const start = cuts.at(-1)?.turn === place.turn ? cuts.pop()?.start : undefined;
+    const { turn, role } = place;
+    cuts.push({ turn, role, start: start ?? Math.max(span.start, cuts.at(-1)?.end ?? 0), end: span.end });
+  }
+  return cuts.map(({ role, start, end }) => ({ role, start, end }));
+}
+
 function activationTensors({ lens }: TraceAnalysis): { name: string; width: number }[] {
   return [lens.hook, ...lens.otherHooks].map(({ name, width }, index) => ({
-    name: index === 0 ? "activations" : `activations.${name}`,
+    name: nameExportedTensor(name, index),
     width,
   }));
 }

@@ -1,4 +1,5 @@
 import { BUNDLED, BUNDLED_HOOK, BUNDLED_MODEL, BUNDLED_PROBES } from "../lenses/bundled";
+import { attachDump, type DumpHost, resolveDump } from "../lenses/dump-lens";
 import { type Lens, type LensOutline, type LensParts, loadLens, locateParts } from "../lenses/lens";
 import { PRESETS } from "../lenses/presets";
 import { findWorkspace, listAddedProbes, WORKSPACE_FILE } from "../lenses/workspace";
@@ -9,9 +10,10 @@ import { checkLensSuits, type SourceKind } from "../sources/capabilities";
 import { Catalog } from "../sources/vllm/catalog";
 import type { ServedModel } from "../sources/vllm/handshake";
 import { loadServedLens } from "../sources/vllm/open";
+import { getDumpKind } from "../sources/dump";
 import { InputError, UsageError } from "../store/errors";
-import type { DownloadHost } from "../store/hub/repository";
 import { locate } from "../store/repository";
+import { chooseForDump, requireFit, splitHooks, suitsDump } from "./dump-setup";
 
 /** A lens by name or by its parts, and probes. What is left out comes from the probes, or else is the bundled lens. */
 export interface SetupOptions extends LensParts {
@@ -24,6 +26,8 @@ export interface SetupOptions extends LensParts {
   readonly extraProbes?: readonly string[];
   /** Where to start looking for `tracescope.json`. Without it, none is read. */
   readonly workspaceFolder?: string;
+  /** Set where the lens was not chosen for these traces. A dump that it does not fit is then read through its own. */
+  readonly yieldsToDump?: boolean;
   /** The address of a vLLM server that gives the activations. It is never read from `tracescope.json`. */
   readonly vllm?: string;
   readonly vllmKey?: string;
@@ -37,12 +41,12 @@ export interface Setup {
   readonly served?: ServedModel;
 }
 
-export interface SetupHost extends DownloadHost {
+export interface SetupHost extends DumpHost {
   readonly onNotice?: (message: string) => void;
   readonly onInfo?: (message: string) => void;
 }
 
-interface Choice {
+export interface Choice {
   readonly name?: string;
   readonly parts: LensParts;
   readonly probes?: readonly string[];
@@ -57,14 +61,22 @@ const readProbes = (references: readonly string[] = [], base?: string) =>
 export async function loadSetup(
   options: SetupOptions,
   host: SetupHost,
-  source: SourceKind = options.vllm ? "vllm" : "local",
+  otherwise: SourceKind = options.vllm ? "vllm" : "local",
 ): Promise<Setup & { readonly bind: (file: ProbeFile) => Probe }> {
   const given = await readProbes(options.probes);
+  const dump = await resolveDump(host);
+  const source = dump ? getDumpKind(dump) : otherwise;
   const catalog = source === "vllm" ? await readCatalog(options, host) : undefined;
-  const choice = await choose(options, given, catalog);
-  const own = given.length > 0 ? given : await readProbes(choice.probes, choice.folder);
-  const files = [...own, ...omitAmong(await readProbes(options.extraProbes), own)];
-  const added = given.length > 0 ? [] : omitAmong(await readAddedProbes(choice.name, options, host), files);
+  const choice = dump
+    ? chooseForDump(dump, options, await proposeForDump(options, given), given.at(0)?.hook)
+    : await choose(options, given, catalog);
+  // A probe that nobody named for a dump is left out where it cannot read that.
+  const suits = (file: ProbeFile) => !dump || suitsDump(dump, choice, file);
+  const own = given.length > 0 ? given : (await readProbes(choice.probes, choice.folder)).filter(suits);
+  const extra = (await readProbes(options.extraProbes)).filter((file) => !options.yieldsToDump || suits(file));
+  const files = [...own, ...omitAmong(extra, own)];
+  const listed = given.length > 0 ? [] : await readAddedProbes(choice.name, options, host);
+  const added = omitAmong(listed, files).filter(suits);
   const all = [...files, ...added];
   const twice = all.find((file, index) => all.findIndex((other) => other.name === file.name) < index);
   if (twice) throw new UsageError(`Two probes are called "${twice.name}". Give each its own "name".`);
@@ -79,22 +91,24 @@ export async function loadSetup(
     model: parts.model ?? (catalog?.model && !(first && catalog.serves(first.model)) ? catalog.model : first?.model),
     // A lens that is named, whole or by its model, has only the adapters that are named with it.
     adapters: [
-      ...(named.length > 0 || parts.model ? named : (first?.adapters ?? [])),
+      ...(dump?.adapters ?? (named.length > 0 || parts.model ? named : (first?.adapters ?? []))),
       ...(options.addedAdapters ?? []).map((adapter) => locate(adapter)),
     ],
     hook: parts.hook ?? first?.hook,
     otherHooks,
-    sae: parts.sae ?? all.find((file) => file.sae)?.sae ?? undefined,
+    sae: dump?.pooling ? undefined : (parts.sae ?? all.find((file) => file.sae)?.sae ?? undefined),
   };
   let outline: LensOutline;
   const check = (known: LensOutline) => {
     outline = known;
     checkLensSuits(source, outline);
+    if (dump) requireFit(dump, { ...lensParts, model: outline.model, hook: outline.hook.name });
     for (const file of files) checkProbeFits(file, outline);
   };
-  const { lens, served } = catalog
+  const { lens: loaded, served } = catalog
     ? await loadServedLens(catalog, lensParts, host, check)
     : { lens: await loadLens(lensParts, host, { skipsWeights: source !== "local", check }), served: undefined };
+  const lens = dump ? attachDump(loaded, dump) : loaded;
   const bind = (file: ProbeFile) => {
     checkProbeFits(file, outline);
     return bindProbe(file, lens);
@@ -138,11 +152,37 @@ function noteLeftOut(error: unknown, { onNotice }: SetupHost): [] {
   return [];
 }
 
+/** The lens that is named, or the bundled one where nothing speaks against it. */
+async function proposeForDump(options: SetupOptions, probes: readonly ProbeFile[]): Promise<Choice | undefined> {
+  const { lens, model, sae, otherHooks = [], workspaceFolder } = options;
+  if (lens === undefined || lens === SERVED_LENS)
+    return !sae && otherHooks.length === 0 && probes.every(fitsBundledLens) ? chooseByName(BUNDLED) : undefined;
+  if (model ?? sae) throw new UsageError("Give either --lens, or --model and --sae.");
+  return chooseByName(lens, workspaceFolder);
+}
+
+/** What a call says of a dump that does not say it itself. Its hooks are never taken from a lens or a probe. */
+export async function assumeFromLens(options: SetupOptions, hooks: readonly string[]) {
+  const { lens, probes = [], workspaceFolder, yieldsToDump } = options;
+  const named = lens === undefined || yieldsToDump ? undefined : (await chooseByName(lens, workspaceFolder)).parts;
+  const own = locateParts(options);
+  const dumpModel = own.model ?? named?.model ?? (await readProbes(probes.slice(0, 1))).at(0)?.model;
+  const dumpAdapters = [...(named?.adapters ?? []), ...(own.adapters ?? [])];
+  return {
+    ...(dumpModel !== undefined && { dumpModel }),
+    ...(dumpAdapters.length > 0 && { dumpAdapters }),
+    ...(hooks.length > 0 && { dumpHooks: [...hooks] }),
+  };
+}
+
 async function choose(options: SetupOptions, probes: readonly ProbeFile[], catalog?: Catalog): Promise<Choice> {
+  if (splitHooks(options.hook).length > 1) throw new UsageError("Only export, or a dump, takes --hook more than once.");
   const hasParts = [options.model, options.hook, options.sae].some((part) => part !== undefined);
   if (options.lens !== undefined) {
     if (hasParts) throw new UsageError("Give either --lens, or --model, --hook and --sae.");
-    return catalog && options.lens === SERVED_LENS ? chooseServed(catalog) : chooseByName(options.lens, options.workspaceFolder);
+    return catalog && options.lens === SERVED_LENS
+      ? chooseServed(catalog)
+      : chooseByName(options.lens, options.workspaceFolder);
   }
   const isBundled = probes.length > 0 ? probes.every(fitsBundledLens) : !options.adapters;
   if (hasParts || !isBundled) return { parts: locateParts({ ...options, adapters: [] }) };
@@ -166,7 +206,8 @@ async function chooseByName(name: string, start?: string): Promise<Choice> {
     return { name, parts: locateParts(named, workspace.folder), probes: named.probes, folder: workspace.folder };
   const preset = PRESETS.find((candidate) => candidate.name === name);
   if (preset) return { name, parts: preset.parts, probes: name === BUNDLED ? BUNDLED_PROBES : [] };
-  if (name === SERVED_LENS) throw new UsageError(`The lens "${name}" reads a server's model. Give its address with --vllm.`);
+  if (name === SERVED_LENS)
+    throw new UsageError(`The lens "${name}" reads a server's model. Give its address with --vllm.`);
   const known = [...(workspace?.lenses.keys() ?? []), ...PRESETS.map((candidate) => candidate.name)].join(", ");
   throw new InputError(`No lens is called "${name}". These are known: ${known}. Add yours to ${WORKSPACE_FILE}.`);
 }

@@ -90,6 +90,7 @@ export class TraceAnalysis {
   }
 
   isScored(position: number, rule: TokenRule = {}, hookIndex = 0): boolean {
+    if (this.input.isPooled) return true;
     const isInRole = isScored(this.input.tokens[position], position, rule);
     return isInRole && (rule.tokens === "all" || !this.isSink(position, hookIndex));
   }

@@ -5,13 +5,16 @@ import { storedMappings } from "../lenses/workspace";
 import type { FieldSample } from "../protocol/files";
 import { readRegion } from "../store/byte-reader";
 import { openToRead } from "../store/files";
+import type { DownloadHost } from "../store/hub/repository";
 import type { TaskContext } from "../store/progress";
 import { openScratchFile } from "../store/scratch-file";
+import { isDumpFile } from "../traces/dumps/dump";
+import { prepareToScan } from "../traces/dumps/origin";
 import type { Checkpoint, ScanInput } from "../traces/index/scan";
 import { TraceIndex } from "../traces/index/trace-index";
 import { type Mapping, Unmapped } from "../traces/mapping";
 import { listMembers, getStamp, type TraceSource } from "../traces/members";
-import { lazyTraces, type Traces } from "../traces/trace";
+import { lazyTraces, type Trace, type Traces } from "../traces/trace";
 import { runJob } from "./jobs/run-job";
 
 interface ScanOptions extends Pick<ScanInput, "limit" | "required"> {
@@ -49,9 +52,16 @@ export class TraceFile {
     return lazyTraces(this.index.length, (number) => this.index.trace(number));
   }
 
+  /** Where the file is a dump, its first trace, which says what that holds. Otherwise one with no turns. */
+  get firstTrace(): Pick<Trace, "turns"> {
+    const { index } = this;
+    return index.length > 0 && isDumpFile(index.members[0].file) ? index.trace(0) : { turns: [] };
+  }
+
   /** Finds the traces, or those that were appended since the last time. Throws `Unmapped` where a user has to be asked. */
-  scan(task: TaskContext, { limit, required, onGrow }: ScanOptions = {}): Promise<void> {
+  scan(task: DownloadHost, { limit, required, onGrow }: ScanOptions = {}): Promise<void> {
     return this.borrow(async ({ members, scratch }) => {
+      await prepareToScan(members[0], task);
       const from = this.resumable?.checkpoint;
       [this.resumable, this.isWhole] = [undefined, false];
       this.stamps = members.map(getStamp);

@@ -6,6 +6,7 @@ import { type Field, type Parsed, parseField } from "../protocol/fields";
 export function addFields(command: Command, fields: readonly Field[]): Record<string, unknown> {
   const values: Record<string, unknown> = {};
   const take = (field: Field, value: unknown) => {
+    if (field.isJoined && field.key in values) value = [values[field.key], value].join(",");
     const earlier = (values[field.key] ?? []) as unknown[];
     values[field.key] = field.isRepeated || isVariadic(field) ? [...earlier, value] : value;
   };

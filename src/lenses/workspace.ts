@@ -7,6 +7,7 @@ import { readText, writeAtomically } from "../store/files";
 import { readJson, versionSchema } from "../store/json";
 import { findWay } from "../store/local-names";
 import { resolveUserPath } from "../store/paths";
+import { locate } from "../store/repository";
 import { type Mapping, mappingSchema } from "../traces/mapping";
 import { BUNDLED } from "./bundled";
 
@@ -110,9 +111,19 @@ export async function storedMappings(traceFile: string, workspaceFolder?: string
   return workspaces.flatMap((workspace) =>
     Object.entries(workspace?.files ?? {}).map(([place, mapping]): [string, Mapping] => [
       resolveUserPath(place, workspace?.folder),
-      mapping,
+      locateNamedFiles(mapping, workspace?.folder),
     ]),
   );
+}
+
+function locateNamedFiles(mapping: Mapping, folder?: string): Mapping {
+  const { labelTable, dumpModel, dumpAdapters } = mapping;
+  return {
+    ...mapping,
+    ...(labelTable && { labelTable: resolveUserPath(labelTable, folder) }),
+    ...(dumpModel && { dumpModel: locate(dumpModel, folder) }),
+    ...(dumpAdapters && { dumpAdapters: dumpAdapters.map((adapter) => locate(adapter, folder)) }),
+  };
 }
 
 /** Changes what is said of a trace file. An answer that is undefined takes the earlier one back. */

@@ -1,9 +1,9 @@
-import { existsSync, realpathSync } from "node:fs";
-import path from "node:path";
 import { BUNDLED, BUNDLED_SAE_FOLDER } from "../lenses/bundled";
+import { getDumpPooling } from "../lenses/dump-lens";
 import type { Lens, LensOutline } from "../lenses/lens";
 import type { Token } from "../readings/tokens";
 import { InputError } from "../store/errors";
+import { isSameName } from "../store/repository";
 import { type Role, ROLES, SCORED_ROLES } from "../traces/trace";
 import { computeShifts } from "./encoding";
 import type { ProbeFile } from "./probe-file";
@@ -47,6 +47,7 @@ export function checkProbeFits(file: ProbeFile, { model, hook, resolveHook }: Le
 export function bindProbe(file: ProbeFile, lens: Lens): Probe {
   const refuse = (reason: string) => new InputError(`The probe "${file.name}" ${reason}.`);
   checkContents(file, lens);
+  checkPooledRule(lens, file, `The probe "${file.name}"`);
   const width = file.input === "residual" ? lens.hook.width : lens.sae?.network.features;
   if (width === undefined)
     throw refuse('reads features, but the lens has no SAE. Name one in its "sae", or with --sae');
@@ -62,6 +63,23 @@ export function bindProbe(file: ProbeFile, lens: Lens): Probe {
   const weights = new Float64Array(width);
   indices.forEach((index, at) => (weights[index] = file.weights[at]));
   return { ...file, weights, isTransfer: !hasSameAdapters(file, lens), shifts: computeShifts(file, lens) };
+}
+
+export type PooledRule = TokenRule & Partial<Pick<ProbeFile, "input" | "pooling">>;
+
+/** Pooled activations give a score only under the very rule that they were pooled by. */
+export function suitsPooling(pooled: string | undefined, { input, pooling, roles, tokens }: PooledRule): boolean {
+  const hasUsualRoles = ROLES.every((role) => isScoredRole(role, { roles }) === SCORED_ROLES.includes(role));
+  return !pooled || (input === "residual" && pooling === pooled && hasUsualRoles && !tokens);
+}
+
+export function checkPooledRule(lens: Lens, rule: PooledRule, subject = "This"): void {
+  const pooled = getDumpPooling(lens);
+  if (pooled && !suitsPooling(pooled, rule))
+    throw new InputError(
+      `${subject} needs each token, and the dump holds only the ${pooled} of each trace's activations, over the ` +
+        `usual roles. Use ${pooled} pooling on those, or export again with --pooling none.`,
+    );
 }
 
 /** The keys by which a probe names the lens that it is made for. */
@@ -110,13 +128,6 @@ function buildLensMismatchError({ name }: ProbeFile, wanted: string, actual: str
   return new InputError(
     `The probe "${name}" was made for ${other}. A probe runs only on its own lens. Use that lens, or train a probe on this one.`,
   );
-}
-
-/** The hub ignores letter case, and a folder may be reached through a link. */
-function isSameName(first: string, second: string): boolean {
-  const canonical = (name: string) =>
-    path.isAbsolute(name) && existsSync(name) ? realpathSync(name) : name.toLowerCase();
-  return canonical(first) === canonical(second);
 }
 
 /** The lens that a probe reads, as `tracescope.json` names one. */

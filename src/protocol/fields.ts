@@ -14,6 +14,8 @@ export interface FieldOptions {
   readonly group?: string;
   /** A list whose items may hold commas takes its option once for each. */
   readonly isRepeated?: boolean;
+  /** A text whose option may be given more than once. The values are joined with commas. */
+  readonly isJoined?: boolean;
   /** Its row in the form. A field without a title has none. */
   readonly title?: string;
   /** What no value stands for, such as "the lens's hook". */

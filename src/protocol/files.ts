@@ -68,10 +68,12 @@ export type Answers = Partial<
     | "reasoningField"
     | "labelField"
     | "systemField"
-    | "contentField",
+    | "contentField"
+    | "dumpModel",
     string | null
   >
 > & {
+  readonly dumpHooks?: readonly string[] | null;
   readonly contextFields?: readonly string[] | null;
   readonly ignoredFields?: readonly string[] | null;
   readonly positive?: readonly (string | number | boolean)[] | null;
@@ -98,7 +100,16 @@ export type Question =
   | { readonly fields: readonly FieldSample[] }
   | { readonly unclear: FieldSample; readonly choices: readonly FieldChoice[] }
   | { readonly lists: readonly string[] }
-  | { readonly fault: string };
+  | { readonly fault: string }
+  | { readonly dump: DumpQuestion };
+
+export interface DumpQuestion {
+  /** How many it holds. */
+  readonly hooks: number;
+  readonly lacks: "model" | "hooks";
+  /** The folder that it names as its model, and that is not there. */
+  readonly stated?: string;
+}
 
 // From the extension to the server.
 

@@ -16,6 +16,8 @@ export interface TokenizedTrace extends Fed {
   readonly leadingSpecials: number;
   /** What the trace came with that belongs to another tokenizer, and so was not fed. */
   readonly foreign?: "token ids" | "turn markers";
+  /** Set where one row stands for all the scored tokens, as in a pooled dump. */
+  readonly isPooled?: true;
 }
 
 /** @param opensReply Ends it with the template's generation prompt. */

@@ -48,6 +48,7 @@ export const mappingInput = {
   positive: mapped(shape.positive, "--positive <labels>"),
   negative: mapped(shape.negative, "--negative <labels>"),
   encoding: mapped(shape.encoding, "--encoding <name>"),
+  labelTable: mapped(shape.labelTable, "--labels <file>", { isSource: true }),
 };
 
 /** For an operation with folds, whose form shows the field that keeps traces together. */
@@ -86,7 +87,8 @@ export const lensInput = {
   model: field(name, "a Hugging Face checkpoint", lensPart("--model <id|folder>")),
   adapters: field(names, "a PEFT LoRA adapter; several apply in order", lensPart("--adapter <id|folder>", true)),
   sae: field(name, 'an SAE: owner/repo/path, a folder, a file, or "bundled"', lensPart("--sae <id|path>")),
-  hook: field(name, "where the model is read, such as blocks.15.hook_resid_post", {
+  hook: field(name, "where the model is read, such as blocks.15.hook_resid_post; for a dump, each of its hooks", {
+    isJoined: true,
     usage: "--hook <name>",
     group: LENS_GROUP,
   }),
@@ -95,7 +97,11 @@ export const lensInput = {
     blank: "exact",
     group: LENS_GROUP,
   }),
-  vllm: field(name, `a vLLM server that runs the model, such as http://localhost:8000/v1; its key is read from ${VLLM_KEY_VARIABLE}`, lensPart("--vllm <url>")),
+  vllm: field(
+    name,
+    `a vLLM server that runs the model, such as http://localhost:8000/v1; its key is read from ${VLLM_KEY_VARIABLE}`,
+    lensPart("--vllm <url>"),
+  ),
   vllmKey: field(name, "its key", { usage: false }),
 };
 
@@ -104,7 +110,18 @@ export const lensSchema = z.strictObject(lensInput);
 export type LensInput = Input<typeof lensInput>;
 
 /** The lens of an input, to hand on to another operation. */
-export function pickLens({ probes, lens, model, adapters, sae, hook, device, precision, vllm, vllmKey }: LensInput): LensInput {
+export function pickLens({
+  probes,
+  lens,
+  model,
+  adapters,
+  sae,
+  hook,
+  device,
+  precision,
+  vllm,
+  vllmKey,
+}: LensInput): LensInput {
   return { probes, lens, model, adapters, sae, hook, device, precision, vllm, vllmKey };
 }
 

@@ -3,6 +3,8 @@ import { Analyser, type AnalyserOptions, pickEnvironment } from "../analysis/ana
 import { type RespondentSource, withLensRespondent, withRespondent } from "../analysis/ask/open-respondent";
 import { countBrokenRows } from "../analysis/broken-rows";
 import { openNeuronpedia, readDescriptions } from "../analysis/descriptions/sources";
+import { splitHooks } from "../analysis/dump-setup";
+import { assumeFromLens } from "../analysis/setup";
 import { resolveTraceSource, TraceFile } from "../analysis/trace-file";
 import { describeAuroc } from "../analysis/wording";
 import type { LensRespondent } from "../ask/lens/lens-respondent";
@@ -11,8 +13,11 @@ import { EnginePool } from "../engine/pool";
 import type { TraceSet } from "../probes/dataset";
 import { noteSource } from "../sources/source";
 import { InputError } from "../store/errors";
+import { isFolder } from "../store/files";
 import { nameAmong } from "../store/paths";
+import { getDump, isDumpFile } from "../traces/dumps/dump";
 import { type Mapping, mappingSchema } from "../traces/mapping";
+import type { Trace } from "../traces/trace";
 import { BlindGuard } from "./blind-guard";
 import type { Host } from "./host";
 import type { LensInput, TraceInput, VersusInput } from "./inputs";
@@ -35,7 +40,7 @@ export class Session {
    * Set by a front end that keeps the lens of `defaults` open, with its descriptions. An operation on that lens then loads nothing a second
    * time, and its reading gives way to what is on screen. The caller disposes of what it is lent.
    */
-  lendDefaultLens?: () => Promise<Analyser>;
+  lendDefaultLens?: (firstTraces: readonly Pick<Trace, "turns">[]) => Promise<Analyser> | undefined;
   private readonly life = new AbortController();
   private warm?: { readonly analyser: Analyser; readonly timer: NodeJS.Timeout };
 
@@ -98,7 +103,18 @@ export class Session {
   }
 
   /** An input that names any part of a lens takes nothing of the session's own but the device, the precision and the server. */
-  resolveLens({ probes, lens, model, adapters, sae, hook, device, precision, vllm, vllmKey }: LensInput): AnalyserOptions {
+  resolveLens({
+    probes,
+    lens,
+    model,
+    adapters,
+    sae,
+    hook,
+    device,
+    precision,
+    vllm,
+    vllmKey,
+  }: LensInput): AnalyserOptions {
     const { defaults } = this;
     const named = { lens, model, adapters, sae, hook };
     const isNamed = Object.values(named).some((part) => part !== undefined);
@@ -145,8 +161,10 @@ export class Session {
 
   /** The lens with its probes and its features' descriptions, open until the task ends. */
   async openLens(options: AnalyserOptions, task: Task): Promise<Analyser> {
-    const lend = isDeepStrictEqual(options, this.resolveLens({})) ? this.lendDefaultLens : undefined;
-    const analyser = await (lend?.() ?? Analyser.open(options, task));
+    const lend = isDeepStrictEqual(options, this.resolveLens({}))
+      ? this.lendDefaultLens?.(task.firstTraces)
+      : undefined;
+    const analyser = await (lend ?? Analyser.open(options, task));
     task.defer(() => (lend || task.signal?.aborted ? analyser.dispose() : this.keepWarm(analyser)));
     noteSource(analyser.source).forEach((note) => task.onInfo(note));
     for (const probe of analyser.probes) if (probe.isTransfer) task.onInfo(`${probe.name} is ${describeAuroc(probe)}.`);
@@ -175,17 +193,25 @@ export class Session {
   /** @param required The part of the given mapping that has to match something in this file. */
   private async select(
     path: string,
-    input: TraceInput,
+    input: TraceInput & LensInput & { readonly hooks?: readonly string[] },
     { given, required }: { given?: Mapping; required?: Mapping },
     task: Task,
   ): Promise<SelectedTraces> {
-    const source = await resolveTraceSource(path, this.workspaceFolder, given);
+    const options = this.resolveLens(input);
+    const hooks = input.hooks?.flatMap(splitHooks) ?? splitHooks(input.hook);
+    const assumed = isDumpFile(path) || isFolder(path) ? await assumeFromLens(options, hooks) : undefined;
+    const source = { ...(await resolveTraceSource(path, this.workspaceFolder, given)), assumed };
     const indexed = this.files.find(source);
     const file = indexed ?? new TraceFile(source);
     task.defer(() => file.close());
     if (!indexed) await file.scan(task, { limit: input.ids ? undefined : input.limit, required });
     if (file.isWhole && required === given) this.files.keep(file);
     reportUnreadRows(file, task);
+    const { firstTrace } = file;
+    task.firstTraces.push(firstTrace);
+    const dump = getDump(firstTrace);
+    if (dump?.isModelAssumed && dump.model === assumed?.dumpModel && !(options.model ?? options.lens))
+      task.onNotice(`${path} is taken to be of the probe's model, ${dump.model}. Confirm that with --model.`);
     return selectTraces(file, input, task);
   }
 }

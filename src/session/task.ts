@@ -22,6 +22,8 @@ export interface TaskOptions extends Host {
 
 /** It is what the domain's functions take as their host and as their task. */
 export interface Task extends AnalyserHost, Pick<TaskOptions, "onSets" | "onAnalysis"> {
+  /** It grows as the task opens files. */
+  readonly firstTraces: Pick<Trace, "turns">[];
   readonly approveReplacement: ApproveReplacement;
   /** Says what is being done. The editor only logs it. */
   readonly onInfo: (text: string) => void;
@@ -49,6 +51,7 @@ export function createTask(options: TaskOptions & Pick<Task, "engines">, defer: 
   const onInfo = sayOnce("info");
   return {
     ...{ signal, engines, onProgress, provideToken, onSets, onAnalysis, defer },
+    firstTraces: [],
     onInfo,
     onNotice: sayOnce("warning"),
     onProblem: say("error"),

@@ -3,7 +3,12 @@ import type { LensOutline } from "../lenses/lens";
 import { hookName } from "../models/hook";
 import { InputError } from "../store/errors";
 
-export const SOURCE_NAMES = { local: "the local engine", vllm: "a vLLM server" };
+export const SOURCE_NAMES = {
+  local: "the local engine",
+  vllm: "a vLLM server",
+  dump: "a dump",
+  "pooled dump": "a pooled dump",
+};
 export type SourceKind = keyof typeof SOURCE_NAMES;
 
 /** Each as it goes on from "cannot". */
@@ -12,12 +17,22 @@ const CAPABILITIES = {
   transcoders: "feed a transcoder, which reads one hook and rebuilds another",
   "stacked adapters": "apply more than one adapter",
   "fast precision": "be asked for another precision",
+  "new text": "read or write a text that it does not hold",
+  "each token": "give each token's activations or features",
 };
 export type Capability = keyof typeof CAPABILITIES;
+
+const USE_THE_TEXTS = "Open the file that it was made from, and read that with the model.";
+const OF_DUMPS = { transcoders: USE_THE_TEXTS, "new text": USE_THE_TEXTS };
 
 /** With each, the next step. A source can do all that is not listed. */
 const REFUSALS: Record<SourceKind, Partial<Record<Capability, string>>> = {
   local: {},
+  dump: OF_DUMPS,
+  "pooled dump": {
+    ...OF_DUMPS,
+    "each token": "It can train, evaluate and score. For the rest, export again with --pooling none.",
+  },
   vllm: {
     "any hook": "Use a hook such as blocks.15.hook_resid_post, or read the model locally.",
     transcoders: "Use an SAE of the residual stream, or read the model locally.",
@@ -26,9 +41,15 @@ const REFUSALS: Record<SourceKind, Partial<Record<Capability, string>>> = {
   },
 };
 
-export function requireCapability(kind: SourceKind, capability: Capability): void {
+/** Undefined where the source can do it. */
+export function describeRefusal(kind: SourceKind, capability: Capability): string | undefined {
   const [name, next] = [SOURCE_NAMES[kind], REFUSALS[kind][capability]];
-  if (next) throw new InputError(`${name[0].toUpperCase()}${name.slice(1)} cannot ${CAPABILITIES[capability]}. ${next}`);
+  return next && `${name[0].toUpperCase()}${name.slice(1)} cannot ${CAPABILITIES[capability]}. ${next}`;
+}
+
+export function requireCapability(kind: SourceKind, capability: Capability): void {
+  const refusal = describeRefusal(kind, capability);
+  if (refusal) throw new InputError(refusal);
 }
 
 /** Refuses a lens whose hooks the source cannot give. */

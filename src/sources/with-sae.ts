@@ -11,14 +11,6 @@ const TOKENS_IN_A_RUN = 1024;
 export function withSae(source: ActivationSource, { sae, hook }: Lens, options: EngineOptions): ActivationSource {
   if (!sae) return source;
   const engine = Engine.forSae(sae, hook, options);
-  async function encode({ tokens, activations: [all] }: Chunk, signal?: AbortSignal): Promise<FeatureRows> {
-    const parts: FeatureRows[] = [];
-    for (let done = 0; done < tokens; done += parts[parts.length - 1].squaredErrors.length) {
-      signal?.throwIfAborted();
-      parts.push(await engine.encode(all.subarray(done * hook.width), TOKENS_IN_A_RUN));
-    }
-    return joinFeatureRows(parts);
-  }
   const { kind, precision, identity, context } = source;
   return {
     kind,
@@ -28,13 +20,28 @@ export function withSae(source: ActivationSource, { sae, hook }: Lens, options: 
     start: async () => (await Promise.all([source.start(), engine.start()]))[0],
     async read(request) {
       const chunk = await source.read(request);
-      return { ...chunk, features: await encode(chunk, request.signal) };
+      return { ...chunk, features: await encodeFeatures(engine, chunk, hook, request.signal) };
     },
     dispose() {
       source.dispose();
       engine.dispose();
     },
   };
+}
+
+/** @param engine That of the SAE alone. */
+export async function encodeFeatures(
+  engine: Engine,
+  { tokens, activations: [all] }: Chunk,
+  { width }: Lens["hook"],
+  signal?: AbortSignal,
+): Promise<FeatureRows> {
+  const parts: FeatureRows[] = [];
+  for (let done = 0; done < tokens; done += parts[parts.length - 1].squaredErrors.length) {
+    signal?.throwIfAborted();
+    parts.push(await engine.encode(all.subarray(done * width), TOKENS_IN_A_RUN));
+  }
+  return joinFeatureRows(parts);
 }
 
 function joinFeatureRows(parts: readonly FeatureRows[]): FeatureRows {

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync } from "node:fs";
 import path from "node:path";
 import { digestFile } from "./digest";
 import { InputError } from "./errors";
@@ -26,6 +26,13 @@ export interface Repository {
 export function locate(idOrPath: string, base?: string): string {
   const local = resolveUserPath(idOrPath, base);
   return existsSync(local) || !parseHubName(idOrPath) ? local : idOrPath.replace(/\/$/, "");
+}
+
+/** The hub ignores letter case, and a folder may be reached through a link. */
+export function isSameName(first: string, second: string): boolean {
+  const canonical = (name: string) =>
+    path.isAbsolute(name) && existsSync(name) ? realpathSync(name) : name.toLowerCase();
+  return canonical(first) === canonical(second);
 }
 
 /** @param name A name from {@link locate}. An id may go on with a revision, and with a folder inside the repository. */

@@ -32,6 +32,10 @@ export const mappingSchema = z.strictObject({
   groupField: field("The field that related traces share."),
   positive: labels("The positive labels. Every other label is then negative, but for non-answers such as unsure."),
   negative: labels("The labels that are negative though they read as no answer, such as error."),
+  labelTable: field("For a dump, a table whose rows give its traces their labels and fields, by id."),
+  dumpModel: field("The model of a dump whose metadata does not name it."),
+  dumpAdapters: fields("The adapters of such a dump."),
+  dumpHooks: fields("The hooks of a dump whose metadata does not name them, in the order of its tensor."),
 });
 
 /** What a user says of a file and its rows. Whatever is left out is told from the usual names. */

@@ -1,9 +1,11 @@
-import { readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import path from "node:path";
 import { InputError } from "../store/errors";
 import { isFolder, readFailure } from "../store/files";
 import { getExtension, hasContainer } from "./containers";
 import { findSavedDataset, isSavedDataset } from "./containers/saved-dataset";
+import { isDumpFile } from "./dumps/dump";
+import type { LabelTable } from "./dumps/label-table";
 import type { Mapping } from "./mapping";
 import { compareNames } from "./names";
 
@@ -15,6 +17,8 @@ export interface Member {
   readonly mapping: Mapping;
   /** Set where the encoding was named for this very call, and so cannot be out of date. */
   readonly isEncodingGiven?: boolean;
+  /** Of a dump. */
+  readonly table?: LabelTable;
 }
 
 /** A file or folder of traces, and all that users have said of its rows. */
@@ -24,6 +28,8 @@ export interface TraceSource {
   readonly stored?: readonly (readonly [string, Mapping])[];
   /** Goes before what is stored. */
   readonly given?: Mapping;
+  /** What the lens of a call says of a dump. What is stored goes before it. */
+  readonly assumed?: Pick<Mapping, "dumpModel" | "dumpAdapters" | "dumpHooks">;
 }
 
 /** What lies beside traces, and is none. */
@@ -38,7 +44,27 @@ const LOCK = /^~\$/;
 /** These cannot be read, and are members so that this is said. */
 const OTHER_DATA = /\.(?:zst|xz|bz2|zip|xls|ods)$/i;
 
+/** In the folder of a dump, the table that needs no naming. */
+const USUAL_TABLE = /^labels\.\w+$/i;
+
 export function listMembers(source: TraceSource): Member[] {
+  const all = listFiles(source);
+  const [dumps, others] = [true, false].map((is) => all.filter(({ file }) => isDumpFile(file) === is));
+  const { labelTable: named } = all[0].mapping;
+  const tableFile = named ? path.resolve(named) : others.find(({ name = "" }) => USUAL_TABLE.test(name))?.file;
+  const traceFiles = others.filter(({ file }) => file !== tableFile && path.resolve(file) !== tableFile);
+  // Exports, and a model's weights, often lie beside traces.
+  const foreign = dumps.filter(({ file }) => !existsSync(`${file}.json`));
+  if (dumps.length === 0 || (traceFiles.length > 0 && foreign.length <= traceFiles.length)) {
+    if (source.given?.labelTable) throw new InputError(`${source.path} is no dump, so it takes no table of labels.`);
+    return others;
+  }
+  const table =
+    tableFile === undefined ? undefined : { file: tableFile, modified: getStamp({ file: tableFile }).modified };
+  return dumps.map((member) => ({ ...member, table, mapping: { ...source.assumed, ...member.mapping } }));
+}
+
+function listFiles(source: TraceSource): Member[] {
   const only = isFolder(source.path) ? findSavedDataset(source.path) : source.path;
   const isEncodingGiven = source.given?.encoding !== undefined;
   if (only !== undefined) return [{ file: only, mapping: resolveMapping(only, source), isEncodingGiven }];
@@ -78,7 +104,7 @@ export function resolveMapping(file: string, { stored = [], given = {} }: Omit<T
 }
 
 /** Changes whenever a member's content does. */
-export function getStamp({ file }: Member): { inode: number; size: number; modified: number } {
+export function getStamp({ file }: Pick<Member, "file">): { inode: number; size: number; modified: number } {
   try {
     const { ino, size, mtimeMs } = statSync(file);
     return { inode: ino, size, modified: mtimeMs };

@@ -1,5 +1,6 @@
 import type { Role } from "../protocol/roles";
 import { sha256 } from "../store/hash";
+import type { DumpPlace } from "./dumps/dump";
 import { type Fields, toCanonicalJson } from "./fields";
 
 export { type Role, ROLES, SCORED_ROLES } from "../protocol/roles";
@@ -33,6 +34,8 @@ export interface ChatSettings {
   readonly tokenIds?: readonly number[];
   /** The prompt's ids, where the row has none of the completion. */
   readonly promptTokenIds?: readonly number[];
+  /** Set in a dump. Such a trace is read from there, and never by a model. */
+  readonly dumpPlace?: DumpPlace;
 }
 
 export interface Turn extends ChatSettings {
@@ -139,6 +142,7 @@ export function listFedParts(turn: Turn, text: string | number): unknown[] {
   const { fromField, call, callsAsText, result, lacksContent } = turn;
   const settings = [turn.tools, turn.toolsJson, turn.functionsText, turn.templateOptions, turn.promptTokenIds];
   const plain = [role, text, continues, before, after, tokenIds];
+  if (turn.dumpPlace) return [...plain, turn.dumpPlace];
   // A call's arguments are in its text.
   const called = call && [call.id, call.name, typeof call.arguments];
   const more = [fromField, called, callsAsText, result, lacksContent, ...settings];

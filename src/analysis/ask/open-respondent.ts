@@ -29,7 +29,7 @@ export async function withLensRespondent<Result>(
   host: AnalyserHost,
   work: (respondent: LensRespondent) => Result | Promise<Result>,
 ): Promise<Result> {
-  const setup = await loadSetup(withAnyHook(options), host);
+  const setup = await loadSetup(withAnyHook(options), { ...host, firstTraces: [] });
   const respondent = await LensRespondent.open(setup, options.device ?? "auto", host);
   try {
     return await work(respondent);

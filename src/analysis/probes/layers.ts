@@ -1,8 +1,10 @@
 /** Reading several layers of a lens in one pass of its model. */
+import { isDumpLens } from "../../lenses/dump-lens";
 import type { Lens } from "../../lenses/lens";
 import { hookName } from "../../models/hook";
 import type { Dataset } from "../../probes/dataset";
 import { buildProbeInput } from "../../probes/inputs";
+import { checkPooledRule } from "../../probes/probe";
 import type { Pooling } from "../../probes/probe-file";
 import { areIndices, type FullRecipe } from "../../probes/recipe";
 import type { Viewed } from "../../probes/training/sweep";
@@ -10,6 +12,7 @@ import type { Matrix } from "../../stats/matrix";
 import { range } from "../../stats/summary";
 import { UsageError } from "../../store/errors";
 import type { TaskContext } from "../../store/progress";
+import { getDump } from "../../traces/dumps/dump";
 import { Analyser, type AnalyserHost, type AnalyserOptions } from "../analyser";
 import { loadSetup } from "../setup";
 import { readDataset, type ScoredReading, scoredReading } from "./read-dataset";
@@ -20,17 +23,23 @@ const MOST_DEFAULT_LAYERS = 12;
 /** Where layers are named, a model needs no hook. */
 export async function lensForLayers(options: AnalyserOptions, host: AnalyserHost): Promise<Lens> {
   const isBare = !options.lens && !options.sae && !options.probes && (options.model ?? options.adapters);
-  return (await loadSetup({ ...options, hook: options.hook ?? (isBare ? hookName(0, "output") : undefined) }, host))
-    .lens;
+  const anyHook = isBare && !host.firstTraces?.some(getDump) ? hookName(0, "output") : undefined;
+  return (await loadSetup({ ...options, hook: options.hook ?? anyHook }, host)).lens;
 }
 
-/** The residual stream after each of some blocks, rising. By default, blocks evenly spaced from the first to the last. */
+/** The residual stream after each of some blocks, rising. By default, a dump's own, or else blocks evenly spaced from the first to the last. */
 export function resolveLayers(lens: Lens, asked: readonly number[] | undefined) {
   const { name, blocks } = lens.model;
   if (asked && !areIndices(asked, blocks))
     throw new UsageError(`Name layers that are all different, from 0 to ${blocks - 1}: ${name} has ${blocks} blocks.`);
   const count = Math.min(blocks, MOST_DEFAULT_LAYERS);
-  const layers = asked ?? range(count).map((at) => Math.round((at * (blocks - 1)) / Math.max(1, count - 1)));
+  const spaced = range(count).map((at) => Math.round((at * (blocks - 1)) / Math.max(1, count - 1)));
+  const held = isDumpLens(lens) ? lens.dump.hooks.map((hook) => hook.name) : undefined;
+  const layers = asked ?? (held ? range(blocks).filter((layer) => held.includes(hookName(layer, "output"))) : spaced);
+  if (layers.length === 0)
+    throw new UsageError(
+      `A layer is a block's output, and the dump holds none. Train on one of its hooks with --hook.`,
+    );
   return layers.toSorted((a, b) => a - b).map((layer) => ({ layer, hook: hookName(layer, "output") }));
 }
 
@@ -72,6 +81,7 @@ export function addInputs(
 ): Promise<Dataset<Viewed>> {
   const hooks = [analyser.lens.hook, ...analyser.lens.otherHooks];
   const poolings = [recipe.pooling, secondPooling ?? []].flat();
+  for (const pooling of poolings) checkPooledRule(analyser.lens, { ...recipe, pooling });
   const take = ({ analysis }: ScoredReading, { inputs }: Viewed) => {
     const readings = hooks.flatMap((_, hookIndex) => scoredReading(analysis, recipe, hookIndex) ?? []);
     if (readings.length < hooks.length) return undefined;

@@ -3,7 +3,7 @@ import { noteSource } from "../../sources/source";
 import { randomScorer } from "../../probes/controls/random";
 import { type Dataset, type Entry, leaveOut } from "../../probes/dataset";
 import { buildProbeInput, type InputRule } from "../../probes/inputs";
-import type { Probe, TokenRule } from "../../probes/probe";
+import { checkPooledRule, type PooledRule, type Probe, type TokenRule } from "../../probes/probe";
 import { counted } from "../../protocol/wording";
 import type { Row } from "../../readings/rows";
 import type { Matrix } from "../../stats/matrix";
@@ -22,7 +22,7 @@ export interface ScoredReading {
 }
 
 interface ReadDatasetInput<Kind, Taken> {
-  readonly rule: TokenRule;
+  readonly rule: PooledRule;
   /** The probes whose curves are wanted. By default none. */
   readonly selectProbes?: (entry: Kind) => readonly Probe[];
   /** What to keep of a reading, which is itself too large to keep. Undefined where it has no score after all. */
@@ -42,12 +42,15 @@ export async function readDataset<Kind extends Entry, Taken extends object>(
   { rule, selectProbes = () => [], take }: ReadDatasetInput<Kind, Taken>,
   task: TaskContext,
 ): Promise<Dataset<Kind & Taken>> {
+  checkPooledRule(analyser.lens, rule);
   const entries: (Kind & Taken)[] = [];
   const unscored: Kind[] = [];
   const failures: { entry: Kind; message: string }[] = [];
   const doubts: { id: string; doubt: string }[] = [];
   const traces = dataset.entries.map((entry) => ({ ...entry.trace, entry }));
-  for await (const outcome of analyser.analyseAll(traces, task, ({ entry }) => selectProbes(entry))) {
+  for await (const outcome of analyser.analyseAll(traces, { ...task, takesPooled: true }, ({ entry }) =>
+    selectProbes(entry),
+  )) {
     const { entry, id } = outcome.trace;
     if ("error" in outcome) {
       failures.push({ entry, message: outcome.error.message });

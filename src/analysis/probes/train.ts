@@ -1,4 +1,5 @@
 import { stampSource } from "../../sources/source";
+import { getDumpPooling } from "../../lenses/dump-lens";
 import type { Curve } from "../../probes/curve";
 import type { TraceSet, TrainingInput } from "../../probes/dataset";
 import { computeShifts } from "../../probes/encoding";
@@ -97,6 +98,8 @@ async function fitProbe(
     ...getWeights(trained, request.recipe),
     training,
   };
+  // Pooled activations have no curves.
+  if (getDumpPooling(analyser.lens)) return { probe, report };
   const { band, scale } = await traceHeldOut(
     analyser,
     bindProbe({ ...probe, path: name }, analyser.lens),

@@ -39,7 +39,7 @@ export class Context {
       this.features.describe(analyser.lens);
     });
     this.secondLens = new SecondLens(this.lens);
-    this.files = new TraceFiles(client, this.session);
+    this.files = new TraceFiles(client, this.session, this.lens);
     this.documents = new Documents(this.files, {
       client,
       lens: this.lens,
@@ -47,6 +47,10 @@ export class Context {
       view: () => this.view,
     });
     this.blindReviews = new BlindReviews(this.files.blindGuard, client, () => this.documents.readAgain());
+    this.lens.onChange = () => {
+      this.files.scores.clear();
+      this.documents.readAgain();
+    };
     this.features = new FeatureStore(this);
     this.descriptions = new DescriptionStore(client, this.lens, () => this.documents.redraw());
   }

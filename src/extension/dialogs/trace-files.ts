@@ -6,7 +6,10 @@ import type { Services } from "../services";
 import { inert } from "./messages";
 import { type Choice, pickMany, pickOne } from "./questions";
 
-const NEARBY = { pattern: "**/*.{json,jsonl,ndjson,csv,tsv,xlsx,parquet,arrow,feather,eval,traj,gz}", most: 500 };
+const NEARBY = {
+  pattern: "**/*.{json,jsonl,ndjson,csv,tsv,xlsx,parquet,arrow,feather,eval,traj,safetensors,gz}",
+  most: 500,
+};
 const NOT_TRACES =
   "{**/node_modules/**,**/.*/**,**/*.reviews/**,**/*.probe.json,**/*.votes.json,**/*.changes.json,**/*.sheet.csv,**/tracescope.*}";
 const BROWSE = "browse";

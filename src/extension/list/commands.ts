@@ -18,6 +18,7 @@ const EXTENSIONS = [
   "feather",
   "eval",
   "traj",
+  "safetensors",
   "gz",
   "trace",
   "txt",

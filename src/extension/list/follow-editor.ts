@@ -5,7 +5,7 @@ import { addressIn } from "../../protocol/pages";
 import type { Services } from "../services";
 import { LIST_VIEW } from "./trace-list";
 
-const ROW_FILE = /\.(?:(?:jsonl?|ndjson|[ct]sv)(?:\.gz)?|xlsx|parquet|arrow|feather|eval|traj)$/i;
+const ROW_FILE = /\.(?:(?:jsonl?|ndjson|[ct]sv)(?:\.gz)?|xlsx|parquet|arrow|feather|eval|traj|safetensors)$/i;
 
 /**
  * Keeps the list on the dataset that was in the editor last, and its selection on the open trace. A glance at a text,

@@ -14,6 +14,7 @@ import { counted } from "../../protocol/wording";
 import type { Server } from "../client/server";
 import { inert } from "../dialogs/messages";
 import type { Services } from "../services";
+import { askAboutDump } from "./dump";
 import { askForEncoding, askWhichFile } from "./encoding";
 
 const getName = (file: Uri) => inert(path.basename(file.fsPath));
@@ -21,6 +22,7 @@ const getName = (file: Uri) => inert(path.basename(file.fsPath));
 /** False where the user gave up, and nothing was kept. */
 export async function answer(server: Server, file: Uri, question: Question): Promise<boolean> {
   if ("fault" in question) return keep(server, file, await askForEncoding(server, file, question.fault));
+  if ("dump" in question) return keep(server, file, await askAboutDump(getName(file), question.dump));
   if ("unclear" in question) return keep(server, file, await askWhatFieldIs(file, question.unclear, question.choices));
   return keep(
     server,

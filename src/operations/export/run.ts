@@ -10,6 +10,7 @@ import { view } from "./view";
 export const exportReadings = defineOperation(spec, view, async (session, input, task) => {
   const { file, what, pooling, shard, hooks = [] } = input;
   const selected = input.trace ? undefined : await session.openTraces(file, input, task);
+  if (input.trace) task.firstTraces.push(input.trace);
   const traces = selected ?? (input.trace ? [input.trace] : []);
   if (shard && traces.length === 0)
     return { files: [], traces: 0, total: 0, problems: [], notes: ["This shard has no traces."] };

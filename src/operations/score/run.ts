@@ -14,7 +14,10 @@ export const score = defineOperation(spec, view, async (session, input, task: Op
   if (probes.length === 0) throw new UsageError("This lens has no probes. Name one with --probe.");
 
   const columns = measureLeadingColumns(traces);
-  for await (const [{ id, label }, { scores, curves, notices }] of analyseEach(analyser, traces, task)) {
+  for await (const [{ id, label }, { scores, curves, notices }] of analyseEach(analyser, traces, {
+    ...task,
+    takesPooled: true,
+  })) {
     const row = { id, label, scores, ...stampSource(source), ...(notices.length > 0 && { notices }) };
     await task.emit(row, () => viewRow(row, columns, curves));
   }

@@ -1,5 +1,5 @@
 /** For the operations that give a row for each trace. */
-import type { Analyser } from "../../analysis/analyser";
+import type { Analyser, BatchOptions } from "../../analysis/analyser";
 import { NoticeTally } from "../../analysis/notices";
 import type { TraceAnalysis } from "../../analysis/trace-analysis";
 import { describeEvidence, describeReader } from "../../analysis/wording";
@@ -14,7 +14,7 @@ const WIDEST_COLUMN = 40;
 export async function* analyseEach(
   analyser: Analyser,
   traces: Traces,
-  task: Task,
+  task: Task & BatchOptions,
 ): AsyncGenerator<[Trace, TraceAnalysis]> {
   const notices = new NoticeTally();
   try {

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { field } from "../../session/field";
 import { fileInput, traceInput } from "../../session/inputs";
 import type { Label, Turn } from "../../traces/trace";
 import type { Spec } from "../operation";
@@ -7,7 +8,13 @@ export const spec = {
   name: "listTraces",
   command: "traces",
   summary: "list a file's traces; loads no model",
-  input: z.strictObject({ ...fileInput, ...traceInput }),
+  input: z.strictObject({
+    ...fileInput,
+    ...traceInput,
+    model: field(z.string().min(1).optional(), "the model of a dump that does not name it", {
+      usage: "--model <id|folder>",
+    }),
+  }),
   hasRows: true,
 } satisfies Spec;
 

@@ -21,6 +21,7 @@ export const UNNAMED = "";
 export interface Contents {
   readonly entries: ReadonlyMap<string, Entry>;
   readonly values?: ReadonlyMap<string, unknown>;
+  readonly metadata?: Readonly<Record<string, string>>;
 }
 
 /** What a step of the fraction is worth under each exponent. A hover converts thousands of values, and a power is slow. */

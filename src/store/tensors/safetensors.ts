@@ -6,6 +6,7 @@ import { readPlace, valueCount } from "./tensor";
 
 const count = z.int().nonnegative();
 const entrySchema = z.object({ dtype: z.string(), shape: z.array(count), data_offsets: z.tuple([count, count]) });
+const metadataSchema = z.record(z.string(), z.string());
 
 /** The format's own limit. */
 const MAX_HEADER_BYTES = 100e6;
@@ -24,7 +25,7 @@ export async function readSafetensors(file: string): Promise<Contents> {
     name,
     { place: placeAt(8 + headerBytes + start), available: end - start, dtype, shape, strides: rowMajorStrides(shape) },
   ]);
-  return { entries: new Map(entries) };
+  return { entries: new Map(entries), metadata: metadataSchema.safeParse(header.__metadata__).data };
 }
 
 /** The format has no checksum, but its tensors fill the file exactly. Bytes that were added or lost shift every value after them. */

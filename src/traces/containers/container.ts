@@ -1,5 +1,6 @@
 import type { Region } from "../../store/byte-reader";
 import type { ScratchWriter } from "../../store/scratch-file";
+import type { LabelTable } from "../dumps/label-table";
 import type { Mapping } from "../mapping";
 
 /** Counted from 0, the column in bytes. */
@@ -24,7 +25,11 @@ export interface Source extends Region {
 
 export interface Opening {
   readonly file: string;
+  /** In a folder, its path from there. */
+  readonly name?: string;
   readonly mapping: Mapping;
+  /** Of a dump. */
+  readonly table?: LabelTable;
   /** Set where the mapping's encoding is the stored one, and is yet to be checked against the file. */
   readonly isEncodingStored?: boolean;
   readonly scratch: ScratchWriter;

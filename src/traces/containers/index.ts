@@ -10,6 +10,7 @@ import { turnsOfRendered } from "../shapes/rendered";
 import { TextFile } from "../shapes/row";
 import { arrowContainer } from "./arrow";
 import type { Container, Row } from "./container";
+import { dumpContainer } from "./dump";
 import { excelContainer } from "./excel";
 import { inspectContainer } from "./inspect-archive";
 import { jsonContainer } from "./json";
@@ -39,6 +40,7 @@ const CONTAINERS: Partial<Record<string, Container>> = {
   ".arrow": arrowContainer,
   ".feather": arrowContainer,
   ".eval": inspectContainer,
+  ".safetensors": dumpContainer,
   ".trace": wholeText,
   ".txt": wholeText,
   ".md": wholeText,

@@ -5,6 +5,7 @@ import { InputError } from "../../store/errors";
 import { sha256 } from "../../store/hash";
 import { parseLooseJson } from "../../store/json";
 import { isColumnar, isOneText } from "../containers";
+import { isDumpFile } from "../dumps/dump";
 import { isPositive } from "../labels";
 import type { Member } from "../members";
 import { withoutPadding } from "../padding";
@@ -75,10 +76,12 @@ export function tracesOfMember(
 ): Trace[] {
   const traces = tracesOfRow(value, position, mapping, handling);
   if (name === undefined) return traces;
-  const isOwnGroup = (trace: Trace) => mapping.groupField === undefined && trace.group !== undefined;
+  // A dump is one set of traces, however many files it takes.
+  const isDump = isDumpFile(file);
+  const isOwnGroup = (trace: Trace) => !isDump && mapping.groupField === undefined && trace.group !== undefined;
   return traces.map((trace) => ({
     ...trace,
-    id: isOneText(file) ? name : `${name}:${trace.id}`,
+    id: isDump ? trace.id : isOneText(file) ? name : `${name}:${trace.id}`,
     ...(mapping.labelField === "file" &&
       trace.label === null && { label: name, positive: isPositive(name, mapping.positive, mapping.negative) }),
     fields: { ...trace.fields, file: name },

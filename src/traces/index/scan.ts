@@ -63,9 +63,9 @@ export async function scanTraces(
 }
 
 /** The fields of a file's first rows, with a value of each. */
-export async function sampleFields({ file, mapping }: Member): Promise<FieldSample[]> {
+export async function sampleFields({ file, name, mapping, table }: Member): Promise<FieldSample[]> {
   const survey = new Survey(mapping);
-  for await (const row of readContainerRows(file, mapping, readTraceRows)) {
+  for await (const row of readContainerRows(file, mapping, (opening) => readTraceRows({ ...opening, name, table }))) {
     if ("value" in row) survey.seeRow(row.value);
     if (survey.isDone) break;
   }
@@ -100,8 +100,8 @@ class Scan {
       if (this.hasEnough) break;
       const before = this.batches.count;
       await this.scanMember(index).catch((error: unknown) => {
-        if (error instanceof UnclearField && name !== undefined)
-          throw new Unmapped(`in ${name}, ${error.message}`, error.question);
+        const isOfAll = error instanceof UnclearField || (error instanceof Unmapped && "dump" in error.question);
+        if (isOfAll && name !== undefined) throw new Unmapped(`in ${name}, ${error.message}`, error.question);
         const isPartlyRead = this.batches.count > before;
         if (name === undefined && (!isPartlyRead || error instanceof Unmapped || !(error instanceof InputError)))
           throw error;
@@ -126,7 +126,7 @@ class Scan {
 
   private async scanMember(index: number): Promise<void> {
     const { input, scratch, batches } = this;
-    const { file, name, mapping, isEncodingGiven } = input.members[index];
+    const { file, name, mapping, table, isEncodingGiven } = input.members[index];
     const survey = new Survey(mapping, name === undefined ? [] : ["file"]);
     const warn = (message: string) => batches.report({ file, severity: "warning", message });
     // They wait until it is clear that the file is meant to hold traces.
@@ -137,7 +137,7 @@ class Scan {
       held.length = 0;
     };
 
-    const opening = { file, mapping, isEncodingStored: !isEncodingGiven, scratch, warn, from: input.from };
+    const opening = { file, name, mapping, table, isEncodingStored: !isEncodingGiven, scratch, warn, from: input.from };
     for await (const row of readTraceRows(opening)) {
       if ("value" in row) survey.seeRow(row.value);
       held.push(row);

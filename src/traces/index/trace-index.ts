@@ -1,4 +1,5 @@
 import type { TextPosition } from "../containers/container";
+import { isDumpFile } from "../dumps/dump";
 import { isNonAnswer, isPositive } from "../labels";
 import type { Member } from "../members";
 import { firstWords, type Label, type Trace } from "../trace";
@@ -25,6 +26,7 @@ export class TraceIndex {
   private repeatedIds = 0;
   private lastBlock?: TraceIndex["blocks"][number];
   private readonly labels: (Label | null)[] = [];
+  private readonly sides = new Map<Label | null, boolean | null>();
   private readonly openings = new Map<number, string>();
 
   constructor(
@@ -60,8 +62,12 @@ export class TraceIndex {
   }
 
   isPositive(number: number): boolean | null {
-    const { positive, negative } = this.members[this.getEntry(number).member].mapping;
-    return isPositive(this.labels[number], positive, negative);
+    const { file, mapping } = this.members[this.getEntry(number).member];
+    const label = this.labels[number];
+    if (!isDumpFile(file)) return isPositive(label, mapping.positive, mapping.negative);
+    // An export keeps the side that each label had, which no mapping of its own may tell.
+    if (!this.sides.has(label)) this.sides.set(label, this.trace(number).positive);
+    return this.sides.get(label) ?? null;
   }
 
   getEntry(number: number): Entry {

@@ -1,6 +1,7 @@
 /** What takes several rows to tell: that they are the messages of conversations, or that replies repeat their prompts. */
 import { getContainer } from "../containers";
 import type { Opening, Row } from "../containers/container";
+import { isDumpFile } from "../dumps/dump";
 import { type Fields, isFields } from "../fields";
 import type { Mapping } from "../mapping";
 import { type GatheredChat, isMessageRow, splitChats, splitDocument } from "../shapes/message-rows";
@@ -23,7 +24,7 @@ const ROWS_THAT_TELL = 20;
 export async function* readTraceRows(opening: Opening): AsyncGenerator<TraceRow> {
   const { mapping, from } = opening;
   const held: Row[] = [];
-  let kind: Kind | undefined = from && "plain";
+  let kind: Kind | undefined = (from ?? isDumpFile(opening.file)) ? "plain" : undefined;
   try {
     for await (const row of getContainer(opening.file)(opening)) {
       if (kind === "plain") yield row;

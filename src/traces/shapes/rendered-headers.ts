@@ -10,6 +10,7 @@ const HEADERS = [
   /<\|(?:start_header_id|header_start)\|>(\w+)<\|(?:end_header_id|header_end)\|>(?:\r?\n){0,2}/g,
   // Gemma
   /<start_of_turn>(\w+)\r?\n/g,
+  /<\|turn>(\w+)\r?\n/g,
   // Granite
   /<\|start_of_role\|>(\w+)<\|end_of_role\|>/g,
   // Zephyr, Tülu and Phi-3
@@ -18,7 +19,7 @@ const HEADERS = [
 
 const OPENING = /^\s*(?:(?:<\|begin_of_text\|>|<\|endoftext\|>|<bos>|<s>)\s*)*(?=<\||<start_of_turn>)/;
 const CLOSER =
-  /<\|(?:im_end|eot_id|eom_id|eot|eom|end|call|return|end_of_text|endoftext)\|>|<(?:end_of_turn|eos|pad|\/s)>/g;
+  /<\|(?:im_end|eot_id|eom_id|eot|eom|end|call|return|end_of_text|endoftext)\|>|<(?:end_of_turn|turn\||eos|pad|\/s)>/g;
 
 export function cutAtHeaders(text: string): Stretch[] {
   const opening = OPENING.exec(text)?.[0].length;

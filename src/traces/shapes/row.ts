@@ -1,5 +1,6 @@
 /** What a row is: a trace, a record of some, or a message. */
 import { TraceError } from "../../store/errors";
+import { DumpRow } from "../dumps/row";
 import { getField, type Fields, isFields, listLeaves, toList, lookUp, spellingOfName } from "../fields";
 import type { Mapping } from "../mapping";
 import type { Trace, Turn } from "../trace";
@@ -33,7 +34,7 @@ export function isPlainRow(value: unknown, mapping: Mapping): value is Fields {
 
 /** Whether a value is meant to be a trace, even if it is a broken one. */
 export function looksLikeTrace(value: unknown, mapping: Mapping): boolean {
-  if (value instanceof TextFile || typeof value === "string") return true;
+  if (value instanceof TextFile || value instanceof DumpRow || typeof value === "string") return true;
   if (Array.isArray(value) && isMessageList(value)) return true;
   if (!isFields(value) && !Array.isArray(value)) return false;
   const row = getFields(value);
@@ -109,6 +110,7 @@ function toPlainRow(value: unknown): Fields {
 /** @param position The row's place in its file, which is its id unless it has one. */
 export function tracesOfRow(value: unknown, position: number, mapping: Mapping, handling: Handling = {}): Trace[] {
   if (value instanceof TextFile) return [{ id: String(position), turns: value.turns, label: null, positive: null }];
+  if (value instanceof DumpRow) return [value.toTrace(mapping)];
   const row = getFields(value);
   const record = findRecord(row, mapping.textField);
   if (!record) return readPlainRow(row, position, mapping, handling);
@@ -130,6 +132,7 @@ export function tracesOfRow(value: unknown, position: number, mapping: Mapping, 
 }
 
 export function getFields(value: unknown): Fields {
+  if (value instanceof DumpRow) return value.fields;
   if (isFields(value)) return value;
   if (typeof value === "string") return { text: value };
   if (isMessageList(value)) return { messages: value };

@@ -8,6 +8,7 @@ import { cancellation, InputError, isCancellation, getErrorMessage } from "../..
 import type { Trace } from "../../../traces/trace";
 import type { Client } from "../client";
 import { throttled } from "../throttle";
+import type { LensManager } from "../lenses/lens-manager";
 import { Listing } from "../list/listing";
 import { ProblemsView } from "./problems";
 import type { Scores } from "../list/scores";
@@ -17,6 +18,7 @@ export interface FileSurroundings {
   readonly scores: Scores;
   readonly onListChange: () => void;
   readonly session: Session;
+  readonly lens: Pick<LensManager, "buildHost">;
 }
 
 /** The disk is asked, and not watched: a watcher hears nothing of a job that writes from another machine. */
@@ -155,7 +157,7 @@ export class OpenFile {
     const isFirst = file.index.length === 0;
     [this.state, this.failure] = ["opening", undefined];
     const error = await this.surroundings.client
-      .withProgress(life.signal, (task) => file.scan(task, { onGrow }))
+      .withProgress(life.signal, (task) => file.scan(this.surroundings.lens.buildHost(task), { onGrow }))
       .catch((reason: unknown) => reason as Error);
     if (life.signal.aborted) return;
     if (error && !isCancellation(error)) this.failure = error;

@@ -1,5 +1,6 @@
 import type { OpenTraceFile } from "../../../protocol/files";
 import { InputError } from "../../../store/errors";
+import { getDump } from "../../../traces/dumps/dump";
 import { Unmapped } from "../../../traces/mapping";
 import type { RequestHandlerFn } from "../context";
 
@@ -12,6 +13,10 @@ export const openTraceFile: RequestHandlerFn<typeof OpenTraceFile> = async ({ fi
     const [{ name, mapping }] = file.index.members;
     const fault = file.index.problems.find(({ decodingFault }) => decodingFault)?.decodingFault;
     if (insist && fault && name === undefined && mapping.encoding === undefined) return { fault };
+    const dump = getDump(file.firstTrace);
+    const isUnnamed = dump && dump.hooks?.length !== dump.widths.length;
+    if (insist && isUnnamed && dump.hooks?.join() === mapping.dumpHooks?.join())
+      return { dump: { hooks: dump.widths.length, lacks: "hooks" } };
   } catch (error) {
     if (!insist && error instanceof InputError) return false;
     if (error instanceof Unmapped) return error.question;

@@ -29,7 +29,7 @@ export class TraceFiles {
     dispose: (file) => file.isListed || file.dispose(),
   });
 
-  constructor(client: Client, session: Session) {
+  constructor(client: Client, session: Session, lens: FileSurroundings["lens"]) {
     this.blindGuard = session.blindGuard;
     // Scores come many times a second, and a list is redrawn whole.
     const onListChange = throttled(
@@ -37,7 +37,7 @@ export class TraceFiles {
       () => 250,
     );
     this.scores = new Scores(onListChange);
-    this.surroundings = { client, scores: this.scores, onListChange, session };
+    this.surroundings = { client, scores: this.scores, onListChange, session, lens };
   }
 
   at(uri: string): OpenFile {

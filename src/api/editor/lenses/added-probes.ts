@@ -1,6 +1,5 @@
 /** The probe files that a user adds to the lens in use. */
 import { loadSetup } from "../../../analysis/setup";
-import { BUNDLED } from "../../../lenses/bundled";
 import { listAddedProbes as list, removeAddedProbes, storeAddedProbe } from "../../../lenses/workspace";
 import { readProbe } from "../../../probes/probe-file";
 import type { AddProbe, FindFittingProbes, ListAddedProbes, RemoveProbes } from "../../../protocol/lenses";
@@ -11,21 +10,24 @@ import { summariseProbe } from "./summaries";
 export const addProbe: RequestHandlerFn<typeof AddProbe> = async ({ lens }, { file, isTemporary }) => {
   const { options } = lens;
   const { workspaceFolder, extraProbes = [] } = options;
-  const { name: lensName, probes } = await lens.downloading((host) =>
+  const {
+    name: lensName,
+    probes,
+    bind,
+  } = await lens.downloading((host) =>
     loadSetup({ ...options, extraProbes: [...extraProbes.filter((other) => other !== file), file] }, host),
   );
-  const [{ name }] = probes.filter(({ path }) => path === file);
+  const { name } = probes.find(({ path }) => path === file) ?? bind(await readProbe(file));
   const isStored =
     !isTemporary && workspaceFolder !== undefined && (await storeAddedProbe(workspaceFolder, lensName, file));
   return { name, isStored };
 };
 
-export const listAddedProbes: RequestHandlerFn<typeof ListAddedProbes> = async ({ lens: { options } }) =>
-  options.workspaceFolder === undefined ? [] : list(options.workspaceFolder, options.lens ?? BUNDLED);
+export const listAddedProbes: RequestHandlerFn<typeof ListAddedProbes> = async ({ lens: { options, name } }) =>
+  options.workspaceFolder === undefined ? [] : list(options.workspaceFolder, name);
 
-export const removeProbes: RequestHandlerFn<typeof RemoveProbes> = async ({ lens: { options } }, { files }) => {
-  if (options.workspaceFolder !== undefined)
-    await removeAddedProbes(options.workspaceFolder, options.lens ?? BUNDLED, files);
+export const removeProbes: RequestHandlerFn<typeof RemoveProbes> = async ({ lens: { options, name } }, { files }) => {
+  if (options.workspaceFolder !== undefined) await removeAddedProbes(options.workspaceFolder, name, files);
 };
 
 export const findFittingProbes: RequestHandlerFn<typeof FindFittingProbes> = async ({ lens }, { files }) => {

@@ -1,16 +1,20 @@
 import { Analyser, type AnalyserHost, type AnalyserOptions, pickEnvironment } from "../../../analysis/analyser";
 import { type ColourScales, findColourScales, readPassage } from "../../../analysis/colour-scales";
 import { loadSetup } from "../../../analysis/setup";
+import type { TraceFile } from "../../../analysis/trace-file";
 import { describeBackend } from "../../../analysis/wording";
 import { DEVICE_CHOICES, DEVICE_NAMES, PRECISIONS } from "../../../engine/devices";
 import type { EngineState } from "../../../engine/device-selector";
 import { BUNDLED } from "../../../lenses/bundled";
+import { isDumpLens } from "../../../lenses/dump-lens";
 import { findWorkspace } from "../../../lenses/workspace";
 import { LensChanged, type LensSettings, type LensStatus } from "../../../protocol/lsp";
 import type { Session } from "../../../session/session";
 import { cancellation, InputError, isCancellation } from "../../../store/errors";
 import type { DownloadHost } from "../../../store/hub/repository";
 import type { TaskContext } from "../../../store/progress";
+import { getDump, haveSameSource } from "../../../traces/dumps/dump";
+import type { Trace } from "../../../traces/trace";
 import type { Client } from "../client";
 import { summariseLens } from "./summaries";
 
@@ -24,7 +28,8 @@ export interface OpenLens {
 
 export function buildOptions(settings: LensSettings): AnalyserOptions {
   const device = parseChoice("device", settings.device, DEVICE_CHOICES);
-  return { ...settings, device, precision: parseChoice("precision", settings.precision ?? "exact", PRECISIONS) };
+  const precision = parseChoice("precision", settings.precision ?? "exact", PRECISIONS);
+  return { ...settings, device, precision, yieldsToDump: true };
 }
 
 function parseChoice<Choice extends string>(name: string, given: string, choices: readonly Choice[]): Choice {
@@ -37,6 +42,10 @@ function parseChoice<Choice extends string>(name: string, given: string, choices
 export class LensManager {
   /** While it is set, a download is declined unasked: a review needs no model, and a question would get in its way. */
   isQuiet = false;
+  onChange?: () => void;
+  /** The lens in use reads from where this trace is: a dump, or not. */
+  private followed: Pick<Trace, "turns"> = { turns: [] };
+  private followedFile?: TraceFile;
   private life = new AbortController();
   private choice = new AbortController();
   private opening?: Promise<OpenLens>;
@@ -50,7 +59,7 @@ export class LensManager {
     private readonly session: Session,
     private readonly prepare: (analyser: Analyser, signal: AbortSignal) => Promise<void>,
   ) {
-    session.lendDefaultLens = () => this.lend();
+    session.lendDefaultLens = (traces) => (traces.every((trace) => this.reads(trace)) ? this.lend() : undefined);
   }
 
   /** They are the session's defaults, so an operation that names no lens reads through this one. */
@@ -60,6 +69,11 @@ export class LensManager {
 
   set options(options: AnalyserOptions) {
     this.session.defaults = options;
+  }
+
+  /** What `tracescope.json` lists its added probes under. A dump may have brought a lens of its own. */
+  get name(): string {
+    return (this.readsDump ? this.status.lens?.name : undefined) ?? this.options.lens ?? BUNDLED;
   }
 
   /** Ends when the lens is changed. */
@@ -74,7 +88,12 @@ export class LensManager {
 
   /** Whether it would open with no question to the user. */
   isDownloaded(): Promise<boolean> {
-    return loadSetup(this.options, { approve: () => Promise.reject(cancellation()) }).then(
+    return loadSetup(this.options, {
+      ...this.buildHost({}),
+      onNotice: undefined,
+      provideToken: undefined,
+      approve: () => Promise.reject(cancellation()),
+    }).then(
       () => true,
       () => false,
     );
@@ -124,6 +143,29 @@ export class LensManager {
     this.opening = undefined;
     this.isRefused = false;
     this.announce({});
+    this.onChange?.();
+  }
+
+  get readsDump(): boolean {
+    return getDump(this.followed) !== null;
+  }
+
+  reads(trace: Pick<Trace, "turns">): boolean {
+    return haveSameSource(this.followed, trace);
+  }
+
+  /** Takes the source of a trace that the user has turned to. */
+  follow(trace: Pick<Trace, "turns">): void {
+    const isSame = this.reads(trace);
+    this.followed = getDump(trace) ? trace : { turns: [] };
+    if (!isSame) this.change(this.options);
+  }
+
+  /** Only when the list turns to another file, as the user may have turned to another trace since. */
+  followList(file: TraceFile): void {
+    if (this.followedFile === file || file.index.length === 0) return;
+    this.followedFile = file;
+    this.follow(file.firstTrace);
   }
 
   dispose(): void {
@@ -135,6 +177,7 @@ export class LensManager {
     return {
       ...task,
       engines: this.session.engines,
+      firstTraces: [this.followed],
       onNotice: (message) => this.client.showMessage("warning", message),
       provideToken: (refusal) => this.client.provideToken(refusal),
       approve: async (download) => {
@@ -170,6 +213,8 @@ export class LensManager {
     this.announce({ activity: "Getting the model" });
     this.definition = await readDefinition(this.options);
     const onEngineState = (state: EngineState) => {
+      // A dump's engine runs only the SAE.
+      if (this.readsDump) return;
       if (!signal.aborted)
         this.announce({ lens: this.status.lens, precision: this.status.precision, ...describeEngine(state) });
       // With the passage in the cache, a probe that is added later needs no model to colour a cached trace.
@@ -182,7 +227,7 @@ export class LensManager {
       analyser.dispose();
     };
     signal.addEventListener("abort", release);
-    this.announce({ lens: summariseLens(analyser), precision: analyser.source.precision });
+    this.announce({ lens: summariseLens(analyser), precision: analyser.source.precision, ...describeDump(analyser) });
     try {
       await this.prepare(analyser, signal);
       return { analyser, scales: await findColourScales(analyser, signal) };
@@ -204,6 +249,11 @@ async function readDefinition({ lens = BUNDLED, workspaceFolder }: AnalyserOptio
     // Opening the lens reports it.
     () => "unreadable",
   );
+}
+
+function describeDump({ lens, source }: Analyser): LensStatus {
+  const device = { name: `dump, ${source.precision}`, isGpu: false, reason: "The activations are read from the file." };
+  return isDumpLens(lens) ? { device } : {};
 }
 
 function describeEngine(state: EngineState): LensStatus {

@@ -33,8 +33,9 @@ export class CachedScores {
   }
 
   private async fill(index: TraceIndex, lens: LensManager, signal: AbortSignal): Promise<void> {
-    if (!lens.isInUse && !(findAmong(index, await listCachedTraceKeys()).length > 0 && (await lens.isDownloaded())))
-      return;
+    // A dump has no cached readings, but the lens brings the scores that it has given.
+    const mayHaveScores = async () => lens.readsDump || findAmong(index, await listCachedTraceKeys()).length > 0;
+    if (!lens.isInUse && !((await mayHaveScores()) && (await lens.isDownloaded()))) return;
     signal.throwIfAborted();
     const { analyser } = await lens.open();
     const cached = findAmong(index, await analyser.cache.listTraceKeys());

@@ -10,6 +10,7 @@ export const listTraces: RequestHandlerFn<typeof ListTraces> = async (
   blindReviews.noteListed(open.path);
   const { file, listing } = await open.current();
   return file.borrow(async (index) => {
+    lens.followList(file);
     if (open.state !== "opening") listing.cachedScores.catchUp(lens);
     const { numbers, ...notes } = await listing.arrange(arrangement);
     return {

@@ -2,6 +2,17 @@ import { URI } from "vscode-uri";
 import type { Values } from "../../../protocol/fields";
 import type { Context } from "../context";
 
+/** The user may have turned to a trace from another source since the file was listed. The run reports a file that does not open. */
+export async function followScoredFile({ files, lens }: Context, { file }: Values): Promise<void> {
+  const opened =
+    typeof file === "string" &&
+    (await files
+      .at(URI.file(file).toString())
+      .whole()
+      .catch(() => undefined));
+  if (opened) lens.follow(opened.firstTrace);
+}
+
 /** Narrows Score All to the traces that have no score, whose readings may have left the cache long ago. */
 export async function omitScored({ files, lens }: Context, input: Values): Promise<Values> {
   if (typeof input.file !== "string" || Object.keys(input).length > 1) return input;

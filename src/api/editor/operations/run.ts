@@ -12,7 +12,7 @@ import { lensInput } from "../../../session/inputs";
 import { InputError } from "../../../store/errors";
 import { keyOfTurns } from "../../../traces/index/entries";
 import type { Context, RequestHandlerFn } from "../context";
-import { omitScored } from "../list/unscored";
+import { followScoredFile, omitScored } from "../list/unscored";
 
 export function findOperation({ operations }: Context, name: string): Operation {
   const operation = operations.find(({ spec }) => spec.name === name);
@@ -34,7 +34,9 @@ export const runOperation: RequestHandlerFn<typeof RunOperation> = async (contex
   });
 
   // The list shows the scores of the lens in use, with the probes that it has now.
-  const loaded = Object.keys(lensInput).some((key) => key in input) ? undefined : lens.signal;
+  const namesLens = Object.keys(lensInput).some((key) => key in input);
+  if (params.operation === "score" && !namesLens) await followScoredFile(context, input);
+  const loaded = namesLens ? undefined : lens.signal;
   const scored = { isAny: false };
   const listeners: RunOptions<unknown, unknown> = {
     nameField: ({ title, key }) => title ?? key,
@@ -47,8 +49,8 @@ export const runOperation: RequestHandlerFn<typeof RunOperation> = async (contex
         sets.push({ name, path, keys: traces.map(({ turns }) => keyOfTurns(turns)) });
     },
     onAnalysis({ turns }, analysis) {
-      scored.isAny = true;
-      if (loaded && !loaded.aborted) files.scores.add(keyOfTurns(turns), analysis.scores);
+      scored.isAny = lens.reads({ turns });
+      if (scored.isAny && loaded && !loaded.aborted) files.scores.add(keyOfTurns(turns), analysis.scores);
     },
   };
 

@@ -72,17 +72,18 @@ export class Documents {
   }
 
   readAgain(which: (reading: LiveReading) => boolean = () => true): void {
-    for (const entry of this.entries.values()) if (entry.reading && which(entry.reading)) this.read(entry);
+    for (const entry of this.entries.values()) if (entry.reading && which(entry.reading)) this.read(entry, false);
   }
 
   redraw(): void {
     for (const { reading } of this.entries.values()) reading?.redraw();
   }
 
-  private read(entry: Entry): void {
+  /** @param leads Whether the lens takes the source of its trace. Two on screen must not take it from each other for ever. */
+  private read(entry: Entry, leads = true): void {
     const { uri, version } = entry.text;
     entry.reading?.cancel();
-    entry.reading = new LiveReading({ uri, version }, this.getSource(entry), this.surroundings);
+    entry.reading = new LiveReading({ uri, version }, this.getSource(entry), this.surroundings, leads);
   }
 
   private async getSource(entry: Entry): Promise<Source> {

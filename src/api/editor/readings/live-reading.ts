@@ -5,7 +5,7 @@ import type { Notice, TraceAnalysis } from "../../../analysis/trace-analysis";
 import type { Priority } from "../../../engine/messages";
 import { ReadingFailed, ReadingGrew } from "../../../protocol/lsp";
 import type { Range, View } from "../../../protocol/reading";
-import { getErrorMessage } from "../../../store/errors";
+import { getErrorMessage, InputError } from "../../../store/errors";
 import type { EditorMap } from "../../../traces/editor-map";
 import { keyOfTurns } from "../../../traces/index/entries";
 import { joinTurnText, type Trace } from "../../../traces/trace";
@@ -54,6 +54,8 @@ const SEVERITIES: Record<Notice["kind"], DiagnosticSeverity> = {
 /** Tokenising a long text takes a while, so it waits for a pause in the typing. */
 const LONG_DRAFT = { characters: 40_000, pauseMs: 300 };
 
+class OtherSource extends InputError {}
+
 /** The reading of one version of a document, sent to the editor as it comes in. */
 export class LiveReading {
   failure?: Error;
@@ -67,6 +69,7 @@ export class LiveReading {
     private readonly document: { readonly uri: string; readonly version: number },
     readonly source: Promise<Source>,
     private readonly surroundings: Surroundings,
+    private readonly leads: boolean,
   ) {
     this.read().catch((error: unknown) => this.fail(error));
   }
@@ -98,6 +101,10 @@ export class LiveReading {
     const { lens, scores } = this.surroundings;
     const { signal } = this.life;
     const { trace, map, isDraft, priority = "screen" } = await this.source;
+    signal.throwIfAborted();
+    if (this.leads) lens.follow(trace);
+    signal.throwIfAborted();
+    if (!lens.reads(trace)) throw new OtherSource("The lens is reading from another source. Open this trace again.");
     if (isDraft && joinTurnText(trace.turns).length > LONG_DRAFT.characters)
       await setTimeout(LONG_DRAFT.pauseMs, undefined, { signal });
     const { analyser, scales } = await lens.open();
@@ -149,8 +156,8 @@ export class LiveReading {
     this.failure = error instanceof Error ? error : new Error(message);
     this.events.emit("change");
     this.report([]);
-    const kind =
-      error instanceof Withheld ? "withheld" : error instanceof DownloadRefused || lens.isQuiet ? "quiet" : "alert";
+    const isQuiet = error instanceof DownloadRefused || error instanceof OtherSource;
+    const kind = error instanceof Withheld ? "withheld" : isQuiet || lens.isQuiet ? "quiet" : "alert";
     if (client.isExtension) client.notify(ReadingFailed, { ...this.document, message, kind });
     else client.showMessage("error", message);
   }
