@@ -162,11 +162,11 @@ export async function addToWorkspace(
   return edit(file, [[["lenses", name], lens]]);
 }
 
-/** The probe files that were added to a lens. One that has been deleted is no longer among them. */
+/** The probe files that were added to a lens. Some may have been deleted since. */
 export async function listAddedProbes(start: string, lens: string): Promise<string[]> {
   const workspace = await findWorkspace(start);
   const files = workspace?.probes.get(lens)?.map((typed) => resolveUserPath(typed, workspace.folder)) ?? [];
-  return [...new Set(files)].filter((file) => existsSync(file));
+  return [...new Set(files)];
 }
 
 /**

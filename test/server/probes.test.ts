@@ -168,7 +168,7 @@ test("a quick probe from two selections is marked untested, and tells them apart
 
   const target = path.join(server.folder, "kept.probe.json");
   await server.request("saveQuickProbe", { file, target });
-  expect(readJsonFile(target)).toEqual({ ...readJsonFile(file), name: "kept", receipt: expect.any(String) });
+  expect(readJsonFile(target)).toEqual({ ...readJsonFile(file), name: "kept" });
 });
 
 test("a sweep's button trains a probe at the layer that it chose, with the sweep's figure", async () => {

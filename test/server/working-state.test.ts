@@ -140,6 +140,8 @@ test("an added probe that no longer fits, or is gone, does not keep its lens fro
   expect(server.sent("showMessage").at(-1).message).toMatch(/left out\. The probe "mine" was made for blocks\.0/);
   rmSync(file);
   expect((await server.request("checkSettings", server.settings)).probes).toHaveLength(1);
+  expect(server.sent("showMessage").at(-1).message).toMatch(/left out\. .*tiny\.probe\.json/);
+  expect(await server.request("listAddedProbes")).toEqual([file]);
 });
 
 test("only probes that fit are offered or added, and one from outside the workspace is not stored", async () => {

@@ -88,7 +88,7 @@ async function send(
     );
     const reply = await client
       .sendRequest(RunOperation, { operation: name, input, partialToken }, closing.token)
-      .finally(() => listener.dispose());
+      .finally(() => void listener.dispose());
     if ("refusal" in reply) return refuse(reply.refusal, reply.errorName);
     if (shows === "page") show(reply, false);
     notify(services, reply, shows === "message", () => runOperation(services, entry, values));
