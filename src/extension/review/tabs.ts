@@ -19,11 +19,15 @@ export function showsLabels(tab: Tab, dataset: string): boolean {
   const stem = path.join(path.dirname(own), path.basename(own).replace(/(?:\.\w+)?(?:\.gz)?$/i, ""));
   const isBeside =
     uri.fsPath.startsWith(stem) && /^[-_.]/.test(uri.fsPath.slice(stem.length)) && DATA_FILE.test(uri.path);
-  return !isDirty && (isBeside || `${uri.fsPath}${path.sep}`.startsWith(own + path.sep));
+  return (
+    !isDirty && (isBeside || uri.path.endsWith(".votes.json") || `${uri.fsPath}${path.sep}`.startsWith(own + path.sep))
+  );
 }
 
-/** Pages go too, as their tabs have the traces' ids. */
+/** Pages go too, as their tabs have the traces' ids, and so does the chart of the last one. */
 export async function closeRevealingTabs(dataset: string): Promise<void> {
   const isPage = ({ input }: Tab) => input instanceof TabInputText && input.uri.scheme === PAGE_SCHEME;
-  await window.tabGroups.close(listTabs().filter((tab) => isPage(tab) || showsLabels(tab, dataset)));
+  await window.tabGroups.close(
+    listTabs().filter((tab) => isPage(tab) || getView(tab) === "chart" || showsLabels(tab, dataset)),
+  );
 }
