@@ -2,9 +2,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { createServer } from "node:net";
 import path from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { findFreePort } from "../../scripts/bench/start-vllm";
 import { EndpointRespondent } from "../../src/ask/endpoint/endpoint-respondent";
 import { objectsIn, runCli } from "../support/cli";
 import { jsonLines, scratchFolder, writeFile } from "../support/files";
@@ -19,16 +19,8 @@ const REPLIES = {
   "~": { red: 0.25, green: 0.25, blue: 0.25, black: 0.25 },
 };
 
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
-}
-
 async function startLlama(name, replies, given = undefined) {
-  const port = given ?? (await freePort());
+  const port = given ?? (await findFreePort());
   const args = ["--host", "127.0.0.1", "--port", port, "--api-key", KEY, "--threads", 1, "--parallel", 2, "--offline"];
   const child = spawn("llama-server", ["--model", writeFile(name, lookUpModel(replies)), ...args.map(String)], {
     stdio: "ignore",
