@@ -20,6 +20,9 @@ export interface LensSettings {
   readonly device: string;
   /** `exact` by default. */
   readonly precision?: string;
+  /** The address of the vLLM server that gives the activations, from the user's own settings. */
+  readonly vllm?: string;
+  readonly vllmKey?: string;
   readonly extraProbes: readonly string[];
   /** Left out in a workspace that is not trusted, whose `tracescope.json` is then not read. */
   readonly workspaceFolder?: string;
@@ -53,6 +56,8 @@ export interface LensSummary {
   readonly features: number;
   readonly probes: readonly ProbeSummary[];
   readonly probeFiles: readonly string[];
+  /** Set where traces go to a vLLM server. */
+  readonly server?: { readonly host: string; readonly description: string };
 }
 
 export interface LensStatus {

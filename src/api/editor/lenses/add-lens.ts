@@ -10,7 +10,7 @@ import { findWay } from "../../../store/local-names";
 import type { RequestHandlerFn } from "../context";
 
 export const addLens: RequestHandlerFn<typeof AddLens> = async ({ lens }, { name, parts }) => {
-  const { workspaceFolder } = lens.options;
+  const { workspaceFolder, vllm, vllmKey } = lens.options;
   if (!workspaceFolder) throw new InputError("Open a folder, and trust it, so that the lens can be saved there.");
   const start = (await findWorkspace(workspaceFolder))?.folder ?? workspaceFolder;
   const shorten = (place: string) => findWay(start, place) ?? place;
@@ -22,7 +22,7 @@ export const addLens: RequestHandlerFn<typeof AddLens> = async ({ lens }, { name
     sae: sae && shorten(sae),
   };
   return addToWorkspace(workspaceFolder, name, named, (folder) =>
-    lens.downloading((host) => loadSetup(locateParts(parts, folder), host)),
+    lens.downloading((host) => loadSetup({ ...locateParts(parts, folder), vllm, vllmKey }, host)),
   );
 };
 

@@ -3,10 +3,11 @@ import type { Setup } from "../../../analysis/setup";
 import type { TraceAnalysis } from "../../../analysis/trace-analysis";
 import { describeAuroc, describeEvidence, shortModelName } from "../../../analysis/wording";
 import type { Probe } from "../../../probes/probe";
+import { describeSending } from "../../../protocol/endpoint";
 import type { LensSummary } from "../../../protocol/lsp";
 import type { ProbeSummary } from "../../../protocol/reading";
 
-export function summariseLens({ name, lens, probes }: Setup): LensSummary {
+export function summariseLens({ name, lens, probes, served }: Setup): LensSummary {
   return {
     name,
     fingerprint: lens.fingerprint,
@@ -16,6 +17,10 @@ export function summariseLens({ name, lens, probes }: Setup): LensSummary {
     features: lens.sae?.network.features ?? 0,
     probes: probes.map(summariseProbe),
     probeFiles: probes.map(({ path }) => path),
+    server: served && {
+      host: new URL(served.access.url).host,
+      description: `vLLM, in ${served.precision}. ${describeSending("the traces' tokens", served.access.url)}`,
+    },
   };
 }
 
