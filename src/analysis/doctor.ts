@@ -26,7 +26,8 @@ export interface Diagnosis {
 /** Where the model is elsewhere, only the SAE runs here. */
 function createChecker(lens: Lens, signal?: AbortSignal): DeviceChecker | undefined {
   if (!lens.weights && !lens.sae) return undefined;
-  const { plan, fingerprint } = !lens.weights && lens.sae ? describeSaeWorkload(lens.sae, lens.hook) : describeLensWorkload(lens);
+  const { plan, fingerprint } =
+    !lens.weights && lens.sae ? describeSaeWorkload(lens.sae, lens.hook) : describeLensWorkload(lens);
   return new DeviceChecker(plan, fingerprint, signal);
 }
 
@@ -44,7 +45,12 @@ export async function diagnose(options: AnalyserOptions, { signal, onProgress }:
   for (const device of ["cpu", ...GPUS] as const) {
     onProgress?.({ title: "Checking devices", done: devices.length, total: GPUS.length + 1 });
     if (!checker) {
-      devices.push({ device, works: null, result: setup instanceof Error ? "not checked, for lack of a lens" : "not checked, as the lens runs nothing here" });
+      devices.push({
+        device,
+        works: null,
+        result:
+          setup instanceof Error ? "not checked, for lack of a lens" : "not checked, as the lens runs nothing here",
+      });
     } else if (device === "cpu") {
       devices.push({
         device,

@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
 import { EventEmitter, workspace } from "vscode";
 import type { Sources } from "../protocol/disputes";
+import { SERVED_LENS } from "../protocol/endpoint";
 import type { LensSettings } from "../protocol/lsp";
 import type { View } from "../protocol/reading";
 import type { Seat } from "../protocol/review";
+import type { VllmServer, VllmSettings } from "./lenses/vllm-settings";
 import type { WorkingState } from "./working-state";
 
 /** Beyond this many, the chart's lines can no longer be told apart. */
@@ -24,7 +26,10 @@ export class Choices {
   private readonly viewChanged = new EventEmitter<View>();
   readonly onDidChangeView = this.viewChanged.event;
 
-  constructor(private readonly state: WorkingState) {
+  constructor(
+    private readonly state: WorkingState,
+    private readonly vllm: VllmSettings,
+  ) {
     // Version 0.1.0 kept the probes of the lens in use beside its name.
     const { lens, extraProbes } = state.get<Partial<LensSettings>>("lens") ?? {};
     if (!extraProbes) return;
@@ -33,7 +38,8 @@ export class Choices {
   }
 
   get lens(): string {
-    return this.state.get<Partial<LensSettings>>("lens")?.lens ?? DEFAULT_LENS;
+    const { lens = DEFAULT_LENS } = this.state.get<Partial<LensSettings>>("lens") ?? {};
+    return lens === SERVED_LENS && !this.vllmServer ? DEFAULT_LENS : lens;
   }
 
   get view(): View {
@@ -44,9 +50,15 @@ export class Choices {
     return this.settingsFor(this.lens);
   }
 
-  settingsFor(lens: string): LensSettings {
+  /** The address alone sends nothing: each workspace is connected by itself. */
+  private get vllmServer(): VllmServer | undefined {
+    return this.state.get("uses vllm") ? this.vllm.current : undefined;
+  }
+
+  settingsFor(lens: string, vllm = this.vllmServer): LensSettings {
     const configuration = workspace.getConfiguration("tracescope");
-    const engine = { device: configuration.get("device", "auto"), precision: configuration.get("precision", "exact") };
+    const precision = vllm ? "exact" : configuration.get("precision", "exact");
+    const engine = { device: configuration.get("device", "auto"), precision, ...vllm };
     if (!workspace.isTrusted) return { lens, ...engine, extraProbes: [] };
     // A probe whose file has been deleted would keep the whole lens from opening.
     const extraProbes = this.recall(lens).extraProbes.filter((file) => existsSync(file));
@@ -83,6 +95,17 @@ export class Choices {
   chooseLens(lens: string): void {
     this.state.set("lens", { lens });
     this.viewChanged.fire(this.view);
+  }
+
+  connectToVllm(): void {
+    this.state.set("uses vllm", true);
+    this.chooseLens(SERVED_LENS);
+  }
+
+  /** The server's lenses may be far too large for this machine, so the default one takes over. */
+  disconnectFromVllm(): void {
+    this.state.set("uses vllm", undefined);
+    this.chooseLens(DEFAULT_LENS);
   }
 
   chooseExtraProbes(extraProbes: readonly string[]): void {

@@ -5,6 +5,7 @@ import { COMMANDS } from "./commands";
 import { registerDescriptions } from "./descriptions/register";
 import { reportFailure } from "./dialogs/messages";
 import { registerFeatures } from "./features/register";
+import { VllmSettings } from "./lenses/vllm-settings";
 import { followEditor } from "./list/follow-editor";
 import { restoreResults } from "./operations/restore";
 import { registerReportLens } from "./probes/report-lens";
@@ -18,8 +19,10 @@ import { followPathSetting } from "./start/terminal-path";
 
 let services: Services | undefined;
 
-export function activate(context: ExtensionContext): void {
-  services = createServices(context);
+export async function activate(context: ExtensionContext): Promise<void> {
+  const vllm = new VllmSettings(context.secrets);
+  await vllm.refresh();
+  services = createServices(context, vllm);
   const { server, sync, readings, review, blindness, list } = services;
   new Highlights(readings, context.subscriptions);
   context.subscriptions.push(

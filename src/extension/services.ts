@@ -8,6 +8,7 @@ import { Choices } from "./choices";
 import { HubToken } from "./client/hub-token";
 import { Server } from "./client/server";
 import { approveReplacing } from "./dialogs/files";
+import type { VllmSettings } from "./lenses/vllm-settings";
 import { OpenFiles } from "./list/open-files";
 import { TraceList } from "./list/trace-list";
 import { SavedResults } from "./operations/saved-results";
@@ -24,11 +25,11 @@ import { ReviewFiles } from "./review/review-files";
 import { SummaryPanels } from "./review/summary-panels";
 
 /** The parts of the extension that hold state, each made from those above it. */
-export function createServices(context: ExtensionContext) {
+export function createServices(context: ExtensionContext, vllm: VllmSettings) {
   const { subscriptions, extensionUri } = context;
   const state = new WorkingState(context);
   const storageUri = state.folder;
-  const choices = new Choices(state);
+  const choices = new Choices(state, vllm);
   const hubToken = new HubToken(context.secrets);
   const server = new Server(context, choices, hubToken);
   server.client.onRequest(ApproveReplacing, approveReplacing);
@@ -55,6 +56,7 @@ export function createServices(context: ExtensionContext) {
     state,
     choices,
     hubToken,
+    vllm,
     endpoint: new EndpointSettings(context.secrets),
     server,
     sync,

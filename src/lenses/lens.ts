@@ -119,7 +119,9 @@ export async function loadLens(
 
   const { sae, featureNotes = [] } = (await saeSource?.load()) ?? {};
   checkWidth(sae?.network.inputWidth);
-  const adapters = describedAdapters ?? await inTurn(adapterSources, (source) => (network ? source.load(network) : source.describe()));
+  const adapters =
+    describedAdapters ??
+    (await inTurn(adapterSources, (source) => (network ? source.load(network) : source.describe())));
   const weights = network && (await loadWeights(config, cutAt(network, [hook, ...otherHooks])));
   const model = { ...(await describeModel(config)), fingerprint: await fingerprintModel(config, [hook]) };
   const deepest = weights?.fingerprint ?? (await fingerprintModel(config, [hook, ...otherHooks]));

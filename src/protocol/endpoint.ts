@@ -44,5 +44,5 @@ export function describeSending(what: string, address: string): string {
 
 /** A request's JSON as it may be logged. */
 export function maskEndpointKey(json: string): string {
-  return json.replace(/"endpointKey": ?"(?:[^"\\]|\\.)*"/g, '"endpointKey": "…"');
+  return json.replace(/"(endpointKey|vllmKey)": ?"(?:[^"\\]|\\.)*"/g, '"$1": "…"');
 }

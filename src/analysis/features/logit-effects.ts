@@ -28,7 +28,10 @@ const LISTED = 10;
 const CANDIDATES = 500;
 
 /** A lens ends at its hook, so the head may lie in a shard that has still to be downloaded. */
-export async function loadOutputHead({ model, weights, hook }: Lens, host: DownloadHost): Promise<OutputHead | undefined> {
+export async function loadOutputHead(
+  { model, weights, hook }: Lens,
+  host: DownloadHost,
+): Promise<OutputHead | undefined> {
   if (!weights) return undefined;
   if (hook.name !== FINAL_NORM && !writesToResidual(hook)) return undefined;
   const checkpoint = await openCheckpoint(openRepository(model.name, host));
@@ -46,7 +49,8 @@ export async function computeLogitEffects(
   task?: TaskContext,
 ): Promise<LogitEffects> {
   const direction = await readFeatureDirection(lens, feature);
-  if (!lens.weights) return { note: "Its effect on the logits needs the model's weights. Read the model locally to see it." };
+  if (!lens.weights)
+    return { note: "Its effect on the logits needs the model's weights. Read the model locally to see it." };
   if (!head)
     return {
       note: `What lies at ${lens.hook.name} is not added to the residual stream as it is, so it has no direct effect on the logits.`,

@@ -67,9 +67,15 @@ export class LensRespondent implements Respondent {
   }
 
   /** Downloads what is missing. The engine starts with the first question. */
-  static async open({ lens, served }: { lens: Lens; served?: ServedModel }, device: DeviceChoice, host: LensRespondentHost): Promise<LensRespondent> {
+  static async open(
+    { lens, served }: { lens: Lens; served?: ServedModel },
+    device: DeviceChoice,
+    host: LensRespondentHost,
+  ): Promise<LensRespondent> {
     const repository = openRepository(lens.model.name, host);
-    const decoder = served ? new VllmDecoder(served, lens.hook, lens.model.context) : await LocalDecoder.open(lens, repository, { ...host, device });
+    const decoder = served
+      ? new VllmDecoder(served, lens.hook, lens.model.context)
+      : await LocalDecoder.open(lens, repository, { ...host, device });
     return new LensRespondent(lens, decoder, await readStopIds(repository), host);
   }
 

@@ -46,13 +46,19 @@ export class VllmDecoder implements Decoder {
     return work();
   }
 
-  async readLogprobs(tokens: readonly number[], candidates: readonly (readonly number[])[], signal?: AbortSignal): Promise<(readonly number[])[]> {
+  async readLogprobs(
+    tokens: readonly number[],
+    candidates: readonly (readonly number[])[],
+    signal?: AbortSignal,
+  ): Promise<(readonly number[])[]> {
     const rows: number[][] = [];
     for (const [row, ids] of candidates.entries()) {
       const prompt = tokens.slice(0, tokens.length - candidates.length + row + 1);
       const logprobs: number[] = [];
       while (logprobs.length < ids.length)
-        logprobs.push(...(await this.readNext(prompt, ids.slice(logprobs.length, logprobs.length + MOST_LOGPROBS), signal)));
+        logprobs.push(
+          ...(await this.readNext(prompt, ids.slice(logprobs.length, logprobs.length + MOST_LOGPROBS), signal)),
+        );
       rows.push(logprobs);
     }
     return rows;
@@ -84,26 +90,36 @@ export class VllmDecoder implements Decoder {
       ...{ model: this.served.id, prompt, max_tokens: 1, temperature: 0 },
       ...{ logprobs: asked.length, logprob_token_ids: asked, return_tokens_as_token_ids: true },
     };
-    const { choices: [{ logprobs }] } = await this.client.complete(body, logprobsSchema, signal);
+    const {
+      choices: [{ logprobs }],
+    } = await this.client.complete(body, logprobsSchema, signal);
     const given = new Map(Object.entries(logprobs.top_logprobs[0]));
     return ids.map((id) => {
       const logprob = given.get(`token_id:${id}`);
       if (logprob === undefined)
-        throw new InputError(`${this.client.address} gave no log-probability for a token that was asked for. Use a newer vLLM.`);
+        throw new InputError(
+          `${this.client.address} gave no log-probability for a token that was asked for. Use a newer vLLM.`,
+        );
       return logprob;
     });
   }
 
-  private async writeBranch({ seed, steering: vector, draft }: Writing["branches"][number], writing: Writing): Promise<void> {
+  private async writeBranch(
+    { seed, steering: vector, draft }: Writing["branches"][number],
+    writing: Writing,
+  ): Promise<void> {
     const { prompt, branches, temperature, topP = 1, maxTokens, signal, onToken } = writing;
     const steering = vector && new ServedSteering(vector, this.hook, prompt.length - 1);
     // With a seed for each token, a steered reply and its unsteered twin part only where their logits make them.
     const atOnce = branches.some((branch) => branch.steering) ? 1 : TOKENS_IN_A_REQUEST;
-    for (const luck = new Random(seed); !draft.end && draft.ids.length < maxTokens; ) {
+    for (const luck = new Random(seed); !draft.end && draft.ids.length < maxTokens;) {
       const ids = [...prompt, ...draft.ids];
       const max_tokens = Math.min(atOnce, maxTokens - draft.ids.length, this.context - ids.length);
       const sampling = { ...PLAIN_SAMPLING, max_tokens, temperature, top_p: topP, seed: luck.below(2 ** 31) };
-      const body = { ...(steering ? this.buildSteeredRequest(ids, steering) : { model: this.served.id, prompt: ids }), ...sampling };
+      const body = {
+        ...(steering ? this.buildSteeredRequest(ids, steering) : { model: this.served.id, prompt: ids }),
+        ...sampling,
+      };
       const reply = await this.client.complete(body, tokensSchema, signal);
       steering?.note(await this.unpack(reply, ids, prompt.length - 1));
       const isFirst = draft.ids.length === 0;
@@ -122,7 +138,11 @@ export class VllmDecoder implements Decoder {
 
   private async confirm(steering: ServedSteering, ids: readonly number[], { prompt, signal }: Writing): Promise<void> {
     const request = buildResidualsRequest(this.served.id, ids, [this.hook.blocks - 1]);
-    const plain = await this.unpack(await this.client.complete(request, residualsSchema, signal), ids, prompt.length - 1);
+    const plain = await this.unpack(
+      await this.client.complete(request, residualsSchema, signal),
+      ids,
+      prompt.length - 1,
+    );
     if (!steering.wasApplied(plain))
       throw new InputError(
         `${this.client.address} did not steer the tokens that it was asked to, as happens where it reads a prompt in chunks. ` +
@@ -130,7 +150,11 @@ export class VllmDecoder implements Decoder {
       );
   }
 
-  private async unpack({ activations }: z.output<typeof residualsSchema>, ids: readonly number[], from: number): Promise<Float32Array> {
+  private async unpack(
+    { activations }: z.output<typeof residualsSchema>,
+    ids: readonly number[],
+    from: number,
+  ): Promise<Float32Array> {
     const expected = { ids, layers: 1, width: this.hook.width, precision: this.served.precision };
     return (await unpackResiduals(this.client, activations?.residual_stream, expected, from))[0];
   }

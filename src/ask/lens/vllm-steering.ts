@@ -41,7 +41,10 @@ export class ServedSteering {
 
   /** @param plain The same tokens from `first` on, unsteered. */
   wasApplied(plain: Float32Array): boolean {
-    const { vector, hook: { width } } = this;
+    const {
+      vector,
+      hook: { width },
+    } = this;
     const squared = dot(vector, vector);
     return this.seen.every(({ position, row }) => {
       const before = plain.subarray(position * width, (position + 1) * width);

@@ -1,4 +1,4 @@
-import { ConfigurationTarget, type SecretStorage, window, workspace } from "vscode";
+import { ConfigurationTarget, type InputBoxOptions, type SecretStorage, window, workspace } from "vscode";
 import { describeSending, type Endpoint, isOnThisMachine, problemWithAddress } from "../../protocol/endpoint";
 
 const SECTION = "tracescope.endpoint";
@@ -31,11 +31,9 @@ export class EndpointSettings {
     const { url } = endpoint;
     const problem = problemWithAddress(url);
     if (problem) throw new Error(problem);
-    const question = `Send traces to ${new URL(url).host}?`;
-    const detail = describeSending(what, url);
-    const isAgreed =
-      isOnThisMachine(url) || (await window.showWarningMessage(question, { modal: true, detail }, "Send"));
-    return isAgreed ? { ...endpoint, key: await this.secrets.get(getSecretKey(url)) } : undefined;
+    return (await approveSending(what, url))
+      ? { ...endpoint, key: await this.secrets.get(getSecretKey(url)) }
+      : undefined;
   }
 
   /** Asks for the address, the model and the key. Undefined where the user gives up. */
@@ -51,20 +49,34 @@ export class EndpointSettings {
     const prompt = "The model's name. Leave it empty if the server has only one.";
     const model = await window.showInputBox({ ...box(2), prompt, value: this.current?.model });
     if (model === undefined) return undefined;
-    const key = await window.showInputBox({
-      ...box(3),
-      prompt: "The key, or nothing. It is kept in VS Code's secret storage, and sent to this server alone.",
-      value: await this.secrets.get(getSecretKey(url)),
-      password: true,
-      validateInput: (text) => (/^[!-~]*$/.test(text.trim()) ? undefined : "A key has no spaces or accents."),
-    });
+    const key = await askForKey(box(3), await this.secrets.get(getSecretKey(url)));
     if (key === undefined) return undefined;
-    await (key.trim() ? this.secrets.store(getSecretKey(url), key.trim()) : this.secrets.delete(getSecretKey(url)));
+    await (key ? this.secrets.store(getSecretKey(url), key) : this.secrets.delete(getSecretKey(url)));
     const settings = workspace.getConfiguration(SECTION);
     await settings.update("url", url.trim(), ConfigurationTarget.Global);
     await settings.update("model", model.trim() || undefined, ConfigurationTarget.Global);
     return this.current;
   }
+}
+
+/** What stays on this machine needs no question. */
+export async function approveSending(what: string, url: string): Promise<boolean> {
+  const [question, detail] = [`Send traces to ${new URL(url).host}?`, describeSending(what, url)];
+  return (
+    isOnThisMachine(url) || (await window.showWarningMessage(question, { modal: true, detail }, "Send")) !== undefined
+  );
+}
+
+/** Empty for no key, and undefined where the user gives up. */
+export async function askForKey(box: InputBoxOptions, value: string | undefined): Promise<string | undefined> {
+  const typed = await window.showInputBox({
+    ...box,
+    prompt: "The key, or nothing. It is kept in VS Code's secret storage, and sent to this server alone.",
+    value,
+    password: true,
+    validateInput: (text) => (/^[!-~]*$/.test(text.trim()) ? undefined : "A key has no spaces or accents."),
+  });
+  return typed?.trim();
 }
 
 /** A key is kept for its server, so that a change of address cannot send it to another. */

@@ -1,6 +1,7 @@
 import { Disposable, Uri, workspace } from "vscode";
 import { IsLensOutdated } from "../../protocol/lenses";
 import { reportFailure } from "../dialogs/messages";
+import { VLLM_SETTING } from "../lenses/vllm-settings";
 import type { Services } from "../services";
 import { watchFile } from "./watch-file";
 
@@ -10,7 +11,7 @@ const ENGINE_SETTINGS = ["tracescope.device", "tracescope.precision"];
 const ENVIRONMENT_SETTINGS = ["tracescope.environment", "http.proxy", "http.noProxy", "http.proxySupport"];
 
 /** Loads the lens again when anything that defines it changes, so that no number on screen is from an older probe. */
-export function watchSettings({ server }: Services): Disposable {
+export function watchSettings({ server, vllm }: Services): Disposable {
   const reconfigure = () => server.reconfigure().catch(reportFailure);
   async function followWorkspaceFile(): Promise<void> {
     if (server.client.isRunning() && (await server.client.sendRequest(IsLensOutdated, {}))) await server.reconfigure();
@@ -40,6 +41,9 @@ export function watchSettings({ server }: Services): Disposable {
         ENVIRONMENT_SETTINGS.some((name) => event.affectsConfiguration(name)) &&
         server.client.isRunning() &&
         server.client.restart(),
+    ),
+    workspace.onDidChangeConfiguration(
+      (event) => event.affectsConfiguration(VLLM_SETTING) && vllm.refresh().then(reconfigure, reportFailure),
     ),
     workspace.onDidGrantWorkspaceTrust(reconfigure),
   );

@@ -4,6 +4,7 @@ import { inert } from "../dialogs/messages";
 import type { Choice } from "../dialogs/questions";
 import type { Services } from "../services";
 import { addLens } from "./add";
+import { listVllmActions } from "./connect-vllm";
 import { switchTo } from "./switch";
 
 export function chooseLens(services: Services): Promise<void> {
@@ -19,6 +20,8 @@ export function chooseLens(services: Services): Promise<void> {
       detail: "Your own model, adapters and SAE, saved in tracescope.json",
       run: () => addLens(services),
     },
+    separator("On a server"),
+    ...listVllmActions(services),
   ]);
   return offer("Choose a Lens", "What reads the traces", actions);
 }

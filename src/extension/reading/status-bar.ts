@@ -22,14 +22,14 @@ export function registerStatusBar({ server, readings, sync, choices }: Services)
 
   /** Shown where there is something to switch: on a GPU, or once `fast` has been asked for. */
   function updatePrecision(): void {
-    const { precision, device } = server.status;
+    const { lens, precision, device } = server.status;
     const asked = choices.settings.precision;
     const isFallback = precision !== asked;
     precisionItem.text = precision === "fast" ? "$(zap) fast" : `$(${isFallback ? "warning" : "verified"}) exact`;
     precisionItem.tooltip = isFallback
       ? PRECISION_TOOLTIPS.fallback
       : PRECISION_TOOLTIPS[precision === "fast" ? "fast" : "exact"];
-    if (precision && (asked === "fast" || device?.isGpu)) precisionItem.show();
+    if (precision && !lens?.server && (asked === "fast" || device?.isGpu)) precisionItem.show();
     else precisionItem.hide();
   }
 
@@ -42,7 +42,9 @@ export function registerStatusBar({ server, readings, sync, choices }: Services)
     const icon = reading?.failure ? "error" : progress ? "loading~spin" : "telescope";
     const parts = [
       lens?.shortModel ?? "Trace Scope",
-      device?.name ?? (reading?.summary?.isComplete && reading.tokens.length > 0 && "from the cache"),
+      (lens?.server && `vLLM at ${lens.server.host}`) ??
+        device?.name ??
+        (reading?.summary?.isComplete && reading.tokens.length > 0 && "from the cache"),
       progress,
       reading?.summary?.fit?.short,
       // The bar cuts a long text without a sign of it, so the threshold is left to the tooltip.
@@ -91,7 +93,8 @@ function buildTooltip({ lens, device }: LensStatus, reading?: Reading): Markdown
     Lens:
       lens &&
       `${lens.model} at ${lens.hook}${lens.features > 0 ? `, ${lens.features} features` : ""}. ${summary?.readerNote ?? ""}`,
-    Device: device && `${device.name}. ${device.reason} ${device.estimate ?? ""}`,
+    Source: lens?.server?.description,
+    [lens?.server ? "SAE" : "Device"]: device && `${device.name}. ${device.reason} ${device.estimate ?? ""}`,
     Fit: fit && `Here ${fit.long}.`,
     Highlights:
       legend &&

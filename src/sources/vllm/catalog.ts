@@ -34,12 +34,21 @@ export class Catalog {
 
   static async read(access: VllmAccess, signal?: AbortSignal): Promise<Catalog> {
     const client = new VllmClient(access);
-    const { data } = await client.send("/models", { schema: z.object({ data: z.array(entrySchema) }), signal }).finally(() => client.dispose());
+    const { data } = await client
+      .send("/models", { schema: z.object({ data: z.array(entrySchema) }), signal })
+      .finally(() => client.dispose());
     // A model is listed once for each of its names.
     const bases = data.filter(({ parent }) => !parent);
     if (new Set(bases.map(({ root }) => root)).size !== 1)
-      throw new InputError(`${client.address} serves ${bases.length > 0 ? "several models" : "no model"}. Give the address of one vLLM server.`);
-    return new Catalog(access, client.address, bases[0], data.filter(({ parent }) => parent));
+      throw new InputError(
+        `${client.address} serves ${bases.length > 0 ? "several models" : "no model"}. Give the address of one vLLM server.`,
+      );
+    return new Catalog(
+      access,
+      client.address,
+      bases[0],
+      data.filter(({ parent }) => parent),
+    );
   }
 
   /** The model's name here. Undefined where it lies in a folder that only the server has. */
@@ -71,7 +80,9 @@ export class Catalog {
     const { address, base, model } = this;
     if (this.serves(name)) return undefined;
     if (model && parseHubName(model) && parseHubName(name))
-      throw new InputError(`${address} serves ${base.root}, and the lens is of ${name}. Serve that model, or choose a lens of this one.`);
+      throw new InputError(
+        `${address} serves ${base.root}, and the lens is of ${name}. Serve that model, or choose a lens of this one.`,
+      );
     return `${address} serves ${base.root}, which is taken to be ${name}. Only its tokenizer, width and number of layers are checked.`;
   }
 

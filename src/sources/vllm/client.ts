@@ -81,7 +81,9 @@ export class VllmClient {
         );
       case "busy":
       case "failed":
-        return new InputError(`The vLLM server at ${address} keeps failing (${failure.message}). Check its log. ${RESUME}`);
+        return new InputError(
+          `The vLLM server at ${address} keeps failing (${failure.message}). Check its log. ${RESUME}`,
+        );
       case "refused":
         return new VllmRefusal(describeRefusal(address, failure), failure.status);
     }

@@ -31,7 +31,7 @@ interface HandshakeInput extends Pick<ServedModel, "id"> {
   readonly onNotice?: (message: string) => void;
 }
 
-const SAMPLE_TEXT = "The letter came on 3 May 2019: \"Don't wait,\" it said.\n\n    for i in range(10): naïve += 1";
+const SAMPLE_TEXT = 'The letter came on 3 May 2019: "Don\'t wait," it said.\n\n    for i in range(10): naïve += 1';
 const SAMPLE_TOKENS = 4;
 
 /** How far two readings of one sample by one model may lie apart, as a server's batches differ. */
@@ -47,7 +47,13 @@ export async function shakeHands(input: HandshakeInput): Promise<ServedModel> {
   const context = Math.min(catalog.maxTokens, lens.model.context + 1);
   const key = [lens.model.name, lens.adapters.map(({ name }) => name), precision];
   const variant = await findVariant(key, sample, NOISE[precision]);
-  return { access: catalog.access, id, context, precision, identity: sha256(JSON.stringify(["vllm", key, context, variant])) };
+  return {
+    access: catalog.access,
+    id,
+    context,
+    precision,
+    identity: sha256(JSON.stringify(["vllm", key, context, variant])),
+  };
 }
 
 /** @returns Our own ids for the sample text. */
@@ -59,7 +65,9 @@ async function checkTokenizer({ client, id, lens, signal, onNotice }: HandshakeI
     .send("/../tokenize", { body, schema: z.object({ tokens: z.array(z.int()) }), signal })
     .catch((error: unknown) => {
       if (!(error instanceof VllmRefusal && error.status === 404)) throw error;
-      onNotice?.(`${client.address} has no /tokenize, so it is unchecked that its tokenizer is that of ${lens.model.name}.`);
+      onNotice?.(
+        `${client.address} has no /tokenize, so it is unchecked that its tokenizer is that of ${lens.model.name}.`,
+      );
     });
   if (reply && reply.tokens.join() !== own.join())
     throw new InputError(
@@ -71,7 +79,8 @@ async function checkTokenizer({ client, id, lens, signal, onNotice }: HandshakeI
 /** Asks for the last layer and for one past it, which shows whether the model has as many as its config says. */
 async function takeSample({ client, id, lens: { model }, signal }: HandshakeInput, ids: readonly number[]) {
   const read = async (...layers: number[]) =>
-    (await client.complete(buildResidualsRequest(id, ids, layers), residualsSchema, signal)).activations?.residual_stream;
+    (await client.complete(buildResidualsRequest(id, ids, layers), residualsSchema, signal)).activations
+      ?.residual_stream;
   const tensor = await read(model.blocks - 1, model.blocks);
   if (!tensor && !(await read(0)))
     throw new InputError(

@@ -47,7 +47,9 @@ export async function unpackResiduals(
   return Array.from({ length: layers }, (_, layer) => {
     const values = widenToFloat32(bytes.subarray(layer * size, (layer + 1) * size), FLOAT_TYPES[precision]);
     if (!areFinite(values))
-      throw new TraceError(`${address} sent a value that is not finite. Serve the model with --dtype bfloat16 or float32.`);
+      throw new TraceError(
+        `${address} sent a value that is not finite. Serve the model with --dtype bfloat16 or float32.`,
+      );
     if (hasRestarted(values, ids, width))
       throw new TraceError(
         `${address} ran out of KV cache and began the trace again, after which its activations are out of place. Try again, or give it more memory.`,

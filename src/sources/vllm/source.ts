@@ -51,11 +51,19 @@ export class VllmSource implements ActivationSource {
     const values: Float32Array[] = [];
     while (values.length < rising.length) {
       const layers = rising.slice(values.length, values.length + atOnce);
-      const { activations } = await client.complete(buildResidualsRequest(served.id, ids, layers), residualsSchema, signal);
+      const { activations } = await client.complete(
+        buildResidualsRequest(served.id, ids, layers),
+        residualsSchema,
+        signal,
+      );
       const expected = { ids, layers: layers.length, width, precision };
       values.push(...(await unpackResiduals(client, activations?.residual_stream, expected, from)));
     }
-    return { start: from, tokens: ids.length - from, activations: this.layers.map((layer) => values[rising.indexOf(layer)]) };
+    return {
+      start: from,
+      tokens: ids.length - from,
+      activations: this.layers.map((layer) => values[rising.indexOf(layer)]),
+    };
   }
 
   dispose(): void {

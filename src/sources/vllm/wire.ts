@@ -3,7 +3,11 @@ import * as z from "zod";
 import { jsonIn } from "../../store/json";
 import { BYTES_PER_VALUE, type FloatType, valueCount } from "../../store/tensors/tensor";
 
-export const SERVED_PRECISIONS = { "torch.float32": "float32", "torch.float16": "float16", "torch.bfloat16": "bfloat16" } as const;
+export const SERVED_PRECISIONS = {
+  "torch.float32": "float32",
+  "torch.float16": "float16",
+  "torch.bfloat16": "bfloat16",
+} as const;
 export type ServedPrecision = (typeof SERVED_PRECISIONS)[keyof typeof SERVED_PRECISIONS];
 
 export const FLOAT_TYPES: Record<ServedPrecision, FloatType> = { float32: "F32", float16: "F16", bfloat16: "BF16" };
@@ -17,7 +21,11 @@ export const tensorSchema = z
     shape: z.tuple([z.int(), z.int(), z.int()]),
     compression: z.literal("zstd"),
   })
-  .transform(({ data, original_dtype, shape }) => ({ packed: data, shape, precision: SERVED_PRECISIONS[original_dtype] }));
+  .transform(({ data, original_dtype, shape }) => ({
+    packed: data,
+    shape,
+    precision: SERVED_PRECISIONS[original_dtype],
+  }));
 export type PackedTensor = z.output<typeof tensorSchema>;
 
 /** No JSON string can hold this, as its quotes would be escaped. */
@@ -56,5 +64,9 @@ export async function unpackTensor({ packed, shape, precision }: PackedTensor): 
 }
 
 export function packTensor(values: Float32Array, shape: readonly number[]): object {
-  return { data: Buffer.from(values.buffer, values.byteOffset, values.byteLength).toString("base64"), dtype: "float32", shape };
+  return {
+    data: Buffer.from(values.buffer, values.byteOffset, values.byteLength).toString("base64"),
+    dtype: "float32",
+    shape,
+  };
 }

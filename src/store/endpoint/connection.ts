@@ -43,11 +43,16 @@ export class Connection {
   private pausedUntil = 0;
 
   /** @param parse Gives undefined for a body that it cannot read. */
-  constructor(private readonly access: Access, private readonly parse = (body: Buffer) => jsonIn(body.toString())) {
+  constructor(
+    private readonly access: Access,
+    private readonly parse = (body: Buffer) => jsonIn(body.toString()),
+  ) {
     const problem = problemWithAddress(access.url);
     if (problem) throw new UsageError(problem);
     if (!/^[!-~]*$/.test(access.key ?? ""))
-      throw new InputError(`The endpoint's key has a space or an accent, which no key has. Check ${access.keyVariable}.`);
+      throw new InputError(
+        `The endpoint's key has a space or an accent, which no key has. Check ${access.keyVariable}.`,
+      );
     const { origin, pathname } = new URL(access.url);
     this.base = origin + (pathname.replace(/(?:\/chat\/completions)?\/*$/, "") || "/v1");
     this.limit = pLimit(access.concurrency);
@@ -91,7 +96,11 @@ export class Connection {
         dispatcher: this.dispatcher,
         signal: AbortSignal.any([timeout, signal ?? []].flat()),
       });
-      return this.parseOutcome(response.status, Buffer.from(await response.arrayBuffer()), readWaitMs(response.headers));
+      return this.parseOutcome(
+        response.status,
+        Buffer.from(await response.arrayBuffer()),
+        readWaitMs(response.headers),
+      );
     } catch (error) {
       signal?.throwIfAborted();
       if (timeout.aborted) return { kind: "failed", message: `no answer in ${timeoutSeconds} s` };
