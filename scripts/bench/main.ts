@@ -17,6 +17,7 @@ import { useScratchCache } from "./scratch-cache";
 import { madeUpTexts, scratch, readTexts } from "./texts";
 import { type Setting, sharedPrompt, throughput } from "./throughput";
 import { training } from "./training";
+import { realServer, replayedServer } from "./vllm";
 
 type Options = Setting & { readonly traces?: string; readonly limit: number };
 
@@ -42,10 +43,12 @@ const PARTS: Record<string, (options: Options) => Promise<Result[]>> = {
   many: manyTraces,
   large: largeModel,
   traffic: cudaTraffic,
+  replay: replayedServer,
+  vllm: realServer,
 };
 
-/** These take minutes, and `references` and `large` take 6 and 7 GB of disk, so they run only when they are named. */
-const SLOW_PARTS = ["files", "references", "long", "huge", "many", "large", "traffic"];
+/** These take minutes, and `references` and `large` take 6 and 7 GB of disk, and the last two need vllm-lens, so they run only when they are named. */
+const SLOW_PARTS = ["files", "references", "long", "huge", "many", "large", "traffic", "replay", "vllm"];
 
 async function main(parts: string[], options: Options): Promise<void> {
   console.log(

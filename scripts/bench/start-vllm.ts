@@ -22,7 +22,11 @@ export async function startVllm(given: readonly string[]): Promise<{ origin: str
   await once(child, "spawn");
   const closed = once(child, "close");
   const origin = `http://127.0.0.1:${port}`;
-  const isUp = () => fetch(`${origin}/health`).then(({ ok }) => ok, () => false);
+  const isUp = () =>
+    fetch(`${origin}/health`).then(
+      ({ ok }) => ok,
+      () => false,
+    );
   while (!(await isUp())) {
     if (child.exitCode !== null || child.signalCode) throw new Error(`vLLM did not start:\n${log}`);
     await setTimeout(1000);

@@ -21,6 +21,7 @@ export const NOT_RUN = {
   "gold_106.json": "the public sets",
   "--per-question 5": "a quarter of an hour",
   "--endpoint ": "a server",
+  "--vllm ": "a server",
   SLURM_ARRAY_TASK_ID: "Slurm",
   "export TRACESCOPE_CACHE=": "a shared disk",
   "ask fine-tune": "TRL",

@@ -28,10 +28,19 @@ function useVllm(name, listArguments) {
 }
 
 async function writeLora() {
-  const config = { peft_type: "LORA", r: 8, lora_alpha: 16, target_modules: ["down_proj"], base_model_name_or_path: BUNDLED_MODEL };
+  const config = {
+    peft_type: "LORA",
+    r: 8,
+    lora_alpha: 16,
+    target_modules: ["down_proj"],
+    base_model_name_or_path: BUNDLED_MODEL,
+  };
   const folder = path.dirname(writeFile("adapter_config.json", config, scratchFolder()));
   const writer = new SafetensorsWriter(path.join(folder, "adapter_model.safetensors"));
-  for (const [part, rows, columns] of [["A", 8, 1536], ["B", 576, 8]]) {
+  for (const [part, rows, columns] of [
+    ["A", 8, 1536],
+    ["B", 576, 8],
+  ]) {
     const values = Float32Array.from(weights(rows * columns), (value, at) => 0.3 * Math.sin(value * at));
     await writer.append(`base_model.model.model.layers.9.mlp.down_proj.lora_${part}.weight`, values, columns);
   }
@@ -47,7 +56,12 @@ describe("SmolLM2-135M-Instruct in fp32", () => {
   test("a long trace gives transformers' activations", async () => {
     const { facts, tensors } = expected("bundled");
     const rows = getActivations(await analyse(await open({ vllm: server.direct }), facts[2].trace));
-    expect(worstError(facts[2].positions.map((position) => rows[position]), tensors[2])).toBeLessThan(1e-4);
+    expect(
+      worstError(
+        facts[2].positions.map((position) => rows[position]),
+        tensors[2],
+      ),
+    ).toBeLessThan(1e-4);
   });
 
   test("it answers as transformers does, and is steered as by a forward hook", async () => {
@@ -61,7 +75,17 @@ describe("SmolLM2-135M-Instruct in fp32", () => {
 describe("SmolLM2-135M-Instruct in bf16, with a LoRA, reading prompts in chunks", () => {
   let lora;
   const server = useVllm("unrecorded", async () => [
-    ...[BUNDLED_MODEL, "--dtype", "bfloat16", "--max-model-len", "512", "--max-num-batched-tokens", "32", "--max-num-seqs", "4"],
+    ...[
+      BUNDLED_MODEL,
+      "--dtype",
+      "bfloat16",
+      "--max-model-len",
+      "512",
+      "--max-num-batched-tokens",
+      "32",
+      "--max-num-seqs",
+      "4",
+    ],
     ...["--enable-lora", "--lora-modules", `mine=${(lora = await writeLora())}`],
   ]);
   const lens = { model: BUNDLED_MODEL, hook: BUNDLED_HOOK };
@@ -70,7 +94,9 @@ describe("SmolLM2-135M-Instruct in bf16, with a LoRA, reading prompts in chunks"
   test("a served LoRA is an adapter", async () => {
     const served = await open({ ...lens, adapters: ["mine"], vllm: server.direct });
     const [adapted, plain] = [await open({ ...lens, adapters: [lora] }), await open(lens)];
-    const [own, ...others] = await Promise.all([served, adapted, plain].map(async (one) => getActivations(await analyse(one, TEXT))));
+    const [own, ...others] = await Promise.all(
+      [served, adapted, plain].map(async (one) => getActivations(await analyse(one, TEXT))),
+    );
     expect(served.lens.fingerprint).toBe(adapted.lens.fingerprint);
     expect(worstError(own, others[0])).toBeLessThan(0.05);
     expect(worstError(own, others[1])).toBeGreaterThan(0.2);
@@ -80,7 +106,10 @@ describe("SmolLM2-135M-Instruct in bf16, with a LoRA, reading prompts in chunks"
     const respondent = await (await open({ ...lens, vllm: server.direct })).respondent();
     const branches = [{ seed: 0, steering: Float32Array.from(weights(576)) }];
     const write = (length) =>
-      respondent.write({ ids: Array.from({ length }, (_, at) => 500 + at), gap: "" }, branches, { temperature: 1, maxTokens: 3 });
+      respondent.write({ ids: Array.from({ length }, (_, at) => 500 + at), gap: "" }, branches, {
+        temperature: 0,
+        maxTokens: 3,
+      });
     expect((await write(10))[0].ids).toHaveLength(3);
     await expect(write(50)).rejects.toThrow("did not steer the tokens");
   });

@@ -38,7 +38,9 @@ export function testBundledModel(getServer) {
 
   test("hooks come back in the lens's order, the last block's too", async () => {
     const hooks = { model: BUNDLED_MODEL, hook: "blocks.29.hook_resid_post", otherHooks: ["blocks.3.hook_resid_pre"] };
-    const [own, reference] = await Promise.all((await openBoth(hooks)).map((analyser) => analyse(analyser, "A cat sat")));
+    const [own, reference] = await Promise.all(
+      (await openBoth(hooks)).map((analyser) => analyse(analyser, "A cat sat")),
+    );
     const getAll = ({ rows }) => rows.flatMap(({ atHooks }) => atHooks);
     expect(worstError(getAll(own), getAll(reference))).toBeLessThan(1e-4);
   });
@@ -49,10 +51,19 @@ export function testBundledModel(getServer) {
     const [own, reference] = await Promise.all(
       analysers.map(async (analyser) => {
         const respondent = await analyser.respondent();
-        const logprobs = await respondent.logprobs(toTurns("The capital of France is"), [" Paris", " not Paris", " Rome"]);
+        const logprobs = await respondent.logprobs(toTurns("The capital of France is"), [
+          " Paris",
+          " not Paris",
+          " Rome",
+        ]);
         const write = async (branches) =>
-          (await respondent.write({ ids: [504, 2644, 2643], gap: "" }, branches, { temperature: 0, maxTokens: 5 })).map(({ ids }) => ids);
-        return { logprobs, replies: [...(await write([{ seed: 0, steering }, { seed: 0 }])), ...(await write([{ seed: 0 }]))] };
+          (await respondent.write({ ids: [504, 2644, 2643], gap: "" }, branches, { temperature: 0, maxTokens: 5 })).map(
+            ({ ids }) => ids,
+          );
+        return {
+          logprobs,
+          replies: [...(await write([{ seed: 0, steering }, { seed: 0 }])), ...(await write([{ seed: 0 }]))],
+        };
       }),
     );
     expect(worstError([own.logprobs], [reference.logprobs])).toBeLessThan(1e-4);
@@ -81,7 +92,9 @@ export function testMixtureOfExperts(getServer) {
     const analyser = await open({ vllm: getServer().url });
     const before = getServer().requests.length;
     const { rows, input, joins } = await analyse(analyser, "rain and soup, ".repeat(40));
-    const prompts = getServer().requests.slice(before + 1).map(({ body }) => body.prompt);
+    const prompts = getServer()
+      .requests.slice(before + 1)
+      .map(({ body }) => body.prompt);
     const ids = input.tokens.map(({ id }) => id);
     expect([rows.length, joins[0]]).toEqual([ids.length, 255]);
     expect(prompts.slice(0, 2)).toEqual([ids.slice(0, 255), ids.slice(127, 382)]);
@@ -96,7 +109,11 @@ export function testMixtureOfExperts(getServer) {
     const trained = await runCli(["probe", "train", file, "--vllm", url, "--out", out], environment, folder);
     expect(trained).toMatchObject({ status: 0, stderr: expect.stringContaining(`to ${new URL(url).origin}`) });
     expect(new Set(requests.slice(before).map(({ key }) => key))).toEqual(new Set(["Bearer not-a-real-key"]));
-    expect(readJsonFile(out)).toMatchObject({ source: "vllm", precision: "bfloat16", fingerprints: { model: expect.any(String) } });
+    expect(readJsonFile(out)).toMatchObject({
+      source: "vllm",
+      precision: "bfloat16",
+      fingerprints: { model: expect.any(String) },
+    });
     expect(readFileSync(out, "utf8") + trained.stdout + trained.stderr).not.toContain("not-a-real-key");
 
     const session = openSession({ vllm: url, probes: [out], workspaceFolder: folder, onMessage: () => undefined });

@@ -12,7 +12,10 @@ const getRecordingFile = (name) => fixture("served", `${name}.jsonl`);
 
 /** A salt is random, and changes no number. */
 function buildKey(route, { cache_salt: _, ...body } = {}) {
-  return createHash("sha256").update(JSON.stringify([route, body])).digest("hex").slice(0, 16);
+  return createHash("sha256")
+    .update(JSON.stringify([route, body]))
+    .digest("hex")
+    .slice(0, 16);
 }
 
 /**
@@ -23,13 +26,20 @@ async function startServer(find, onFinished) {
   const server = { requests: [], underWay: 0, mostUnderWay: 0, tamper: (reply) => reply };
   const origin = await listen(async (incoming, response) => {
     const sent = await text(incoming);
-    const request = { route: incoming.url, body: sent ? JSON.parse(sent) : undefined, key: incoming.headers.authorization };
+    const request = {
+      route: incoming.url,
+      body: sent ? JSON.parse(sent) : undefined,
+      key: incoming.headers.authorization,
+    };
     server.requests.push(request);
     server.mostUnderWay = Math.max(server.mostUnderWay, ++server.underWay);
     response.on("close", () => server.underWay--);
     const reply = await server.tamper(structuredClone(await find(request)), request);
     if (reply === "cut") response.destroy();
-    else response.writeHead(reply.status).end(JSON.stringify(reply.body).replaceAll("{folder}", JSON.stringify(MOE).slice(1, -1)));
+    else
+      response
+        .writeHead(reply.status)
+        .end(JSON.stringify(reply.body).replaceAll("{folder}", JSON.stringify(MOE).slice(1, -1)));
   }, onFinished);
   return Object.assign(server, { url: `${origin}/v1` });
 }
@@ -46,13 +56,20 @@ export function startReplay(name, onFinished = onTestFinished) {
 export async function startRecorder(name, origin, onFinished) {
   const replies = new Map();
   const server = await startServer(async ({ route, body }) => {
-    const asked = body && { method: "POST", body: JSON.stringify(body), headers: { "content-type": "application/json" } };
+    const asked = body && {
+      method: "POST",
+      body: JSON.stringify(body),
+      headers: { "content-type": "application/json" },
+    };
     const response = await fetch(origin + route, asked);
     const reply = { status: response.status, body: JSON.parse((await response.text()).replaceAll(MOE, "{folder}")) };
     replies.set(buildKey(route, body), reply);
     return reply;
   }, onFinished);
   const save = () =>
-    writeFileSync(getRecordingFile(name), jsonLines(...[...replies.keys()].sort().map((key) => ({ key, ...replies.get(key) }))));
+    writeFileSync(
+      getRecordingFile(name),
+      jsonLines(...[...replies.keys()].sort().map((key) => ({ key, ...replies.get(key) }))),
+    );
   return Object.assign(server, { save });
 }
