@@ -40,6 +40,7 @@ async function main(): Promise<void> {
         "engine/main": "src/engine/process/main.ts",
         "engine/worker": "src/engine/process/worker.ts",
         "jobs/main": "src/analysis/jobs/main.ts",
+        "vllm/unpack-thread": "src/sources/vllm/unpack-thread.ts",
       },
     }),
     build({ ...node, entryPoints: { "library/index": "src/api/index.ts" }, external: ["zod"] }),

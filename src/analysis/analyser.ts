@@ -71,7 +71,7 @@ export type Outcome<Kind extends Trace> = { readonly trace: Kind } & (
  * While the engine reads one trace, the next are tokenised, and short ones wait to be read together.
  * Long ones are held back, as their readings take memory.
  */
-const IN_FLIGHT = { fewest: 2, most: 256, characters: 50_000 };
+const IN_FLIGHT = { fewest: 2, most: 256, tokens: 12_500 };
 const CHARACTERS_PER_TOKEN = 4;
 
 /** A lens with its probes and its source: the way from a trace to its numbers, for editor and command line alike. */
@@ -197,7 +197,7 @@ export class Analyser {
       inFlight.length < IN_FLIGHT.fewest ||
       (inFlight.length < IN_FLIGHT.most &&
         inFlight.reduce((sum, { characters }) => sum + characters, 0) <
-          Math.max(IN_FLIGHT.characters, CHARACTERS_PER_TOKEN * this.reader.tokensWanted));
+          CHARACTERS_PER_TOKEN * (this.reader.tokensWanted ?? IN_FLIGHT.tokens));
     const title = `Reading ${traces.length} trace${traces.length === 1 ? "" : "s"}`;
     try {
       for (let done = 0; done < traces.length; done++) {

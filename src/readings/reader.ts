@@ -81,9 +81,9 @@ export class Reader {
     );
   }
 
-  /** How many tokens are best kept waiting, so that the source is never idle. */
-  get tokensWanted(): number {
-    return this.pace?.tokensWanted ?? 0;
+  /** How many tokens are best kept waiting, so that the source is never idle. Undefined until it has started. */
+  get tokensWanted(): number | undefined {
+    return this.pace?.tokensWanted;
   }
 
   private async work(): Promise<void> {

@@ -8,7 +8,7 @@ import { packTypedJson, unpackTypedJson } from "../store/typed-json";
 import { span } from "../store/units";
 import { keyOfTurns } from "../traces/index/entries";
 import { digestTurns, type Turn } from "../traces/trace";
-import { rowsToChunk, type Row, chunkToRows } from "./rows";
+import { viewAsChunk, type Row, chunkToRows } from "./rows";
 import type { Token, TokenizedTrace } from "./tokens";
 
 export interface Reading {
@@ -86,7 +86,7 @@ export class ReadingCache {
         const end = start + TOKENS_IN_A_BLOCK;
         const block: Block = {
           tokens: packTokens(tokens.slice(start, end)),
-          chunk: rowsToChunk(rows.slice(start, end)),
+          chunk: viewAsChunk(rows.slice(start, end)),
         };
         const [arrays, json] = packTypedJson(block);
         yield arrays;

@@ -22,8 +22,8 @@ const NO_VALUES = new Float32Array();
 /** A view of a typed array takes 100 bytes, so a row that held its views would take ten times what this one does. */
 class ChunkRow implements Row {
   constructor(
-    private readonly chunk: Chunk,
-    private readonly token: number,
+    readonly chunk: Chunk,
+    readonly token: number,
   ) {}
 
   get activations(): Float32Array {
@@ -65,6 +65,8 @@ export function chunkToRows(chunk: Chunk): Row[] {
  */
 export function detachRows(chunk: Chunk, start: number, end = chunk.tokens): Row[] {
   const rows = chunkToRows(chunk).slice(start, end);
+  const isBare = chunk.activations.every(({ byteLength, buffer }) => byteLength === buffer.byteLength);
+  if (isBare && rows.length === chunk.tokens) return rows;
   return rows.length > 0 ? chunkToRows(rowsToChunk(rows)) : [];
 }
 
@@ -91,6 +93,16 @@ export function rowsToChunk(rows: readonly Row[]): Chunk & Required<Pick<Chunk, 
       squaredErrors: Float32Array.from(rows, (row) => row.squaredError),
     },
   };
+}
+
+/** The same, but rows that are all of one chunk are not copied. */
+export function viewAsChunk(rows: readonly Row[]): Chunk {
+  const [first] = rows;
+  const isWhole =
+    first instanceof ChunkRow &&
+    rows.length === first.chunk.tokens &&
+    rows.every((row, token) => row instanceof ChunkRow && row.chunk === first.chunk && row.token === token);
+  return isWhole ? { ...first.chunk, start: 0 } : rowsToChunk(rows);
 }
 
 /** A feature's activation on a token, which is 0 where it does not fire. */

@@ -23,6 +23,7 @@ const MOST_BATCH_TOKENS = 4096;
 
 /** Two are in the engine. The next is picked from the rest, which are many enough to have some of like length. */
 const BATCHES_WAITING = 8;
+const FEWEST_TOKENS_WAITING = 12_500;
 
 /** A GPU is given a second run ahead, so that it does not wait while the host takes in a result. */
 export function choosePace({ device, weights, mostTokens }: Placement): Pace {
@@ -34,7 +35,7 @@ export function choosePace({ device, weights, mostTokens }: Placement): Pace {
     chunkTokens,
     batchTokens,
     reads: device === "cpu" ? 1 : 2,
-    tokensWanted: BATCHES_WAITING * batchTokens("usual"),
+    tokensWanted: Math.max(FEWEST_TOKENS_WAITING, BATCHES_WAITING * batchTokens("usual")),
   };
 }
 

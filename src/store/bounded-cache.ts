@@ -54,16 +54,20 @@ export class BoundedCache {
     return records;
   }
 
-  /** A cache that cannot be written, on a full disk for one, costs only time. */
-  async write(key: string, records: Iterable<Buffer>): Promise<void> {
+  /** A cache that cannot be written, on a full disk for one, costs only time. A record may come in parts. */
+  async write(key: string, records: Iterable<Buffer | readonly Uint8Array[]>): Promise<void> {
     const partial = path.join(this.folder, `${randomUUID()}${PARTIAL}`);
     const checksum = createHash("sha256").update(key);
     let size = CHECKSUM_BYTES;
     function* content() {
       for (const record of records) {
+        const parts = record instanceof Uint8Array ? [record] : record;
+        const bytes = parts.reduce((total, part) => total + part.length, 0);
         const length = Buffer.alloc(4);
-        length.writeUInt32LE(record.length);
-        const [first = Buffer.alloc(0), ...rest] = splitIntoSlices(record);
+        length.writeUInt32LE(bytes);
+        // Each slice costs a call to the system, and joining them a copy.
+        const [first = Buffer.alloc(0), ...rest] =
+          bytes < SLICE_BYTES ? [Buffer.concat(parts)] : parts.flatMap(splitIntoSlices);
         for (const slice of [Buffer.concat([length, first]), ...rest]) {
           checksum.update(slice);
           size += slice.length;
@@ -111,7 +115,7 @@ export class BoundedCache {
   }
 }
 
-function splitIntoSlices(bytes: Buffer): Buffer[] {
+function splitIntoSlices(bytes: Uint8Array): Uint8Array[] {
   return Array.from({ length: Math.ceil(bytes.length / SLICE_BYTES) }, (_, slice) =>
     bytes.subarray(slice * SLICE_BYTES, (slice + 1) * SLICE_BYTES),
   );

@@ -11,8 +11,8 @@ interface Stub {
 const ALIGNMENT = 4;
 const padding = (bytes: number) => -bytes & (ALIGNMENT - 1);
 
-/** The arrays' record comes first, and has to be read back at a multiple of four bytes. */
-export function packTypedJson(value: unknown): [arrays: Buffer, json: Buffer] {
+/** The arrays' record comes first, in parts that are not copied. It has to be read back at a multiple of four bytes. */
+export function packTypedJson(value: unknown): [arrays: Uint8Array[], json: Buffer] {
   const parts: Uint8Array[] = [];
   let at = 0;
   const json = JSON.stringify(value, (_, part: unknown) => {
@@ -23,7 +23,7 @@ export function packTypedJson(value: unknown): [arrays: Buffer, json: Buffer] {
     at += byteLength + padding(byteLength);
     return stub;
   });
-  return [Buffer.concat(parts), Buffer.from(json)];
+  return [parts, Buffer.from(json)];
 }
 
 export function unpackTypedJson([arrays, json]: readonly Buffer[]): unknown {

@@ -1,10 +1,9 @@
 /** One request for the residual stream, and the checks of its reply. */
 import * as z from "zod";
-import { areFinite } from "../../stats/vector";
 import { InputError, TraceError } from "../../store/errors";
-import { widenToFloat32 } from "../../store/tensors/entry";
 import type { VllmClient } from "./client";
-import { FLOAT_TYPES, type PackedTensor, type ServedPrecision, tensorSchema, unpackTensor } from "./wire";
+import { type Fault, unpack } from "./unpack";
+import { type PackedTensor, type ServedPrecision, tensorSchema } from "./wire";
 
 /** A layer that the model lacks is left out in silence, and a server without the plugin sends no activations at all. */
 export const residualsSchema = z.object({ activations: z.object({ residual_stream: tensorSchema }).nullish() });
@@ -16,8 +15,12 @@ export interface Expectation {
   readonly precision: ServedPrecision;
 }
 
-const VALUES_COMPARED = 64;
-const SAME_WITHIN = 0.02;
+const FAULTS: Record<Fault, string> = {
+  damaged: "sent activations that are damaged or cut short. Try again.",
+  "not finite": "sent a value that is not finite. Serve the model with --dtype bfloat16 or float32.",
+  restarted:
+    "ran out of KV cache and began the trace again, after which its activations are out of place. Try again, or give it more memory.",
+};
 
 /** Layer L is `blocks.L.hook_resid_post`. A request has one prompt, as the plugin answers only for the first of several. */
 export function buildResidualsRequest(model: string, ids: ArrayLike<number>, layers: readonly number[]) {
@@ -41,34 +44,7 @@ export async function unpackResiduals(
     );
   if (tensor.precision !== precision)
     throw new InputError(`${address} sent ${tensor.precision}, where it had sent ${precision} before. ${again}`);
-  const bytes = await unpackTensor(tensor);
-  if (!bytes) throw new TraceError(`${address} sent activations that are damaged or cut short. Try again.`);
-  const size = bytes.length / layers;
-  return Array.from({ length: layers }, (_, layer) => {
-    const values = widenToFloat32(bytes.subarray(layer * size, (layer + 1) * size), FLOAT_TYPES[precision]);
-    if (!areFinite(values))
-      throw new TraceError(
-        `${address} sent a value that is not finite. Serve the model with --dtype bfloat16 or float32.`,
-      );
-    if (hasRestarted(values, ids, width))
-      throw new TraceError(
-        `${address} ran out of KV cache and began the trace again, after which its activations are out of place. Try again, or give it more memory.`,
-      );
-    return values.subarray(from * width);
-  });
-}
-
-/**
- * When vLLM preempts a request, the plugin keeps the rows that it has, adds those of the second pass, and cuts them to
- * the right length. Position 0's row then turns up again under another token.
- */
-function hasRestarted(values: Float32Array, ids: ArrayLike<number>, width: number): boolean {
-  const compared = Math.min(width, VALUES_COMPARED);
-  for (let token = 1; token < ids.length; token++) {
-    let alike = 0;
-    for (let at = 0; at < compared; at++)
-      if (Math.abs(values[token * width + at] - values[at]) < SAME_WITHIN * Math.abs(values[at])) alike++;
-    if (alike >= 0.9 * compared && ids[token] !== ids[0]) return true;
-  }
-  return false;
+  const values = await unpack({ tensor, ids });
+  if (typeof values === "string") throw new TraceError(`${address} ${FAULTS[values]}`);
+  return values.map((layer) => layer.subarray(from * width));
 }

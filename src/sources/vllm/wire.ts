@@ -1,7 +1,7 @@
 /** Tensors as vllm-lens sends and takes them: `_helpers/_serialize.py` of its 1.3.0. */
 import * as z from "zod";
 import { jsonIn } from "../../store/json";
-import { BYTES_PER_VALUE, type FloatType, valueCount } from "../../store/tensors/tensor";
+import type { FloatType } from "../../store/tensors/tensor";
 
 export const SERVED_PRECISIONS = {
   "torch.float32": "float32",
@@ -46,21 +46,13 @@ export function parseReply(body: Buffer): unknown {
   const reply = end < 0 ? undefined : jsonIn(body.toString("utf8", 0, start) + body.toString("utf8", end));
   const parsed = z.looseObject({ activations: z.object({ residual_stream: z.looseObject({}) }) }).safeParse(reply).data;
   if (!parsed) return reply;
-  const data = Buffer.allocUnsafe(Math.ceil((3 * (end - start)) / 4));
+  // It has its memory to itself, so that it can be handed to another thread.
+  const data = Buffer.allocUnsafeSlow(Math.ceil((3 * (end - start)) / 4));
   let filled = 0;
   for (let at = start; at < end; at += BASE64_AT_A_TIME)
     filled += data.write(body.toString("latin1", at, Math.min(end, at + BASE64_AT_A_TIME)), filled, "base64");
   parsed.activations.residual_stream.data = data.subarray(0, filled);
   return parsed;
-}
-
-/** Undefined where the data is damaged, or is not of the size that its shape says. */
-export async function unpackTensor({ packed, shape, precision }: PackedTensor): Promise<Uint8Array | undefined> {
-  const decoder = new (await import("zstddec")).ZSTDDecoder();
-  await decoder.init();
-  const length = valueCount(shape) * BYTES_PER_VALUE[FLOAT_TYPES[precision]];
-  const bytes = decoder.decode(packed, length);
-  return bytes.length === length ? bytes : undefined;
 }
 
 export function packTensor(values: Float32Array, shape: readonly number[]): object {

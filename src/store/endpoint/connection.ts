@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import pLimit from "p-limit";
-import type { Dispatcher } from "undici";
+import type { Dispatcher, Response } from "undici";
 import * as z from "zod";
 import { isOnThisMachine, problemWithAddress } from "../../protocol/endpoint";
 import { InputError, UsageError } from "../errors";
@@ -96,11 +96,7 @@ export class Connection {
         dispatcher: this.dispatcher,
         signal: AbortSignal.any([timeout, signal ?? []].flat()),
       });
-      return this.parseOutcome(
-        response.status,
-        Buffer.from(await response.arrayBuffer()),
-        readWaitMs(response.headers),
-      );
+      return this.parseOutcome(response.status, await readBody(response), readWaitMs(response.headers));
     } catch (error) {
       signal?.throwIfAborted();
       if (timeout.aborted) return { kind: "failed", message: `no answer in ${timeoutSeconds} s` };
@@ -121,4 +117,11 @@ export class Connection {
     const isPassing = status === 200 || status === 408 || (status >= 500 && status !== 501);
     return isPassing ? { kind: "failed", message } : { kind: "refused", status, message };
   }
+}
+
+/** `arrayBuffer()` would copy it once more, and activations are large. */
+async function readBody({ body }: Response): Promise<Buffer> {
+  const parts: Uint8Array[] = [];
+  for await (const part of (body ?? []) as AsyncIterable<Uint8Array>) parts.push(part);
+  return Buffer.concat(parts);
 }
