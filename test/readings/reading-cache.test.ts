@@ -57,12 +57,10 @@ test("whatever changes the numbers changes the key", async () => {
   expect((await readAfresh({}, [CHAT[0], { ...CHAT[1], role: "tool" }])).usedModel).toBe(true);
 });
 
-test("a reading at several hooks, as a sweep's is, is not kept", async () => {
-  await readAfresh();
-  const before = entries().length;
-  await readAfresh({ otherHooks: ["blocks.0.hook_resid_post"] });
-  // The one more is of the sentence on which the usual norms are measured.
-  expect(entries()).toHaveLength(before + 1);
+test("a reading at several hooks is kept, unless it is a sweep's", async () => {
+  const otherHooks = ["blocks.0.hook_resid_post"];
+  const usedModel = async (skipsCache) => (await readAfresh({ otherHooks, skipsCache })).usedModel;
+  expect([await usedModel(true), await usedModel(false), await usedModel(false)]).toEqual([true, true, false]);
 });
 
 test("text that is being typed is not kept", async () => {
