@@ -193,9 +193,11 @@ export class Analyser {
         (error: unknown) => ({ trace, error }),
       );
     const inFlight: { outcome: ReturnType<typeof begin>; characters: number }[] = [];
+    // A dump is read no faster for having more traces in memory.
+    const most = isDumpLens(this.lens) ? IN_FLIGHT.fewest : IN_FLIGHT.most;
     const hasRoom = () =>
       inFlight.length < IN_FLIGHT.fewest ||
-      (inFlight.length < IN_FLIGHT.most &&
+      (inFlight.length < most &&
         inFlight.reduce((sum, { characters }) => sum + characters, 0) <
           CHARACTERS_PER_TOKEN * (this.reader.tokensWanted ?? IN_FLIGHT.tokens));
     const title = `Reading ${traces.length} trace${traces.length === 1 ? "" : "s"}`;

@@ -85,7 +85,7 @@ export class Session {
 
   async openSets(
     paths: readonly string[],
-    input: TraceInput & { setNames?: readonly string[] },
+    input: TraceInput & LensInput & { setNames?: readonly string[] },
     task: Task,
   ): Promise<OpenSet[]> {
     const given = pickMapping(input);

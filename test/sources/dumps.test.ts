@@ -195,6 +195,19 @@ describe("probes", () => {
   });
 });
 
+it("a feature, an audit and a choice of layers are read from a dump too", async () => {
+  const session = start();
+  const [file, lens, probes] = [copyOfDump("vllm"), { ...NAMED, sae: TINY_SAE }, [probeAt(1)]];
+  const labelled = { ...lens, labelTable: TEXTS };
+  const shown = await session.showFeature({ file, feature: 3, ...labelled });
+  const local = await session.showFeature({ file: TEXTS, limit: 4, feature: 3, ...TINY });
+  expect(shown.rates).toEqual(local.rates.map((rate) => ({ ...rate, meanPeak: expect.closeTo(rate.meanPeak, 4) })));
+  const audit = await session.audit({ reference: RECIPE, sae: TINY_SAE, probes });
+  expect(audit.notes.join()).toContain("not tested without the terms");
+  const { notes } = await session.train({ files: [RECIPE], ...NAMED, layers: [0, 1], save: false });
+  expect(notes).toContain("Read from a dump, in bfloat16.");
+});
+
 describe("a dump is never taken for something else", () => {
   const other = fixture("models", "qwen3");
   it.each([

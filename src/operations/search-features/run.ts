@@ -8,9 +8,10 @@ export const searchFeatures = defineOperation(
   spec,
   view,
   async (session, input, task: OperationTask<never, FoundFeature>) => {
+    const sets = await session.openSets(input.in === undefined ? [] : [input.in], input, task);
     const analyser = await session.openLens(session.resolveLens(input), task);
     const { lens } = analyser;
-    if (input.in !== undefined) await indexSet(analyser, (await session.openSets([input.in], {}, task))[0], task);
+    for (const set of sets) await indexSet(analyser, set, task);
     const found = search(lens, input.words.join(" "));
     for (const index of found) await task.emit({ index, descriptions: lens.descriptions.all(index) }, () => []);
     return found.map((index) => addDescription(lens, { index }));

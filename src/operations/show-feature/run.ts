@@ -9,10 +9,10 @@ import { view } from "./view";
 
 export const showFeature = defineOperation(spec, view, async (session, input, task) => {
   const { feature, file, top } = input;
+  const [set] = await session.openSets([file], input, task);
   const analyser = await session.openLens(session.resolveLens(input), task);
   const { lens } = analyser;
   checkFeature(lens, feature);
-  const [set] = await session.openSets([file], input, task);
   const indexed = await indexSet(analyser, set, task);
   const head = await loadOutputHead(lens, task);
   const [profile, effects, usage] = await Promise.all([

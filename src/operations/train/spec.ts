@@ -93,7 +93,11 @@ export const spec = {
       `Say where to write the probe with --out NAME${PROBE_SUFFIX}, or give --no-save.`,
     )
     .refine(({ save, out }) => save || out === undefined, "Give either --out or --no-save.")
-    .refine(({ layers, hook }) => !layers || hook === undefined, "Give either --layers or --hook.")
+    // Several hooks only name those of a dump.
+    .refine(
+      ({ layers, hook }) => !layers || hook === undefined || hook.includes(","),
+      "Give either --layers or --hook.",
+    )
     .refine(
       ({ chosenOn, chosenOnTraces, features }) => !(chosenOn ?? chosenOnTraces) || Array.isArray(features),
       "--chosen-on says where a list of --features came from. Give that list, or leave it out.",
