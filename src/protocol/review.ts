@@ -138,6 +138,9 @@ export const StartReview = new RequestType<
   void
 >("tracescope/startReview");
 
+/** The name that was given last, which outlasts the loss of the user's settings. */
+export const GetRater = new RequestType<object, string | null, void>("tracescope/getRater");
+
 /** Replies with the last name, and changes nothing, where it is not known whether the new one corrects it. */
 export const NameRater = new RequestType<{ name: string; isCorrection?: boolean }, string | null, void>(
   "tracescope/nameRater",

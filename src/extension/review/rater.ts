@@ -3,21 +3,24 @@ import { homedir } from "node:os";
 import { promisify } from "node:util";
 import { ConfigurationTarget, window, workspace } from "vscode";
 import { findNameFault } from "../../protocol/raters";
-import { NameRater } from "../../protocol/review";
+import { GetRater, NameRater } from "../../protocol/review";
 import type { Server } from "../client/server";
 import { inert } from "../dialogs/messages";
 
 const settings = () => workspace.getConfiguration("tracescope.review");
-export const getName = () => settings().get("rater", "").trim();
+
+export async function getName({ client }: Server): Promise<string> {
+  return settings().get("rater", "").trim() || ((await client.sendRequest(GetRater, {})) ?? "");
+}
 
 /** The name is asked once, and kept in the user's settings. False where the user gave up. */
 export async function introduceRater(server: Server): Promise<boolean> {
-  const name = getName();
+  const name = await getName(server);
   return findNameFault(name) ? changeName(server) : nameRater(server, name);
 }
 
 export async function changeName(server: Server): Promise<boolean> {
-  const before = getName();
+  const before = await getName(server);
   const typed = await window.showInputBox({
     title: "Your Name",
     prompt: "Your votes are filed under it, and your team sees it.",

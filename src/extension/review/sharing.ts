@@ -41,7 +41,8 @@ export async function shareReview(services: Services, clicked?: unknown): Promis
 
 export async function sendVotes(services: Services, clicked?: unknown): Promise<void> {
   const uri = await chooseDataset(services, clicked);
-  const out = uri && (await introduceRater(services.server)) && (await askForBundle(uri, getName()));
+  const out =
+    uri && (await introduceRater(services.server)) && (await askForBundle(uri, await getName(services.server)));
   if (out) showOutcome(await services.server.client.sendRequest(SendVotes, { uri, out, hasVotes: true }));
 }
 

@@ -47,6 +47,10 @@ export class BlindReviews {
     };
   }
 
+  get lastName(): string | undefined {
+    return this.record.person.name?.rater;
+  }
+
   get rater(): Named {
     const { name } = this.record.person;
     if (!name) throw new InputError("Give your name first.");
@@ -61,7 +65,7 @@ export class BlindReviews {
   /** @returns The last name, where it has yet to be said whether this one corrects it. */
   nameRater(name: string, isCorrection?: boolean): string | null {
     checkRaterName(name);
-    const before = this.record.person.name?.rater;
+    const before = this.lastName;
     if (name === before) return null;
     const isInDoubt = before !== undefined && raterKey(before) !== raterKey(name);
     if (isInDoubt && isCorrection === undefined) return before;

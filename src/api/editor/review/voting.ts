@@ -10,6 +10,9 @@ import { recallSources } from "./sources";
 export const nameRater: RequestHandlerFn<typeof protocol.NameRater> = ({ blindReviews }, { name, isCorrection }) =>
   Promise.resolve(blindReviews.nameRater(name, isCorrection));
 
+export const getRater: RequestHandlerFn<typeof protocol.GetRater> = ({ blindReviews }) =>
+  Promise.resolve(blindReviews.lastName ?? null);
+
 export const getBlindness: RequestHandlerFn<typeof protocol.GetBlindness> = ({ blindReviews }) =>
   Promise.resolve(blindReviews.blindness);
 
