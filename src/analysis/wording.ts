@@ -89,16 +89,18 @@ export function describeReader(lens: Lens): string {
   return `${shortModelName(lens)} is only the reader. Where another model wrote the trace, these are not that model's activations.`;
 }
 
-/** A trace's label, and how it was steered where its row says so. */
-export function describeLabel({ label, fields: { steering, strength } = {} }: Trace): string | undefined {
+/** A trace's label, and how it was steered or graded where its row says so. */
+export function describeLabel({ label, fields = {} }: Trace): string | undefined {
+  const { steering, strength } = fields;
+  if ("sample" in fields && "epoch" in fields)
+    return [label ?? [], describeGrades(fields)].flat().join(" · ") || undefined;
   if (typeof steering !== "string" || typeof strength !== "number") return label?.toString();
   const how = `steered by ${steering} at ${formatScore(strength)}, highlighted without steering`;
   return label === null || label === "steered" ? how : `${String(label)} · ${how}`;
 }
 
-/** The grades and the target of an Inspect sample, which has no label. */
-export function describeGrades({ fields = {} }: Trace): string[] {
-  if (!("sample" in fields && "epoch" in fields)) return [];
+/** The grades and the target of an Inspect sample. */
+function describeGrades(fields: NonNullable<Trace["fields"]>): string[] {
   return Object.entries(fields)
     .filter(([name, value]) => /^(target|scores)(\.|$)/.test(name) && String(value).trim() !== "")
     .slice(0, MOST_GRADES)

@@ -6,6 +6,7 @@ import { registerDescriptions } from "./descriptions/register";
 import { reportFailure } from "./dialogs/messages";
 import { registerFeatures } from "./features/register";
 import { VllmSettings } from "./lenses/vllm-settings";
+import { replaceBinaryTabs } from "./list/binary-tabs";
 import { followEditor } from "./list/follow-editor";
 import { restoreResults } from "./operations/restore";
 import { registerReportLens } from "./probes/report-lens";
@@ -35,6 +36,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
     registerStatusBar(services),
     watchSettings(services),
     followPathSetting(context),
+    replaceBinaryTabs(services),
     blindness.onDidToggle(() => list.refresh()),
   );
   restoreTabs(services, context).catch(reportFailure);

@@ -9,6 +9,7 @@ const message = () => ui.page.locator(".sidebar .message");
 
 for (const name of ["splits.xlsx", "dataset"])
   cpSync(fixture("containers", name), path.join(ui.folder, name), { recursive: true });
+cpSync(fixture("traces", "inspect.eval"), path.join(ui.folder, "run.eval"));
 
 test("a workbook asks which sheet holds the traces, and the answer is kept", async () => {
   await ui.command("Trace Scope: Open a Trace File");
@@ -25,6 +26,14 @@ test("a folder of save_to_disk is listed, and its traces open", async () => {
   await shows(message(), /3 traces in dataset/);
   await ui.rows.filter({ hasText: "aligned" }).click();
   await shows(ui.editor.locator(".view-line"), /Well\?[^]*lines/);
+});
+
+test("an Inspect log that is clicked in the Explorer is listed, and a sample's title has its target and grade", async () => {
+  await ui.command("View: Show Explorer");
+  await ui.page.getByRole("treeitem", { name: "run.eval" }).click();
+  await shows(ui.editor.locator(".view-line"), /Trace 9 · target: cat · includes: C/);
+  await shows(message(), /traces in run\.eval/);
+  await expect.poll(() => ui.page.locator(".tab", { hasText: "run.eval" }).count()).toBe(0);
 });
 
 test("an import asks for the slice of a larger array, and then offers that slice of the intercepts", async () => {

@@ -1,5 +1,8 @@
+import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { layOutPage } from "../../src/api/editor/files/pages";
+import { fixture } from "../support/files";
+import { startAsExtension } from "../support/server";
 import { readOneTrace } from "../support/traces";
 
 const CODE = 'for port in ports:\n    print("the tide at", port, "is", look_up(port))';
@@ -38,4 +41,13 @@ test("each character of a turn is mapped to itself on the page, and back", () =>
       expect(page.map.spansIn(range)).toEqual([{ turn, span }]);
     }
   });
+});
+
+test("an Inspect log opens unasked, and a sample's title has its target and grade", async () => {
+  const server = await startAsExtension();
+  const uri = pathToFileURL(fixture("traces", "inspect.eval")).href;
+  expect(await server.request("openTraceFile", { uri, insist: false })).toBe(true);
+  const { traces } = await server.list(uri);
+  const { text } = await server.request("page", { uri: traces.find(({ id }) => id === "10").page });
+  expect(text.split("\n")[0]).toBe("Trace 10 · target: dog · includes: I · inspect.eval");
 });
