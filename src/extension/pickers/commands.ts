@@ -1,22 +1,32 @@
-import { commands } from "vscode";
+import { commands, Uri } from "vscode";
 import type { CommandTable } from "../command-table";
 import { offer } from "../dialogs/actions";
 import { CATALOG } from "../operations/catalog";
 import { getTitle, listPickers } from "./table";
 
+/** These work on something else than a trace file that was clicked, so the Explorer's menu leaves them out. */
+const NOT_FOR_FILES = [
+  "importProbe",
+  "scoreAll",
+  "chooseSources",
+  "changeRater",
+  "continueTrace",
+  "steerTrace",
+  "setUpEndpoint",
+];
+
 /** A picker hands its arguments on, so that from the Explorer its commands work on the selected files. */
 export const PICKER_COMMANDS: CommandTable<unknown> = Object.fromEntries(
   listPickers(CATALOG).map(([name, items]) => [
     name,
-    (_: unknown, ...args: unknown[]) =>
-      offer(
-        getTitle(name).replace("…", ""),
-        "Choose what to do",
-        items.map(({ command, detail }) => ({
-          label: getTitle(command),
-          detail,
-          run: () => commands.executeCommand(`tracescope.${command}`, ...args),
-        })),
-      ),
+    (_: unknown, ...args: unknown[]) => {
+      const offered = args[0] instanceof Uri ? items.filter(({ command }) => !NOT_FOR_FILES.includes(command)) : items;
+      const actions = offered.map(({ command, detail }) => ({
+        label: getTitle(command),
+        detail,
+        run: () => commands.executeCommand(`tracescope.${command}`, ...args),
+      }));
+      return offer(getTitle(name).replace("…", ""), "Choose what to do", actions);
+    },
   ]),
 );
