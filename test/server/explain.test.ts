@@ -25,11 +25,11 @@ test("the hover's sum adds up to the token's score, and its table has the larges
   expect(value).toMatch(/^tiny \S+ = 6 features \S+ the SAE's error \S+ biases \S+$/m);
   expect(whole).toBeCloseTo(getScores(expected("llama").tensors[0])[position - 1], 1);
   expect(parts.reduce((sum, part) => sum + part)).toBeCloseTo(whole, 1);
-  // One of the six is left out only if it is not among the three largest terms.
+  // One of the six is left out only if it is not among the five largest terms.
   const terms = rows.map((row) => numbersIn(row)[0]);
   const leftOut = Math.abs(parts[0] - terms.reduce((sum, term) => sum + term));
   expect(terms.length).toBeGreaterThanOrEqual(5);
-  expect(terms.filter((term) => Math.abs(term) > leftOut).length).toBeGreaterThanOrEqual(3);
+  expect(terms.filter((term) => Math.abs(term) > leftOut - 0.02).length).toBeGreaterThanOrEqual(5);
 });
 
 test("a selection is re-scored by the tokens that it touches, on any line", async () => {

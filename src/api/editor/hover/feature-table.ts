@@ -17,8 +17,8 @@ export interface FeatureTableOptions {
   readonly onShown: (features: readonly number[]) => void;
 }
 
-/** The strongest features are listed first, and then any others among the largest terms of the probe's sum. */
-const SHOWN = { strongest: 5, largestTerms: 3 };
+/** The strongest features head the hover. Any others among the largest terms follow the probe's sum. */
+const SHOWN = { strongest: 5, largestTerms: 5 };
 const BAR_CELLS = 3;
 
 /** Beside the chart on a laptop, a hover has room for nine rows, and for this much of a description in each. */
@@ -33,7 +33,7 @@ export async function describeFeatures(
   const row = rows[position];
   const split = curve && (await splitContribution(curve, lens, rows, position));
   const largest = split?.terms.filter(({ value }) => value !== 0).slice(0, SHOWN.largestTerms) ?? [];
-  const strongest = row.featureIndices.subarray(0, SHOWN.strongest);
+  const strongest = [...row.featureIndices.subarray(0, SHOWN.strongest)];
   const shown = [...new Set([...strongest, ...largest.map(({ feature }) => feature)])];
   if (shown.length === 0) return { table: "", details: [] };
   onShown(shown);
@@ -52,6 +52,8 @@ export async function describeFeatures(
   });
   const hasDescriptions = shown.some((index) => lens.descriptions.of(index));
   const header = ["Feature", "Activation", ...ifSplit("Adds"), hasDescriptions ? "Description" : ""];
+  const draw = (part: string[][]) => table(header, [":--", ":--", ...ifSplit("--:" as const), ":--"], part);
+  const others = cells.slice(strongest.length);
   const notes = shown.flatMap((index) => {
     const note = lens.descriptions.of(index)?.note;
     return note ? [plain(`#${index}: ${showBriefly(note)}`)] : [];
@@ -62,8 +64,8 @@ export async function describeFeatures(
       ? [`${plain(curve.probe.name)} ${formatScore(point.contribution)} = ${describeSum(split)}`]
       : [];
   return {
-    table: table(header, [":--", ":--", ...ifSplit("--:" as const), ":--"], cells),
-    details: [...sum, ...notes],
+    table: draw(cells.slice(0, strongest.length)),
+    details: [...sum, ...(others.length > 0 ? [draw(others)] : []), ...notes],
   };
 }
 
