@@ -20,6 +20,10 @@ test("at most 20 commands always show in the palette, and the pickers are among 
   expect(always.length).toBeLessThanOrEqual(20);
 });
 
+test.each(Object.entries(PICKERS))("the picker %s offers no command twice", (_, items) => {
+  expect(new Set(items.map(({ command }) => command)).size).toBe(items.length);
+});
+
 test("a command that the palette never shows is in a picker or a menu", () => {
   const inMenus = Object.values(menus).flatMap((entries) => entries.map(({ command }) => command));
   const hidden = commandPalette.filter(({ when }) => when === "false").map(({ command }) => command);

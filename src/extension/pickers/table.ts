@@ -63,10 +63,7 @@ export function listPickers(catalog: readonly CatalogEntry[]): [name: string, it
           detail: detail ?? summary.charAt(0).toUpperCase() + summary.slice(1),
         })),
     );
-    return [
-      name,
-      [...operations, ...others.filter((item) => operations.every(({ command }) => command !== item.command))],
-    ];
+    return [name, [...operations, ...others]];
   });
 }
 
