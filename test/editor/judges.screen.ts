@@ -46,6 +46,9 @@ test("an endpoint that the user sets up judges the listed file, and one that the
   await ui.command("Trace Scope: Judge the Traces");
   await choose("refusal", "Judged by", "Set up an endpoint");
   await setUp(own.url, KEY);
+  // The demo has the label "refusal", whose side is not known.
+  await shows(ui.quickInput.locator(".quick-input-title"), "Positive Labels in demo.jsonl");
+  await ui.quickInput.getByRole("button", { name: "OK" }).click();
 
   await shows(ui.result.locator(".verdict"), /mock at 127.* flags 100\.0 % .* of 11 judged, of 12 traces/);
   await shows(ui.result.locator("td"), MARKUP);
