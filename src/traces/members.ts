@@ -38,6 +38,7 @@ const NOT_TRACES =
 
 /** What `datasets` keeps beside its rows. */
 const OF_DATASETS = /^(?:dataset_(?:dict|infos?)\.json|cache-[\da-f]{16}(?:_\d+_of_\d+)?\.arrow)$/;
+const WEIGHTS = /^(?:(?:adapter_)?model(?:-\d+-of-\d+)?|sae(?:_weights)?)\.safetensors$/;
 /** Excel's lock on a workbook that is open. */
 const LOCK = /^~\$/;
 
@@ -53,7 +54,7 @@ export function listMembers(source: TraceSource): Member[] {
   const { labelTable: named } = all[0].mapping;
   const tableFile = named ? path.resolve(named) : others.find(({ name = "" }) => USUAL_TABLE.test(name))?.file;
   const traceFiles = others.filter(({ file }) => file !== tableFile && path.resolve(file) !== tableFile);
-  // Exports, and a model's weights, often lie beside traces.
+  // An export, or a stray file of tensors, often lies beside traces.
   const foreign = dumps.filter(({ file }) => !existsSync(`${file}.json`));
   if (dumps.length === 0 || (traceFiles.length > 0 && foreign.length <= traceFiles.length)) {
     if (source.given?.labelTable) throw new InputError(`${source.path} is no dump, so it takes no table of labels.`);
@@ -86,7 +87,7 @@ function filesIn(folder: string): string[] {
   if (saved) return [saved];
   return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
     const file = path.join(folder, entry.name);
-    if ([NOT_TRACES, OF_DATASETS, LOCK].some((pattern) => pattern.test(entry.name))) return [];
+    if ([NOT_TRACES, OF_DATASETS, LOCK, WEIGHTS].some((pattern) => pattern.test(entry.name))) return [];
     if (entry.isDirectory()) return filesIn(file);
     const isData = (getExtension(file) && hasContainer(file)) || OTHER_DATA.test(file);
     return isData && statSync(file, { throwIfNoEntry: false })?.isFile() ? [file] : [];

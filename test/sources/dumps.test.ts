@@ -148,10 +148,11 @@ describe("a dump's traces", () => {
     expect(named.map(({ label }) => label)).toEqual([0, 1, 0, 1]);
   });
 
-  it("are not those of a folder of traces that an export lies in", async () => {
+  it("are not those of a folder of traces that an export or weights lie in", async () => {
     const session = start();
     const folder = path.dirname(writeFile("a.jsonl", jsonLines({ text: "One." })));
     await exported(session, { out: path.join(folder, "a.safetensors") });
+    for (const shard of [1, 2]) writeFile(`model-${shard}-of-2.safetensors`, "", folder);
     expect(await session.listTraces({ file: folder })).toMatchObject([{ id: "a.jsonl:0" }]);
   });
 });

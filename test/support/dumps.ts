@@ -5,7 +5,8 @@ import { TINY_MODEL, tinyProbe } from "./lens";
 export const dumpFixture = (...parts) => fixture("dumps", ...parts);
 
 /** From transformers: each trace's mean score of its reply, at the outputs of blocks 0 and 1. */
-export const { weights, scores: EXPECTED } = readJsonFile(dumpFixture("expected.json"));
+export const { scores: EXPECTED } = readJsonFile(dumpFixture("expected.json"));
+const { weights } = readJsonFile(dumpFixture("expected.json"));
 
 export const probeAt = (layer, changes = {}) =>
   tinyProbe({ hook: `blocks.${layer}.hook_resid_post`, weights, bias: 0, ...changes });

@@ -44,7 +44,7 @@ const exportHeaderSchema = z.object({
     modelFingerprint: z.string().optional(),
   }),
 });
-export type ExportHeader = z.output<typeof exportHeaderSchema>;
+type ExportHeader = z.output<typeof exportHeaderSchema>;
 
 const PRECISIONS = { F32: "float32", F16: "float16", BF16: "bfloat16" } as const;
 const SHAPES = "token_ids [tokens], and hidden_states [tokens, width] or [tokens, hooks, width]";

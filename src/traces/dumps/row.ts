@@ -24,7 +24,7 @@ export class DumpRow {
     const isAsExported = exported.positive !== undefined && !(positive ?? negative ?? mapping.labelField);
     return {
       ...{ id, turns, label },
-      positive: isAsExported ? (exported.positive ?? null) : isPositive(label, positive, negative),
+      positive: isAsExported ? exported.positive : isPositive(label, positive, negative),
       fields: toFields([...unread, ...details]),
       group: groupField === undefined ? exported.group : readScalar(fields, groupField)?.toString(),
     };

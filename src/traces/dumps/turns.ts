@@ -46,10 +46,11 @@ export function findTurns({ text, tokens }: Encoding, isSpecial: (id: number) =>
   if (words.length === 0) return [];
   const [start, end] = [words[0].span.start, words[words.length - 1].span.end];
   const chat = findChat(text, start, end);
+  if (chat) return chat;
   const marker = words.find((token) => !isWord(token))?.span;
-  if (chat ?? !marker) return chat ?? findBareText(text, start, end);
+  if (!marker) return findBareText(text, start, end);
   throw new TraceError(
-    `its turns cannot be told apart at ${text.slice(marker?.start, marker?.end)}. Check that the model is the ` +
+    `its turns cannot be told apart at ${text.slice(marker.start, marker.end)}. Check that the model is the ` +
       "dump's own, and that the file holds one trace with no padding before it",
   );
 }
