@@ -22,7 +22,7 @@ import type { Setting } from "./throughput";
 const SCRIPT = installPath("scripts", "python", "bench_vllm.py");
 const AGREES = { approve: () => Promise.resolve() };
 const [WIDTH, TOKENS] = [4096, 1000];
-const [REPLAYED_TRACES, SERVED_TRACES] = [200, 24];
+const REPLAYED_TRACES = 200;
 const [FEWEST_TOKENS_PER_SECOND, MOST_BYTES] = [20_000, 1e9];
 
 /** Each is one token of the bundled model's, so all traces have one length. */
@@ -112,10 +112,10 @@ export async function replayedServer(setting: Setting): Promise<Result[]> {
 }
 
 /** The bundled model on a real vLLM, read in turn by us and by the plugin's own client with as many requests under way. */
-export async function realServer(setting: Setting): Promise<Result[]> {
+export async function realServer(setting: Setting & { readonly limit: number }): Promise<Result[]> {
   const python = requirePython(setting);
   const { lens } = await loadSetup({ model: BUNDLED_MODEL, hook: BUNDLED_HOOK }, AGREES);
-  const traces = makeTexts(SERVED_TRACES).map((text, id) => ({
+  const traces = makeTexts(setting.limit).map((text, id) => ({
     id: String(id),
     label: null,
     positive: null,

@@ -95,7 +95,9 @@ export async function loadLens(
   if (!modelName)
     throw new UsageError('The lens has no model. Name one with --model, or as "model" in tracescope.json.');
 
-  const config = await (skipsWeights ? openModelConfig : openCheckpoint)(openRepository(modelName, host));
+  const config = await (skipsWeights ? openModelConfig : openCheckpoint)(
+    openRepository(modelName, { ...host, skipsWeights }),
+  );
   const hookName = parts.hook ?? saeSource?.hook ?? chooseHook?.(config.shape);
   if (!hookName)
     throw new UsageError(

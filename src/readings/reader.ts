@@ -60,7 +60,7 @@ export class Reader {
         ...options,
         ids,
         leadingSpecials,
-        rows: this.recent.findLongestPrefix(ids),
+        rows: this.findPrefix(ids, options.priority),
         chunksRun: 0,
         finish,
       };
@@ -116,13 +116,20 @@ export class Reader {
     return isWhole && isFull && this.tasks[0].priority === "batch" && this.isFresh(next) ? next : undefined;
   }
 
+  /** A source without a KV cache gives whole windows, so less than one saves nothing but a wait at the screen. */
+  private findPrefix(ids: Int32Array, priority: Priority): Row[] {
+    const rows = this.recent.findLongestPrefix(ids);
+    const isWindow = rows.length >= Math.min(ids.length, this.windows.context);
+    return this.source.readTogether || priority === "screen" || isWindow ? rows : [];
+  }
+
   private isBeingRead(task: Task): boolean {
     return [...this.runs].some((run) => run.includes(task));
   }
 
   private begin(task: Task, pace: Pace): void {
     // While it waited, another trace with the same start may have been read.
-    const shared = task.chunksRun === 0 ? this.recent.findLongestPrefix(task.ids) : [];
+    const shared = task.chunksRun === 0 ? this.findPrefix(task.ids, task.priority) : [];
     if (shared.length > task.rows.length) {
       task.rows = shared;
       return this.report(task);

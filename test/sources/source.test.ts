@@ -33,7 +33,7 @@ test("a probe fits a lens that also reads deeper shards, and one that has no wei
   const deeper = await open({ probes, otherHooks: ["blocks.2.hook_resid_post"] });
   expect(deeper.lens.weights.fingerprint).not.toBe(lens.weights.fingerprint);
   expect(deeper.probes).toHaveLength(1);
-  const described = await loadSetup({ probes }, AGREES, "vllm");
+  const described = await loadSetup({ probes }, AGREES, "dump");
   expect([described.lens.weights, described.lens.fingerprint]).toEqual([undefined, lens.fingerprint]);
 });
 
@@ -41,6 +41,6 @@ test("a folder without weights describes its model, and has no fingerprint", asy
   const model = scratchFolder();
   cpSync(SHARDED.model, model, { recursive: true });
   for (const name of readdirSync(model).filter((file) => file.endsWith(".safetensors"))) rmSync(path.join(model, name));
-  const { lens } = await loadSetup({ ...SHARDED, model }, AGREES, "vllm");
+  const { lens } = await loadSetup({ ...SHARDED, model }, AGREES, "dump");
   expect(lens.model).toMatchObject({ width: 32, blocks: 3, context: 96, vocabulary: 400, fingerprint: undefined });
 });

@@ -6,6 +6,7 @@ import { unzstd } from "../../src/traces/containers/unzstd";
 import { runCli } from "../support/cli";
 import { expected } from "../support/expected";
 import { copyWith, fixture, scratchFolder, writeFile } from "../support/files";
+import { startHub } from "../support/hub";
 import { labelledFile, labelledRows } from "../support/labelled";
 import { analyse, open, tinyProbe, toTurns, weights } from "../support/lens";
 import { MOE, startReplay } from "../support/vllm";
@@ -148,6 +149,25 @@ test("a probe is refused where the served folder has other weights", async () =>
     isRoute("/models"),
   );
   await expect(open({ probes, vllm: url })).rejects.toThrow("A probe runs only on its own lens");
+});
+
+test("a model on the hub gets its fingerprint from the listed hashes, and no weights are downloaded", async () => {
+  const { lens } = await open({ vllm: (await startReplay("qwen3-moe")).url });
+  const probes = [
+    tinyProbe({ model: "other/name", weights: weights(64), fingerprints: { model: lens.model.fingerprint } }),
+  ];
+  const hub = await startHub(MOE);
+  const { url } = await startTampered(
+    changeListing((model) => (model.root = hub.id)),
+    isRoute("/models"),
+  );
+  const analyser = await open({ probes, vllm: url });
+  expect([analyser.lens.model.name, (await analyse(analyser, TEXT)).scores.tiny]).toEqual([hub.id, expect.any(Number)]);
+  expect(hub.requests.filter(({ name }) => name === "model.safetensors").map(({ method }) => method)).not.toContain(
+    "GET",
+  );
+  vi.stubEnv("HF_HUB_OFFLINE", "1");
+  expect((await open({ probes, vllm: url })).lens.model.fingerprint).toBe(lens.model.fingerprint);
 });
 
 test("a served LoRA is asked for by its name", async () => {

@@ -20,6 +20,8 @@ export interface Writing extends Sampling {
 export interface Decoder {
   /** Stands for the weights, and for whatever else of the source decides the answers. */
   readonly fingerprint: string;
+  /** For people: where it runs, and in what precision. The local engine, which is exact, goes without saying. */
+  readonly origin?: string;
   /** The most tokens of a prompt and its answer together. */
   readonly context: number;
   /** How many questions are worth having under way at once. */

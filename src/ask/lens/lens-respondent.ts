@@ -55,9 +55,9 @@ export class LensRespondent implements Respondent {
     private readonly host: LensRespondentHost,
   ) {
     const { model, adapters, sae } = lens;
-    this.name = [model, ...adapters]
-      .map(({ name }) => (path.isAbsolute(name) ? path.basename(name) : name))
-      .join(" + ");
+    this.name =
+      [model, ...adapters].map(({ name }) => (path.isAbsolute(name) ? path.basename(name) : name)).join(" + ") +
+      (decoder.origin ? ` (${decoder.origin})` : "");
     this.sources = [this.name, ...[model, ...adapters].map(({ name }) => name)];
     // The hook changes no answer, and the SAE does only by its BOS.
     const framing = [model.chatTemplate, model.bosToken, model.eosToken, !!sae?.trainedWithBos];

@@ -26,6 +26,7 @@ const tokensSchema = residualsSchema.extend({ choices: z.tuple([z.object({ token
 /** The whole model on a vLLM server. It is sent token ids and gives token ids, so the text is always our own tokenizer's. */
 export class VllmDecoder implements Decoder {
   readonly fingerprint: string;
+  readonly origin: string;
   readonly context: number;
   readonly concurrency = 8;
   private readonly client: VllmClient;
@@ -37,6 +38,7 @@ export class VllmDecoder implements Decoder {
     context: number,
   ) {
     this.fingerprint = served.identity;
+    this.origin = `vLLM, ${served.precision}`;
     this.context = Math.min(context, served.context);
     this.client = new VllmClient(served.access);
   }

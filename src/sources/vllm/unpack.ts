@@ -36,7 +36,9 @@ export function unpack(request: UnpackRequest): Promise<Unpacked> {
   clearTimeout(idle);
   worker.ref();
   return new Promise((resolve, reject) => {
-    worker.postMessage(request, [request.tensor.packed.buffer as ArrayBuffer]);
+    const { buffer } = request.tensor.packed;
+    // A small buffer lies in Node's pool, with others.
+    worker.postMessage(request, buffer.byteLength > Buffer.poolSize ? [buffer as ArrayBuffer] : []);
     waiting.push({ resolve, reject });
   });
 }

@@ -46,8 +46,8 @@ export function parseReply(body: Buffer): unknown {
   const reply = end < 0 ? undefined : jsonIn(body.toString("utf8", 0, start) + body.toString("utf8", end));
   const parsed = z.looseObject({ activations: z.object({ residual_stream: z.looseObject({}) }) }).safeParse(reply).data;
   if (!parsed) return reply;
-  // It has its memory to itself, so that it can be handed to another thread.
-  const data = Buffer.allocUnsafeSlow(Math.ceil((3 * (end - start)) / 4));
+  // Decoding shortens it, so it is done in place.
+  const data = body.subarray(start, end);
   let filled = 0;
   for (let at = start; at < end; at += BASE64_AT_A_TIME)
     filled += data.write(body.toString("latin1", at, Math.min(end, at + BASE64_AT_A_TIME)), filled, "base64");

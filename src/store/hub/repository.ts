@@ -29,6 +29,8 @@ export interface Download {
 export interface DownloadHost extends TaskContext {
   /** Announces a download. Rejects where the user declines it. */
   readonly approve: (download: Download) => Promise<void>;
+  /** Set where a model's weights will not be asked for, so that their size is not announced. */
+  readonly skipsWeights?: boolean;
   /** Gives a token for a repository that was refused. `hasTried` where one that it gave was refused too. */
   readonly provideToken?: (refusal: {
     name: string;
@@ -69,7 +71,10 @@ export class HubRepository {
   }
 
   async has(file: string, reach: Reach = "anywhere"): Promise<boolean> {
-    return (await this.locateFile(file, reach)) !== undefined;
+    if (await this.locateFile(file, "local")) return true;
+    return (
+      reach === "anywhere" && ((await this.recallDigest(file)) ?? (await this.locateFile(file, reach))) !== undefined
+    );
   }
 
   async find(file: string, reach: Reach = "anywhere"): Promise<string | undefined> {
@@ -100,14 +105,21 @@ export class HubRepository {
   async digest(file: string): Promise<string | undefined> {
     const cached = await this.find(file, "local");
     if (cached) return digestFile(cached);
-    const buildKey = () => [this.id, this.commit, this.subfolder, file];
-    const listed = this.commit && (await listedDigests.recall(buildKey()));
+    const listed = await this.recallDigest(file);
     if (listed) return listed;
     const place = await this.locateFile(file, "anywhere");
     if (typeof place !== "object") return place && digestFile(place);
     if (!SHA256_PATTERN.test(place.etag)) return digestFile(await this.bring(place, () => undefined));
-    await listedDigests.keep(buildKey(), place.etag);
+    await listedDigests.keep(this.buildDigestKey(file), place.etag);
     return place.etag;
+  }
+
+  private async recallDigest(file: string): Promise<string | undefined> {
+    return this.commit && listedDigests.recall(this.buildDigestKey(file));
+  }
+
+  private buildDigestKey(file: string): unknown {
+    return [this.id, this.commit, this.subfolder, file];
   }
 
   /** The file's path in the cache, else where it lies on the hub, else undefined. */
@@ -138,7 +150,7 @@ export class HubRepository {
         `${this.name}/${file} is not in the cache, and HF_HUB_OFFLINE is set. Unset it for one run.`,
       );
     }
-    if (pin && !existsSync(cache.snapshotPath(this.commit ?? pin.commit, pin.files[0])))
+    if (pin && !this.host.skipsWeights && !existsSync(cache.snapshotPath(this.commit ?? pin.commit, pin.files[0])))
       await this.approveOnce(pin.bytes);
     const answer = await this.withAccess((access) =>
       withRetries(() => lookUp({ id, name }, this.commit ?? revision, access), this.host),
