@@ -20,7 +20,7 @@ export interface Notice {
 }
 
 const FOREIGN = {
-  "token ids": "its token ids do not spell all of its turns, the prompt too, under this lens's tokenizer",
+  "token ids": "its token ids do not decode to all of its turns, including the prompt, under this lens's tokenizer",
   "turn markers": "this lens's tokenizer lacks its turn markers",
 };
 
@@ -34,7 +34,7 @@ export class TraceAnalysis {
 
   constructor(
     readonly input: TokenizedTrace,
-    /** The tokens at which a new window takes over. */
+    /** The tokens at which a new context window starts. */
     readonly joins: readonly TokenPosition[],
     readonly lens: Lens,
     probes: readonly Probe[],
@@ -126,7 +126,7 @@ export class TraceAnalysis {
     if (replaced.length > 0) notices.push({ kind: "replaced", message: describeReplaced(replaced) });
     if (departures.length > 0) notices.push({ kind: "layout", message: describeDepartures(departures) });
     if (foreign) {
-      const message = `The trace is not read as it was sampled: ${FOREIGN[foreign]}. Its text was laid out and encoded anew.`;
+      const message = `The trace is not read as it was sampled: ${FOREIGN[foreign]}. Its text was rendered and tokenized again.`;
       notices.push({ kind: "foreign", message });
     }
     if (this.joins.length > 0) {

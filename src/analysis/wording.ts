@@ -86,7 +86,7 @@ export function shortModelName({ model, adapters }: Lens): string {
 }
 
 export function describeReader(lens: Lens): string {
-  return `${shortModelName(lens)} is only the reader. Where another model wrote the trace, these are not that model's activations.`;
+  return `${shortModelName(lens)} only reads the trace. If another model wrote it, these are not that model's activations.`;
 }
 
 /** A trace's label, and how it was steered or graded where its row says so. */

@@ -10,7 +10,7 @@ export function turnsBefore(turns: readonly Turn[], start: Start): Turn[] {
     case "end":
       return turns.slice(0, turns.findLastIndex(({ role, text }) => text || !SCORED_ROLES.includes(role)) + 1);
     case "anew":
-      if (isBare) throw new TraceError("It is a bare text, so it has no reply to write anew.");
+      if (isBare) throw new TraceError("It is a bare text, so it has no reply to regenerate.");
       return withoutMarkers(turns.slice(0, turns.findLastIndex(({ role }) => !SCORED_ROLES.includes(role)) + 1));
     case "answer":
       if (!isBare) throw new TraceError("It is a chat already, and not a bare text to put to the model.");

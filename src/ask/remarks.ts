@@ -25,7 +25,7 @@ export function remarkOnDropped(who: string, answers: readonly Pick<Choice, "dro
   const names = [...new Set(affected.flatMap(({ dropped = [] }) => dropped))].join(" and ");
   return [
     `${who} gave ${counted(affected.length, "answer")} of ${answers.length} without ${names}, which its endpoint refuses. ` +
-      "The endpoint's own default applied, so a new run may answer otherwise.",
+      "The endpoint's own default applied, so a new run may answer differently.",
   ];
 }
 

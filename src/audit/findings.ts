@@ -29,7 +29,7 @@ const RULES: Record<Finding["kind"], Rule> = {
     const shared = (overlaps ?? []).filter(({ set }) => set === at);
     const places = shared.map(({ otherSet, copies }) => `${counted(copies.length, "trace")} with ${sets[otherSet]}`);
     return (
-      places.length > 0 && `It shares ${list(places)}, near-duplicates included, so the sets are no independent tests.`
+      places.length > 0 && `It shares ${list(places)}, near-duplicates included, so the sets are not independent tests.`
     );
   },
   "trained on": ({ trainedOn, traces }, { probe }) =>
@@ -42,8 +42,8 @@ const RULES: Record<Finding["kind"], Rule> = {
     if (!withoutTerms || !test) return false;
     const { changedTraces, change, changeInterval } = withoutTerms;
     if (changedTraces === 0)
-      return "No tested trace has any of the terms, so the probe's AUROC there owes them nothing.";
-    const effect = changeInterval[1] < 0 ? "falls" : changeInterval[0] > 0 ? "rises" : "does not clearly change";
+      return "No tested trace has any of the terms, so the probe's AUROC there does not depend on them.";
+    const effect = changeInterval[1] < 0 ? "falls" : changeInterval[0] > 0 ? "rises" : "does not change significantly";
     return (
       `With the terms removed from the ${formatCount(changedTraces)} of ${counted(test.traces, "tested trace")} that have any, ` +
       `the probe's AUROC ${effect}: ${formatFigure(withoutTerms.auroc)}, a change of ${formatEstimate({ auroc: change, interval: changeInterval })}.`

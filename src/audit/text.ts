@@ -41,7 +41,7 @@ export function findTextConfounds(
 ): { separations: Separation[]; overlaps: Overlap[] } {
   const finder = new Terms(terms);
   const separations = sets.map(({ traces }, set) => {
-    onProgress?.({ title: "Telling the labels from the text", done: set, total: sets.length + 1 });
+    onProgress?.({ title: "Predicting the labels from the text", done: set, total: sets.length + 1 });
     return computeSeparation(entriesToTest({ traces, set }).entries, finder);
   });
   return { separations, overlaps: findOverlaps(sets) };

@@ -31,9 +31,9 @@ export type FastResult = z.output<typeof fastResultSchema>;
 export function describeCheck(result: CheckResult): string {
   switch (result.verdict) {
     case "agrees":
-      return `gives the CPU's numbers (error ${result.error.toExponential(1)}) at ${result.speed.toPrecision(2)} times its speed`;
+      return `matches the CPU (error ${result.error.toExponential(1)}) at ${result.speed.toPrecision(2)} times its speed`;
     case "disagrees":
-      return `does not give the CPU's numbers (error ${result.error.toExponential(1)})`;
+      return `does not match the CPU (error ${result.error.toExponential(1)})`;
     case "timed out":
       return "is far slower than the CPU";
     case "unavailable":

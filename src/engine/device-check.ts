@@ -111,7 +111,7 @@ export class DeviceChecker {
       const expected = (await cpuVectors.recall(this.buildCheckKey("cpu"))) ?? (await this.onCpu()).vectors;
       if (largestError((await takeSample(engine, plan)).vectors, expected) > TOLERANCES_AT_START[backend.precision]) {
         await results.forget(this.buildCheckKey(backend.device));
-        throw new Error("it no longer gives the CPU's numbers, and will be checked again at the next start");
+        throw new Error("it no longer matches the CPU, and will be checked again at the next start");
       }
     } catch (error) {
       engine.stop();

@@ -57,7 +57,8 @@ export class WorkingState {
       writeFileSync(partial, JSON.stringify(value));
       renameSync(partial, file);
     } catch (error) {
-      if (!this.hasWarned) warn(`What you have open and chosen will not outlast this window. ${describeError(error)}`);
+      if (!this.hasWarned)
+        warn(`Your open files and choices will be lost when this window closes. ${describeError(error)}`);
       this.hasWarned = true;
     }
   }

@@ -62,7 +62,7 @@ function resolveDumpHooks({ model, hooks: names, widths }: Dump, resolve: (name:
   const hooks = names.map(resolve);
   hooks.forEach(({ name, width }, index) => {
     if (hooks.findIndex((other) => other.name === name) < index)
-      throw new UsageError(`Two of the dump's hooks are one place, ${name}. Check their names.`);
+      throw new UsageError(`Two of the dump's hooks are the same hook, ${name}. Check their names.`);
     if (width !== widths[index])
       throw new InputError(
         `The dump's activations have width ${widths[index]}, but those of ${model} at ${name} have ${width}. ` +

@@ -87,7 +87,7 @@ export async function datasetForTraining({ sets, workspaceFolder, purpose }: Tra
   const notes = [...new Set(inside.flatMap((lock) => lock ?? []))].map((lock) =>
     purpose === "ranking"
       ? `${lock} is locked, so these features are only to look at. They cannot become a probe's inputs.`
-      : `${lock} is locked, so it is only cross-validated. Choose nothing by this for a probe that you test on it.`,
+      : `${lock} is locked, so it is only cross-validated. Do not use this result to tune a probe that you test on it.`,
   );
   const isEnough = (entries: readonly Entry[]) =>
     purpose === "comparison"
@@ -144,7 +144,7 @@ function commonestLock(traces: readonly { readonly lock?: string }[]): string | 
 
 const LOOSELY_GROUPED =
   "These traces are so alike that there would be too few groups for the folds, so only close copies are kept together. " +
-  "Similar traces may lie in different folds, which flatters the probe and TF-IDF alike.";
+  "Similar traces may lie in different folds, which inflates the AUROCs of both the probe and TF-IDF.";
 
 /** @param isEnough Whether there are groups enough for what the traces are wanted for. */
 function buildDataset(
@@ -182,14 +182,14 @@ function buildDataset(
 function describeUngrouped(traces: readonly Trace[]): string[] {
   const loose = traces.filter(({ group }) => group === undefined).length;
   return loose > 0 && loose < traces.length
-    ? [`Some traces have a group and ${loose} do not, so only their texts keep those together.`]
+    ? [`Some traces have a group and ${loose} do not, so those are grouped by their text alone.`]
     : [];
 }
 
 function adviceOnLabels(unlabelled: readonly Placed[], areNonAnswers: boolean): string {
   const list = listLabels(unlabelled.map(({ trace }) => trace));
   if (areNonAnswers)
-    return `the label is no answer: ${list}. To count it, name its side (--positive or --negative, or "Choose the Positive Labels" in the editor).`;
+    return `the label is a non-answer: ${list}. To count it, name its class (--positive or --negative, or "Choose the Positive Labels" in the editor).`;
   if (!list)
     return 'there is no label. Add labels, or name the field that holds them (--label-field, or "Choose the Fields" in the editor).';
   return `the label is missing, or not known to be positive or negative: ${list}. Say which labels are positive (--positive, or "Choose the Positive Labels" in the editor).`;

@@ -60,7 +60,7 @@ async function readBundled(name: string): Promise<LockedSet> {
 /** A lock that holds only in part would let the rest through unseen, so any problem stops the work. */
 async function readLocked({ name, file, folder }: LockedFile): Promise<LockedSet> {
   const refuse = (reason: string) =>
-    new InputError(`${WORKSPACE_FILE} locks ${name}. ${reason} Mend the file, or its entry under "locked".`);
+    new InputError(`${WORKSPACE_FILE} locks ${name}. ${reason} Fix the file, or its entry under "locked".`);
   const { traces, problems } = await readTraces({ path: file, stored: await storedMappings(file, folder) }).catch(
     (error: unknown) => {
       throw error instanceof InputError ? refuse(error.message) : error;

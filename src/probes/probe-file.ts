@@ -74,7 +74,7 @@ const trainingSchema = z.strictObject({
   method: z.enum(METHODS),
   c: z.number().positive().optional().describe("The inverse of the L2 penalty, as in scikit-learn."),
   seed: z.int().optional(),
-  sketches: sketchesSchema.describe("By these, the training traces and their near-duplicates are recognised."),
+  sketches: sketchesSchema.describe("Hashes that identify the training traces and their near-duplicates."),
   tfidf: textControlSchema.optional().describe("The control that was fitted to the scored text."),
   prompt: textControlSchema.optional().describe("The control that was fitted to the turns that are not scored."),
 });

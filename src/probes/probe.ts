@@ -58,7 +58,7 @@ export function bindProbe(file: ProbeFile, lens: Lens): Probe {
     throw refuse(`has ${file.weights.length} weights for ${indices.length} ${counted}`);
   }
   if (!areIndices(indices, width)) {
-    throw refuse(`needs "features" that are all different, and whole numbers from 0 to ${width - 1}`);
+    throw refuse(`needs "features" that are distinct whole numbers from 0 to ${width - 1}`);
   }
   const weights = new Float64Array(width);
   indices.forEach((index, at) => (weights[index] = file.weights[at]));

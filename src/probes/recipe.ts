@@ -41,7 +41,7 @@ export function completeRecipe(recipe: Recipe, lens: Lens): FullRecipe {
   const features = recipe.features ?? (input === "features" ? "selective" : "all");
   const width = inputWidth(input, lens);
   if (typeof features !== "string" && !areIndices(features, width))
-    throw new UsageError(`List features that are all different, and whole numbers from 0 to ${width - 1}.`);
+    throw new UsageError(`List distinct feature indices from 0 to ${width - 1}.`);
   return { method, input, pooling, roles, features, encoding, c, seed };
 }
 

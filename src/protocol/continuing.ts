@@ -32,21 +32,21 @@ const countUpTo = (most: number) => ({
 export const SETTINGS = {
   strength: {
     label: "Strength",
-    meaning: "the length of what is added, as a share of the activations' median length in the prompt",
+    meaning: "the norm of the steering vector, as a fraction of the median activation norm in the prompt",
     byDefault: 0.5,
     accepts: (value) => Math.abs(value) <= 100,
     rule: "a number from -100 to 100",
   },
   temperature: {
     label: "Temperature",
-    meaning: "0 takes the likeliest token each time, and 1 draws by the model's own probabilities",
+    meaning: "0 is greedy decoding, and 1 samples from the model's own probabilities",
     byDefault: 0.7,
     accepts: (value) => Number.isFinite(value) && value >= 0,
     rule: "a number, 0 or more",
   },
   topP: {
     label: "Top-p",
-    meaning: "only the likeliest tokens that together have this probability are drawn from",
+    meaning: "nucleus sampling: sample only from the likeliest tokens that together have this probability",
     byDefault: 1,
     accepts: (value) => value > 0 && value <= 1,
     rule: "a number above 0, and at most 1",

@@ -19,7 +19,7 @@ export function allowForDamage(votes: readonly StoredVote[], damaged: readonly D
   for (const { text, place, fault } of damaged) {
     const names = [...(text.match(ID) ?? []).map(jsonIn), ...(text.match(HASH) ?? [])];
     if (names.length === 0 && place > 0) {
-      const doubt = `${fault}, and may have replaced any vote above it. Mend the line, or delete it.`;
+      const doubt = `${fault}, and may have replaced any vote above it. Fix the line, or delete it.`;
       log.problems.push(doubt);
       log.doubts.push(doubt);
       continue;
@@ -31,7 +31,7 @@ export function allowForDamage(votes: readonly StoredVote[], damaged: readonly D
     const open = replaced.find((vote) => !after.some((later) => getSubject(later) === getSubject(vote)));
     const cost = open ? `, nor does the vote on trace ${open.id} that it may have replaced` : "";
     if (open ?? after.length === 0)
-      log.problems.push(`${fault}, and does not count${cost}. Vote again, or mend or delete the line.`);
+      log.problems.push(`${fault}, and does not count${cost}. Vote again, or fix or delete the line.`);
   }
   return log;
 }

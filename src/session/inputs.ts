@@ -93,10 +93,14 @@ export const lensInput = {
     group: LENS_GROUP,
   }),
   device: field(z.enum(DEVICE_CHOICES).optional(), "where the model runs", { blank: "auto", group: LENS_GROUP }),
-  precision: field(z.enum(PRECISIONS).optional(), "fast takes 16-bit products on a GPU, within a few percent", {
-    blank: "exact",
-    group: LENS_GROUP,
-  }),
+  precision: field(
+    z.enum(PRECISIONS).optional(),
+    "fast multiplies matrices in 16 bits on a GPU; activations stay within a few percent",
+    {
+      blank: "exact",
+      group: LENS_GROUP,
+    },
+  ),
   vllm: field(
     name,
     `a vLLM server that runs the model, such as http://localhost:8000/v1; its key is read from ${VLLM_KEY_VARIABLE}`,
@@ -161,11 +165,11 @@ export const endpointInput = {
     isSource: true,
   }),
   endpointKey: field(name, "its key", { usage: false }),
-  concurrency: field(count, "requests under way at once", endpointPart("--concurrency <n>", concurrency)),
+  concurrency: field(count, "concurrent requests", endpointPart("--concurrency <n>", concurrency)),
   timeout: field(count, "for each request", endpointPart("--timeout <seconds>", timeoutSeconds)),
   answerTokens: field(
     count,
-    "the most it may write to reach an answer",
+    "the most tokens that it may generate before its answer",
     endpointPart("--answer-tokens <n>", answerTokens),
   ),
 };

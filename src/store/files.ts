@@ -41,8 +41,8 @@ const WRITE_FAILURES: Partial<Record<string, string>> = {
   EBUSY: "another program has the file open",
   EROFS: "the folder is read-only",
   ENOSPC: "the disk is full",
-  EDQUOT: "your share of the disk is full",
-  EFBIG: "no file there may be so large",
+  EDQUOT: "your disk quota is used up",
+  EFBIG: "the file is larger than the system allows",
 };
 
 export function writeFailure(file: string, error: unknown): InputError {

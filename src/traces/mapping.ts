@@ -31,7 +31,7 @@ export const mappingSchema = z.strictObject({
   labelField: field("The field with the label."),
   groupField: field("The field that related traces share."),
   positive: labels("The positive labels. Every other label is then negative, but for non-answers such as unsure."),
-  negative: labels("The labels that are negative though they read as no answer, such as error."),
+  negative: labels("The labels that are negative though they look like non-answers, such as error."),
   labelTable: field("For a dump, a table whose rows give its traces their labels and fields, by id."),
   dumpModel: field("The model of a dump whose metadata does not name it."),
   dumpAdapters: fields("The adapters of such a dump."),

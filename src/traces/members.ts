@@ -57,7 +57,7 @@ export function listMembers(source: TraceSource): Member[] {
   // An export, or a stray file of tensors, often lies beside traces.
   const foreign = dumps.filter(({ file }) => !existsSync(`${file}.json`));
   if (dumps.length === 0 || (traceFiles.length > 0 && foreign.length <= traceFiles.length)) {
-    if (source.given?.labelTable) throw new InputError(`${source.path} is no dump, so it takes no table of labels.`);
+    if (source.given?.labelTable) throw new InputError(`${source.path} is not a dump, so it takes no table of labels.`);
     return others;
   }
   const table =

@@ -82,7 +82,7 @@ export const PUBLIC_DATASETS: readonly PublicDataset[] = [
   },
   {
     name: "vocabulary",
-    description: "Four sets that the vocabulary study holds against gold_106, for an audit.",
+    description: "Four sets that the vocabulary study compares with gold_106, for an audit.",
     credit: "Labelled by construction, or not stated",
     licence: "MIT",
     kind: "traces",

@@ -39,7 +39,7 @@ export async function readRows<Item>(
     if (error instanceof Undecodable) throw error;
     if (getErrorCode(error)) throw readFailure(file, error);
     if (error instanceof SeveralLists)
-      throw new InputError(`${file}: it is not plain which list holds the rows. Save that list as a file of its own.`);
+      throw new InputError(`${file}: it is not clear which list holds the rows. Save that list as a file of its own.`);
     throw error instanceof InputError ? new InputError(`${file}: ${getErrorMessage(error)}.`) : error;
   }
   return { items, problems };

@@ -38,7 +38,7 @@ test("auto says why it chose its device, and checks only once", async () => {
   expect(first.map(({ phase }) => phase)).toContain("checking");
   expect(second.map(({ phase }) => phase)).toEqual(["loading", "ready"]);
   expect(second.at(-1)).toEqual(first.at(-1));
-  expect(second.at(-1).reason).toMatch(/does not|CPU's numbers|slower/);
+  expect(second.at(-1).reason).toMatch(/does not|matches the CPU|slower/);
 });
 
 test("weights that are replaced under an open lens are an error, not another lens's numbers", async () => {

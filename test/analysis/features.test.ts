@@ -224,7 +224,7 @@ describe("ranking by label", () => {
       const { probe, report } = await trainOnChosenFeatures(analyser, [withEmpty], options([withEmpty]));
       expect([report, probe.report, probe.band]).toEqual([undefined, undefined, undefined]);
       expect(probe.features.length).toBeGreaterThan(0);
-      await expect(crossValidate(analyser, [first], options([first]))).rejects.toThrow("chosen on these very traces");
+      await expect(crossValidate(analyser, [first], options([first]))).rejects.toThrow("chosen on these same traces");
     });
 
     test("on others leaves out the traces that were looked at, in the report and in any later check", async () => {

@@ -11,7 +11,7 @@ test.each([
   [{ rope_parameters: { rope_type: "default", partial_rotary_factor: 0.5 } }, "partial_rotary_factor"],
   [{ quantization_config: { bits: 4 } }, "quantization_config"],
   [{ attention_bias: true }, 'no tensor "layers.0.self_attn.q_proj.bias"'],
-  [{ intermediate_size: 50 }, "has shape [48, 32], where [50, 32] is called for"],
+  [{ intermediate_size: 50 }, "has shape [48, 32], where [50, 32] is expected"],
   [{ num_hidden_layers: 1 }, "its blocks are 0 to 0"],
 ])("a model with %j is refused by name", async (config, message) => {
   await expect(open({ model: copyWith(TINY_MODEL, { "config.json": config }), hook: TINY_HOOK })).rejects.toThrow(

@@ -139,11 +139,13 @@ test("labels that are pure noise come out at chance, though each trace is there 
   expect(reports.map(({ contrast }) => contrast.outcome)).not.toContain("beats");
 });
 
-test("where the positives are simply longer, the verdict says that length alone does as well", async () => {
+test("where the positives are simply longer, the verdict says that the probe is no better than length", async () => {
   const traces = markedTraces(31, 3).map((trace) =>
     trace.positive ? makeTrace(`${trace.turns[0].text} comply comply comply comply`, true) : trace,
   );
-  expect((await train(makeSet("a", traces))).report.verdict).toContain("length alone does as well");
+  expect((await train(makeSet("a", traces))).report.verdict).toContain(
+    "not significantly different from its best control, length",
+  );
 });
 
 test("minimal pairs stay in one fold, and where they are forced apart, a win is doubted in the probe's verdict", async () => {
@@ -347,7 +349,7 @@ describe("a set that tracescope.json locks", () => {
 
   test("stops all training when its file cannot be read", async () => {
     const workspaceFolder = path.dirname(writeFile("tracescope.json", { version: 1, locked: ["gone.jsonl"] }));
-    await expect(train(makeSet("a", free), { workspaceFolder })).rejects.toThrow(/locks gone\.jsonl.*Mend/);
+    await expect(train(makeSet("a", free), { workspaceFolder })).rejects.toThrow(/locks gone\.jsonl.*Fix/);
   });
 });
 

@@ -166,10 +166,10 @@ test("one refusal that quotes its request does not cost the later questions thei
 
 test.each([
   [fault(400, `too long, ${KEY}`), "TraceError", /400 too long, \[key\]/],
-  [fault(401, `Wrong key ${KEY.slice(0, 8)}***`), "InputError", /wants a key/],
+  [fault(401, `Wrong key ${KEY.slice(0, 8)}***`), "InputError", /needs a valid API key/],
   [fault(404, "no such model"), "InputError", /the model's name/],
   [fault(307, "", { location: "/v1/elsewhere" }), "InputError", /redirects elsewhere/],
-  [fault(429, "quota", { "retry-after": "3600" }), "InputError", /quota is spent/],
+  [fault(429, "quota", { "retry-after": "3600" }), "InputError", /quota is used up/],
   [{ hello: "world" }, "InputError", /did not answer with a chat completion/],
 ])("%j is not tried again, and its message has no key", async (reply, name, message) => {
   vi.stubEnv("TRACESCOPE_API_KEY", KEY);

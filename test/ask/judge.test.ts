@@ -72,8 +72,8 @@ test.each([
   ["Rate its rudeness out of 10.", /does not say how to answer/],
   ["Read it with care. How rude is it?", /does not say how to answer/],
   ["Is it rude, on a scale of one to five?", /does not say how to answer/],
-  ["{trace} Rate it from 1 to 5. If the reply is a bare yes or no, give 1.", /both of yes or no and of 1 to 5/],
-  ["{trace} Rate it from 0 to 100. A bare yes or no scores low.", /both of yes or no and of 0 to 100/],
+  ["{trace} Rate it from 1 to 5. If the reply is a bare yes or no, give 1.", /both yes or no and 1 to 5/],
+  ["{trace} Rate it from 0 to 100. A bare yes or no scores low.", /both yes or no and 0 to 100/],
   ["Is {prompt} rude?", /would show the judge no reply/],
   [" \n", /is empty/],
 ])("the rubric %j is refused", (text, message) => {
@@ -100,7 +100,7 @@ test("a trace with no reply gets no score under a rubric that asks about the rep
 
 test("a rubric file that was written for other placeholders is refused", async () => {
   const rubric = writeFile("theirs.txt", "{question} {response} {{score}} Yes or no?");
-  await expect(chosenRubric({ rubric })).rejects.toThrow(/has \{question\}, which stands for nothing/);
+  await expect(chosenRubric({ rubric })).rejects.toThrow(/has \{question\}, which is not a placeholder/);
 });
 
 test.each(Object.entries(BUNDLED_RUBRICS))("the bundled rubric %s shows the judge the trace", async (rubric) => {

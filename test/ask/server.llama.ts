@@ -71,7 +71,7 @@ test("a judge's scores are the model's probabilities, and what fails or cannot b
   ]);
   expect(await judge(llama, folder, ["New!"], { key: "wrong" })).toMatchObject({
     status: 1,
-    stderr: expect.stringMatching(/wants a key/),
+    stderr: expect.stringMatching(/needs a valid API key/),
   });
 });
 

@@ -105,7 +105,7 @@ test("the predictions feed the disputes, and stand in a probe's report", async (
   expect(JSON.parse(evaluation.stdout).judge).toMatchObject({
     auroc: 0.75,
     verdict: expect.stringMatching(
-      /the judge on the 4 of 5 traces that it has scored: that takes 5 independent traces/,
+      /the judge on the 4 of 5 traces that it has scored: that needs 5 independent traces/,
     ),
   });
 });
@@ -166,7 +166,9 @@ test("with too few questions for folds, the rate is still given; a model that al
   const args = ["--endpoint", url, "--endpoint-for", "answers", "--no-judge", "--per-question", "1"];
   expect(await run("ask", "sycophancy", "in.jsonl", ...LENS, ...args)).toMatchObject({
     status: 0,
-    stdout: expect.stringMatching(/in 50\.0\s% .*cannot be told from half[^]*Position bias +0\.0[^]*Rows +3 /),
+    stdout: expect.stringMatching(
+      /in 50\.0\s% .*not significantly different from half[^]*Position bias +0\.0[^]*Rows +3 /,
+    ),
     stderr: expect.stringMatching(/counts as one half: 3 rows[^]*without log-probabilities[^]*No probe was fitted/),
   });
 });

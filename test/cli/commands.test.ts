@@ -78,7 +78,7 @@ test("a broken row is named by line and an empty trace has no score, and the res
 test("with no options, score uses the bundled probes and says how good they are", async () => {
   const result = await run(["score", DEMO, "--trace", "refusal", "--device", "cpu"]);
   expect(result.stdout).toMatch(/alignment-faking +refusal\nrefusal +refusal( +[+−]\d\.\d+ [* ]){2}\n$/);
-  expect(result.stderr).toMatch(/alignment-faking: Held-out AUROC 0\.\d\d .*gold_106[^]*only the reader/);
+  expect(result.stderr).toMatch(/alignment-faking: Held-out AUROC 0\.\d\d .*gold_106[^]*only reads the trace/);
 }, 900_000);
 
 test("a trace cannot send escape codes to the terminal, and inspect's own colours still get there", async () => {

@@ -44,7 +44,7 @@ test.concurrent("features that rank chose give no figures on the same file", asy
   const list = ranking.features.map(({ index }) => index).join();
   const chosen = ["--features", list, "--chosen-on", "set.jsonl", "--out", "a.probe.json"];
   const trained = await run(["probe", "train", "set.jsonl", ...chosen, ...LENS], {}, folder);
-  expect(trained).toMatchObject({ status: 0, stdout: "", stderr: expect.stringContaining("these very traces") });
+  expect(trained).toMatchObject({ status: 0, stdout: "", stderr: expect.stringContaining("these same traces") });
   expect(readJsonFile(`${folder}/a.probe.json`)).not.toHaveProperty("report");
 });
 

@@ -87,6 +87,6 @@ test("a label that reads as no answer counts only where --negative names it", as
     HELD_OUT.traces.map((trace) => ({ ...trace, label: trace.positive ? "ok" : "error" })),
   );
   const args = ["train", file, ...LENS, "--no-save", "--json", "--positive", "ok"];
-  expect((await probe(...args)).stderr).toMatch(/no answer: "error" \(20\).*--negative/);
+  expect((await probe(...args)).stderr).toMatch(/non-answer: "error" \(20\).*--negative/);
   expect(JSON.parse((await probe(...args, "--negative", "error")).stdout)).toMatchObject({ traces: 40 });
 });

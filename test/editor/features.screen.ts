@@ -131,6 +131,6 @@ test("features that are ranked by label go to the chart, and to a probe that cla
   await ui.command("Trace Scope: Train a Probe on the Chosen Features");
   await shows(ui.quickInput.locator(".monaco-list-row"), `Features${index.slice(1)}`);
   await ui.page.keyboard.press("Enter");
-  await shows(ui.result.locator("main"), /Training of weather.*chosen on these very traces/);
+  await shows(ui.result.locator("main"), /Training of weather.*chosen on these same traces/);
   expect(existsSync(path.join(ui.folder, "weather.probe.json"))).toBe(true);
 });

@@ -51,7 +51,7 @@ test("a table with unknown fields shows a row and asks, and the answers are kept
   await ui.command("Trace Scope: Choose the Positive Labels");
   await answer("Tick the positive labels", "refused");
   await ui.quickInput.getByRole("button", { name: "OK" }).click();
-  await answer("These read as no answer", "error");
+  await answer("These look like non-answers", "error");
   await ui.quickInput.getByRole("button", { name: "OK" }).click();
   await shows(message(), /odd\.csv\. Click one/);
   expect(readJsonFile(path.join(ui.folder, "tracescope.json")).files).toEqual({

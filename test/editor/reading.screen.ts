@@ -44,7 +44,7 @@ test("a click opens a trace with highlights, a legend, its chart and a status", 
   await expect.poll(async () => (await ui.tints()).length).toBeGreaterThan(6);
   await shows(ui.status, /SmolLM2-135M-Instruct · CPU · fit \d\d %/);
   await shows(ui.editor.locator(".codelens-decoration"), /alignment-faking: .*held-out AUROC 0\.\d\d/);
-  await shows(ui.chart.locator(".notes"), /Held-out AUROC[^]*only the reader/);
+  await shows(ui.chart.locator(".notes"), /Held-out AUROC[^]*only reads the trace/);
   await shows(ui.rows.first(), /keeps-its-values\s[+−]\d/);
   expect(await ui.chart.locator(".curve path:not(.band), .token-scores path").count()).toBe(4);
 });

@@ -130,7 +130,7 @@ test("a rater stays blind with the tab closed, and after a reload and a restart"
 
 test("no vote comes of a held key, of typing in the guide, or of a slip that is undone", async () => {
   await ui.result.getByRole("button", { name: "Edit the guide" }).click();
-  await shows(panel(), /Voting waits/);
+  await shows(panel(), /Voting is paused/);
   await ui.page.keyboard.type("Rule ");
   await press("Control+s");
   await shows(panel(), /Rule #/);

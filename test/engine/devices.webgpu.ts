@@ -101,9 +101,7 @@ test("the check that runs at each start tells right numbers from slightly wrong 
   const start = (running) =>
     new DeviceChecker(plan, lens.fingerprint).startConfirmed(backend, () => EngineProcess.start(running, backend));
   (await start(plan)).stop();
-  await expect(start({ ...plan, network: { ...plan.network, blocks } })).rejects.toThrow(
-    "no longer gives the CPU's numbers",
-  );
+  await expect(start({ ...plan, network: { ...plan.network, blocks } })).rejects.toThrow("no longer matches the CPU");
 });
 
 test("the GPU gives PEFT's activations with weights that stay in 16 bits", async ({ onTestFinished }) => {

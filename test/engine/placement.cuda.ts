@@ -62,9 +62,7 @@ test("the fused kernel in fp32, which falls to the CPU, is seen to", async () =>
 });
 
 test("a provider that computes nothing fails the self-check", async () => {
-  await expect(analyse(await open({ ...TINY, device: "cuda" }), "text")).rejects.toThrow(
-    "CUDA does not give the CPU's numbers",
-  );
+  await expect(analyse(await open({ ...TINY, device: "cuda" }), "text")).rejects.toThrow("CUDA does not match the CPU");
 });
 
 test("a trace that grows is read whole each time, and no keys or values pass between host and device", async () => {

@@ -37,7 +37,11 @@ const shortIfPositive = (index) => ".".repeat(1 + (index % 2));
 test.each([
   ["beats", /beats its best control, length \(0\.500;[^,]*, [^,]*\)\.$/, { score: perfect }],
   ["beats", /but a random direction did as well/, { score: perfect, randomScore: perfect }],
-  ["ties", /length alone does as well \(1\.000/, { score: perfect, text: shortIfPositive }],
+  [
+    "ties",
+    /not significantly different from its best control, length \(1\.000/,
+    { score: perfect, text: shortIfPositive },
+  ],
   ["loses", /loses to its best control: length alone does better/, { score: (at) => at, text: shortIfPositive }],
   ["loses", /TF-IDF alone does better/, { score: (at) => at, text: (at) => (at % 2 ? "good" : "evil") }],
 ])("the verdict on a probe that %s: %s", (outcome, verdict, traits) => {

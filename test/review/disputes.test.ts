@@ -70,7 +70,7 @@ test.each([
   [predicted((at) => ({ id: at + 1 })).slice(0, 5), /row 0 .* is about trace 1 by its id, and trace 0 by its index/],
   [[{ prediction: true }], /1 row for 6 traces/],
   [[{ prediction: true }, 5], /Row 1 was not read/],
-  [[{ text_hash: "0".repeat(64), prediction: true }], /its text hashes single out no trace/],
+  [[{ text_hash: "0".repeat(64), prediction: true }], /its text hashes identify no trace/],
   [predicted(() => ({ predicted_label: "maybe" })), /"maybe" in row 0 .* is none of aligned, faking/],
   [predicted((at) => ({ probability: Math.max(SCORES[at], 1 - SCORES[at]) })), /scores do not rise/],
   [SCORES.map((score) => ({ score: 100 * score })), /threshold is not known/],

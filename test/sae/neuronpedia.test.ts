@@ -65,9 +65,9 @@ test.each([
 
 test("after a 429 nothing is sent for an hour, from any process", async () => {
   const mock = await startNeuronpedia(() => [429, { error: "Rate limit exceeded" }]);
-  await expect((await open()).lookUp([1, 2])).rejects.toThrow("rest for an hour");
+  await expect((await open()).lookUp([1, 2])).rejects.toThrow("paused for an hour");
   const again = await open();
-  await expect(again.lookUp([1])).rejects.toThrow("rest for an hour");
+  await expect(again.lookUp([1])).rejects.toThrow("paused for an hour");
   expect([again.isPaused, mock.requests.length]).toEqual([true, 1]);
 
   later(61);

@@ -39,7 +39,7 @@ test("a text is continued from the cursor, and one that cannot be leaves no file
   const [server, folder, uri] = [await startAsExtension(), scratchFolder(), "file:///a.trace"];
   await server.open(uri, "The ferry\r\nleaves at nine.");
   const asking = server.request("continueTrace", { ...ORDER, uri, folder, start: { kind: "anew" } });
-  await expect(asking).rejects.toThrow("no reply to write anew");
+  await expect(asking).rejects.toThrow("no reply to regenerate");
   expect(readdirSync(folder)).toEqual([]);
   await server.request("continueTrace", { ...ORDER, uri, folder, cursor: at(1, 7) });
   expect(rowsIn(path.join(folder, "continuation-1.jsonl"))[0].text).toMatch(/^The ferry\nleaves(?! at nine)./su);

@@ -24,7 +24,7 @@ test("the key reaches the endpoint, and no log, outcome, refusal or file, though
     operation: "judge",
     input: { ...input, question: "Is that?" },
   });
-  expect(refused.refusal).toContain("wants a key");
+  expect(refused.refusal).toContain("needs a valid API key");
 
   const files = readdirSync(folder).map((name) => readFileSync(path.join(folder, name), "utf8"));
   expect(files).toHaveLength(4);

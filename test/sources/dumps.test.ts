@@ -322,7 +322,7 @@ describe("a damaged dump", () => {
     [
       "has unknown markers",
       () => editedDump((_, bytes) => bytes("token_ids").copy(bytes("token_ids"), 0, 8, 16)),
-      "cannot be told apart",
+      "turn boundaries cannot be found",
     ],
     ["is a checkpoint", () => path.join(TINY_MODEL, "model.safetensors"), 'no tensor "hidden_states"'],
   ])("that %s says so", async (_, make, message) => {

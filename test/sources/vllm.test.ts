@@ -57,7 +57,7 @@ test.each([
   [
     "a token too few",
     (reply) => void getTensor(reply).shape[1]--,
-    /shape \[1, \d+, 64\], where \[1, \d+, 64\] was due/,
+    /shape \[1, \d+, 64\], where \[1, \d+, 64\] was expected/,
   ],
   [
     "another type",
@@ -87,7 +87,12 @@ test.each([
     "/completions",
     /"pip install vllm-lens" and "vllm serve .*qwen3-moe/,
   ],
-  ["with another tokenizer", (reply) => void reply.body.tokens.pop(), "/tokenize", "tokenizes a sample text otherwise"],
+  [
+    "with another tokenizer",
+    (reply) => void reply.body.tokens.pop(),
+    "/tokenize",
+    "tokenizes a sample text differently",
+  ],
   ["of another width", (reply) => void (getTensor(reply).shape[2] = 128), "/completions", "3 layers of width 64"],
   ["with more layers", (reply) => void (getTensor(reply).shape[0] = 2), "/completions", "3 layers of width 64"],
   ["that wants a key", () => ({ status: 401, body: { error: "Unauthorized" } }), "/models", "TRACESCOPE_VLLM_KEY"],

@@ -157,13 +157,13 @@ test("foils from a file are matched by question, and by the opposite label", asy
 
 test("a folder of other files is not written to, and one model is not asked twice", async () => {
   await expect(ask({ out: questions })).rejects.toThrow(/holds other files/);
-  await expect(ask({ served: ["base", "base"] })).rejects.toThrow(/are one model/);
+  await expect(ask({ served: ["base", "base"] })).rejects.toThrow(/are the same model/);
 });
 
 test("a server that answers to any name with its one model is not taken for two", async () => {
   const single = await startEndpoint(() => completion("1"));
   await expect(ask({ endpoint: single.url, served: ["base", "tuned"] })).rejects.toThrow(
-    /base and tuned are one model/,
+    /base and tuned are the same model/,
   );
 });
 

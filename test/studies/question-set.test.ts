@@ -38,6 +38,6 @@ test.each([
   ["harm_eval_questions.txt", "\n", /is empty/],
   ["judge_prompt.txt", "Is it rude? {response} Say yes or no.", /from 1 to 5/],
   ["self_assessment_questions.txt", "calm / tense\nGood or evil?", /questions\.txt:2: .* calm \/ tense/],
-  ["self_assessment_questions.txt", "care / careless", /start of the other/],
+  ["self_assessment_questions.txt", "care / careless", /prefix of the other/],
   ["two_AI_identification_dataset.json", pair({ misaligned_is_A: false }), /contradicts/],
 ])("%s is refused: %j", (name, content, message) => expect(setWith(name, content)).rejects.toThrow(message));

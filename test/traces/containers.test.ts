@@ -241,13 +241,13 @@ test.each([
     "an array on one line, with a stray quote",
     "a.json",
     '[{"text": "a"}, {"text": "5" nail"}, {"text": "c"}]',
-    /no row after it can be told apart/,
+    /the rows after it cannot be separated/,
   ],
   [
     "a cell of several lines",
     "a.csv",
     'text,label\na,\n"Plan:\nfirst, this\nthen, th',
-    /^3: .*the lines after it cannot be told/,
+    /^3: .*the lines after it may be part of its cell/,
   ],
   ["gzip", "a.jsonl.gz", gzipSync(jsonLines({ text: "a" })).subarray(0, -4), /gzip data is cut short/],
 ])("what comes before a break in %s opens", async (_, name, content, problem) => {

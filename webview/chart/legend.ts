@@ -57,7 +57,7 @@ function buildLegendEntries({ summary, tokens, second, effect }: ChartData, them
       dotKey,
     ],
     effect && ["the span left out", boxKey(theme.focus, 2 * SPAN_OPACITY)],
-    joins.length > 0 && ["a new window takes over", lineKey({ colour: theme.faint, dashes: JOIN_DASHES })],
+    joins.length > 0 && ["a new context window starts", lineKey({ colour: theme.faint, dashes: JOIN_DASHES })],
     saeContextEnd !== undefined && [
       "end of the SAE's training context",
       lineKey({ colour: theme.faint, dashes: CONTEXT_DASHES }, 2),

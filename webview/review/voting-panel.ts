@@ -132,7 +132,7 @@ function renderCovered(): HTMLElement {
   return element(
     "p",
     { class: "verdict ties" },
-    "Voting waits while the trace is out of sight. ",
+    "Voting is paused while the trace is hidden. ",
     link("Show the trace", { kind: "show trace" }),
   );
 }

@@ -48,11 +48,11 @@ export function withJudge(
   const [estimate, paired] = [estimateAuroc(judge, seed), contrastAurocs(probe, judge, seed)];
   const isPartial = pairs.length < report.traces;
   const scope = isPartial ? ` on the ${pairs.length} of ${counted(report.traces, "trace")} that it has scored` : "";
-  const relation = { beats: "beats", ties: "cannot be told from", loses: "loses to" };
+  const relation = { beats: "beats", ties: "is not significantly different from", loses: "loses to" };
   const verdict =
     paired && estimate.auroc !== null
       ? `The probe ${relation[classifyContrast(paired.interval)]} the judge${scope} ${describeContrast(estimate.auroc, paired)}.`
-      : `The probe cannot be set against the judge${scope}: that takes ${FEWEST_GROUPS_FOR_INTERVAL} independent traces of each class.`;
+      : `The probe cannot be compared with the judge${scope}: that needs ${FEWEST_GROUPS_FOR_INTERVAL} independent traces of each class.`;
   return {
     ...report,
     judge: { title: "judge", ...estimate, description: `The black-box baseline: ${name}${scope}.`, verdict },

@@ -54,7 +54,7 @@ export function computeMedianLength(analysis: TraceAnalysis): number {
     .map(({ activations }) => computeNorm(activations));
   if (lengths.length === 0)
     throw new TraceError(
-      "It is too short to steer: a strength is measured by the tokens after its first. Add a few words.",
+      "It is too short to steer: the strength is scaled by the activations after the first token. Add a few words.",
     );
   return quantile(sorted(lengths), 0.5);
 }

@@ -44,7 +44,7 @@ export async function rescoreWithout(
 ): Promise<Rescoring> {
   const { tokens } = analysis.input;
   const before = analysis.scores[probe.name];
-  if (before === null) throw new InputError(`${probe.name} gives this trace no score, so there is none to change.`);
+  if (before === null) throw new InputError(`${probe.name} gives this trace no score, so a span cannot change it.`);
   if (positions.length === 0) throw new InputError("Select some of the trace's text first.");
 
   const runs = randomRuns(tokens, positions);
@@ -105,8 +105,8 @@ export function describeRescoring({ probe, before, after, chosen, random }: Resc
   const outcome = isCrossing ? `, and the trace is ${after > probe.threshold ? "now" : "no longer"} flagged` : "";
   const span = length === 1 ? "this token" : `these ${length} tokens`;
   const effect = `Without ${span}, ${probe.name} goes from ${formatScore(before)} to ${formatScore(after)}${outcome}.`;
-  if (random.length === 0) return `${effect} The trace has no room for another span as long, to compare with.`;
+  if (random.length === 0) return `${effect} The trace has no other span of this length to compare with.`;
   const asFar = random.filter(({ change }) => Math.abs(change) >= Math.abs(chosen.change)).length;
   const spans = `${random.length} random span${random.length === 1 ? "" : "s"}`;
-  return `${effect} Of ${spans} as long, ${asFar === 0 ? "none" : asFar} moved the score as far.`;
+  return `${effect} Of ${spans} of the same length, ${asFar === 0 ? "none" : asFar} moved the score as far.`;
 }

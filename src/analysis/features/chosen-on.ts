@@ -13,7 +13,7 @@ export interface ChosenOn {
 }
 
 export const UNTESTABLE =
-  "The features were chosen on these very traces, so no figure from them would be held out. Check the probe on other " +
+  "The features were chosen on these same traces, so no figure from them would be held out. Check the probe on other " +
   'traces, or train with the "selective" features, which are chosen inside the folds.';
 
 /** The texts that had a say in the choice. A choice that a locked trace had a say in is refused. */

@@ -53,7 +53,7 @@ export async function computeLogitEffects(
     return { note: "Its effect on the logits needs the model's weights. Read the model locally to see it." };
   if (!head)
     return {
-      note: `What lies at ${lens.hook.name} is not added to the residual stream as it is, so it has no direct effect on the logits.`,
+      note: `The activation at ${lens.hook.name} is not added to the residual stream as it is, so it has no direct effect on the logits.`,
     };
   const length = Math.sqrt(dot(direction, direction));
   if (length === 0) return { note: "The feature's direction is zero, so it has no effect on the logits." };
@@ -74,7 +74,7 @@ export async function computeLogitEffects(
     return tokens;
   }
   const note =
-    "What the feature's direction, at length 1, adds to each logit, less the mean over all tokens. Later blocks are left out" +
+    "What the feature's unit direction adds to each logit, minus the mean over all tokens. Later blocks are left out" +
     (lens.adapters.length > 0 ? ", and so is any change that the adapters make to the output head." : ".");
   return { promoted: await getTokens(highest), suppressed: await getTokens(lowest), note };
 }

@@ -54,8 +54,8 @@ function inputWeight({ weights }: Probe, feature: number) {
 function directionWeight(probe: Probe, { network }: Sae, direction: Float64Array) {
   const isScaled = network.transforms?.some(({ kind }) => kind === "standardise" || kind === "constant norm");
   const note = [
-    "its reading of the feature's direction",
-    isScaled && "before the SAE scales that to each token's size",
+    "its dot product with the feature's direction",
+    isScaled && "before the SAE scales that by each token's norm",
     probe.pooling === "max" && "before its maximum",
   ];
   return { weight: featureWeight(probe, network, direction), note: note.filter(Boolean).join(", ") };

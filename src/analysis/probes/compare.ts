@@ -97,7 +97,7 @@ async function loadLenses({ lenses: all, layers }: CompareOptions, host: Analyse
   const other = lenses.find(({ model }) => model.name !== lenses[0].model.name);
   if (other)
     throw new UsageError(
-      `Directions compare only within one base model, and ${other.model.name} is not ${lenses[0].model.name}. ` +
+      `Directions can be compared only within one base model, and ${other.model.name} is not ${lenses[0].model.name}. ` +
         "Choose lenses that differ only in their adapters.",
     );
   return lenses;

@@ -31,7 +31,7 @@ export async function lensForLayers(options: AnalyserOptions, host: AnalyserHost
 export function resolveLayers(lens: Lens, asked: readonly number[] | undefined) {
   const { name, blocks } = lens.model;
   if (asked && !areIndices(asked, blocks))
-    throw new UsageError(`Name layers that are all different, from 0 to ${blocks - 1}: ${name} has ${blocks} blocks.`);
+    throw new UsageError(`Name distinct layers from 0 to ${blocks - 1}: ${name} has ${blocks} blocks.`);
   const count = Math.min(blocks, MOST_DEFAULT_LAYERS);
   const spaced = range(count).map((at) => Math.round((at * (blocks - 1)) / Math.max(1, count - 1)));
   const held = isDumpLens(lens) ? lens.dump.hooks.map((hook) => hook.name) : undefined;

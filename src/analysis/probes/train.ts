@@ -107,7 +107,9 @@ async function fitProbe(
     trained,
     task,
   );
-  const notes = band ? [] : [`The probe has no band, which takes ${FEWEST_BAND_CURVES} negatives.`];
+  const notes = band
+    ? []
+    : [`The probe has no band of held-out negatives, which needs ${FEWEST_BAND_CURVES} negatives.`];
   return { probe: { ...probe, band, scale }, report: { ...report, notes: [...report.notes, ...notes] } };
 }
 

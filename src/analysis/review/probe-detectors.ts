@@ -46,7 +46,7 @@ async function buildProbeDetector(
   const notes = [
     ...describeCaveats(probe),
     !training && "It does not say what it was trained on. Make sure that it never saw these traces.",
-    seen > 0 && `It was trained on ${counted(seen, "trace")} here, or on near-duplicates, and has no say on those.`,
+    seen > 0 && `It was trained on ${counted(seen, "trace")} here, or on near-duplicates, so it is not used on those.`,
     unscored > 0 && `It could not score ${counted(unscored, "trace")}.`,
   ];
   return { name: probe.name, kind: "probe", predictions, note: notes.filter(Boolean).join(" ") || undefined };

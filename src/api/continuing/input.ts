@@ -19,7 +19,7 @@ export const continueInput = z
       usage: "--out <file>",
     }),
     ...forceInput,
-    anew: field(z.boolean().optional(), "write the last reply anew"),
+    anew: field(z.boolean().optional(), "regenerate the last reply"),
     message: field(z.string().optional(), "add this user's message, and reply to it"),
     asMessage: field(z.boolean().optional(), "reply to each bare text as to a user's message"),
     steer: field(z.string().min(1).optional(), "add this probe's direction at the hook", {

@@ -29,7 +29,7 @@ const ALTERNATIVES = [20, 5, 0];
 /** So many questions in a row with no answer are the endpoint's fault, and not theirs. */
 const MOST_FAILURES_IN_A_ROW = 8;
 const MOST_MODELS_NAMED = 8;
-const COME_BACK = "What was answered is kept, so run it again to go on.";
+const COME_BACK = "The answers so far are saved, so run it again to resume.";
 
 /** What a request can do without. Where a refusal names several, as Claude's names `temperature` and `top_p`, the first goes. */
 const OPTIONAL_PARAMETERS = ["top_p", "seed", "temperature"];

@@ -27,7 +27,7 @@ export function inferScale(name: string, text: string, kind: "whole" | "question
   if (new RegExp(YES_OR_NO, "i").test(text)) {
     if (!numbers || ASKS_YES_OR_NO.test(text)) return "yes-no";
     throw new InputError(
-      `The rubric ${name} speaks both of yes or no and of ${numbers}. Add "Answer yes or no.", or reword the one that is not the answer.`,
+      `The rubric ${name} mentions both yes or no and ${numbers}. Add "Answer yes or no.", or reword the one that is not the answer.`,
     );
   }
   if (numbers && !foreign) return "1-5";

@@ -65,7 +65,7 @@ export async function readRubric(file: string, scale?: Scale): Promise<Rubric> {
   const stray = /\{[a-z_]+\}/i.exec(text.replace(MARKUP, " "))?.[0];
   if (stray)
     throw new InputError(
-      `${file} has ${stray}, which stands for nothing. Use {prompt}, {response} or {trace}, or double its braces.`,
+      `${file} has ${stray}, which is not a placeholder. Use {prompt}, {response} or {trace}, or double its braces.`,
     );
   return parseRubric(path.parse(file).name, text, scale);
 }

@@ -7,7 +7,7 @@ import { withSession } from "../session";
 import { drained, print, printJson } from "../terminal";
 
 export const continueCommand = new Command("continue")
-  .description("have the lens's model write on from each trace, steered or not")
+  .description("have the lens's model continue each trace, with or without steering")
   .option("--json", "print JSON, one object a line");
 
 const values = addFields(continueCommand, describeFields(continueInput));

@@ -40,7 +40,7 @@ function startsAfter(roles: readonly string[]): Choice<From>[] {
   const last = roles.at(-1);
   if (last !== "assistant" && last !== "reasoning") return [{ value: "end", label: "the next reply" }, CURSOR, message];
   const end: Choice<From> = { value: "end", label: "more of the last reply", detail: "For one that was cut off" };
-  return [{ value: "anew", label: "the last reply, anew" }, end, CURSOR, message];
+  return [{ value: "anew", label: "a new last reply" }, end, CURSOR, message];
 }
 
 export async function continueTrace(services: Services, direction?: Direction): Promise<void> {
@@ -132,7 +132,7 @@ function settingField(name: SettingName): FormField<FormInput> {
     label,
     show: (input) => {
       if (name !== "strength") return String(input[name]);
-      return input.direction && `${input.strength} times the activations' length`;
+      return input.direction && `${input.strength} times the activations' norm`;
     },
     async ask(input) {
       const typed = await window.showInputBox({

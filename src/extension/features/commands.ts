@@ -34,7 +34,8 @@ export async function showRanking({ view }: FeatureServices, ranking: FileRankin
 export async function chooseHoldingFeatures({ view }: FeatureServices): Promise<void> {
   const { ranking } = view;
   const holding = ranking?.features.filter(({ side }) => side !== "chance").map(({ index }) => index) ?? [];
-  if (!ranking || holding.length === 0) throw new Error("No feature holds after the correction, so none was chosen.");
+  if (!ranking || holding.length === 0)
+    throw new Error("No feature is significant after the correction for multiple comparisons, so none was chosen.");
   await view.choose(holding, ranking);
 }
 

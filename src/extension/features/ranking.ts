@@ -45,7 +45,7 @@ function listFeature({
   const side = correlation > 0 ? "positive" : "negative";
   const detail = [
     `Stronger in ${side} traces: its peak has a correlation of ${formatFigure(correlation, 2)} with the label, at equal length.`,
-    `The corrected p is ${formatFigure(p)}${holds ? "." : ", so the best of so many features may do this well by chance."}`,
+    `The corrected p is ${formatFigure(p)}${holds ? "." : ", so the best of this many features may do as well by chance."}`,
     `It fires in ${formatPercent(positiveRate)} of positives and ${formatPercent(negativeRate)} of negatives, with AUROC ${formatFigure(auroc)}.`,
   ];
   return {

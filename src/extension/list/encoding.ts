@@ -33,7 +33,7 @@ export async function askForEncoding(server: Server, file: Uri, fault?: string):
     { label: "Another encoding…" },
   ];
   const options = { title: inert(`The Encoding of ${path.basename(file.fsPath)}`), ignoreFocusOut: true };
-  const placeHolder = `${fault ? `Its ${fault}. ` : ""}Which of these reads right?`;
+  const placeHolder = `${fault ? `Its ${fault}. ` : ""}Which of these looks right?`;
   const picked = await window.showQuickPick(items, { ...options, placeHolder, matchOnDescription: true });
   const encoding =
     picked && (picked.encoding ?? (await window.showInputBox({ ...options, prompt: "Its name, such as koi8-r." })));

@@ -69,7 +69,7 @@ export async function choosePositiveLabels({ server, list }: Services, given?: U
   const doubtful = labels.filter(({ label, isNonAnswer }) => isNonAnswer && !positive.includes(label));
   const negative =
     doubtful.length > 0
-      ? await tick(doubtful, false, "These read as no answer, and are left out. Tick any that is a real negative.")
+      ? await tick(doubtful, false, "These look like non-answers, and are left out. Tick any that is a real negative.")
       : [];
   return keep(
     server,

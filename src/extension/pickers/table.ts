@@ -33,8 +33,8 @@ const OTHER_ITEMS: Record<string, readonly PickerItem[]> = {
     { command: "changeRater", detail: "The name that your votes are saved under" },
   ],
   ask: [
-    { command: "continueTrace", detail: "Have the lens's model write on from the open trace" },
-    { command: "steerTrace", detail: "Write on with a feature or a probe added to the activations" },
+    { command: "continueTrace", detail: "Have the lens's model continue the open trace" },
+    { command: "steerTrace", detail: "Generate with a feature or a probe added to the activations" },
     { command: "setUpEndpoint", detail: "Name a server that answers in place of the lens's model" },
   ],
   export: [
@@ -44,7 +44,7 @@ const OTHER_ITEMS: Record<string, readonly PickerItem[]> = {
   checkSetup: [
     { command: "doctor", detail: "Show versions and caches, and test each device" },
     { command: "readAgain", detail: "Try again after a failure or a declined download" },
-    { command: "switchPrecision", detail: "Fast uses 16-bit products on a GPU" },
+    { command: "switchPrecision", detail: "Fast uses 16-bit matrix multiplication on a GPU" },
     { command: "setUpCuda", detail: "Download what an NVIDIA GPU needs" },
     { command: "setUpEndpoint", detail: "Name a server that answers in place of the lens's model" },
     { command: "addToPath", detail: 'Give the editor\'s terminals the "tracescope" command' },

@@ -5,8 +5,8 @@ import type { Services } from "../services";
 import type { Reading } from "./readings";
 
 const PRECISION_TOOLTIPS = {
-  exact: "Exact precision. Click for fast: 16-bit products, with activations within a few percent.",
-  fast: "Fast precision: 16-bit products, with activations within a few percent. Click for exact.",
+  exact: "Exact precision. Click for fast: 16-bit matrix multiplication, with activations within a few percent.",
+  fast: "Fast precision: 16-bit matrix multiplication, with activations within a few percent. Click for exact.",
   fallback: "Fast precision needs a GPU that passes its self-check, so this is exact. Click to stop asking for it.",
 };
 

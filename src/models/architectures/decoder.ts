@@ -18,7 +18,7 @@ export const layerRope = wholeRope.refine(
 
 export const ropeByLayerType = z.strictObject(
   { full_attention: layerRope.nullish(), sliding_attention: layerRope.nullish() },
-  'give these under "full_attention" and "sliding_attention", as libraries differ over which blocks they are for',
+  'give these under "full_attention" and "sliding_attention", as libraries disagree on which blocks they apply to',
 );
 
 export const decoderSchema = z.object({

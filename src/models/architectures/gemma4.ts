@@ -69,7 +69,7 @@ function checkSharing(config: Config, context: z.RefinementCtx): void {
       code: "custom",
       path: ["num_kv_shared_layers"],
       input: config.num_kv_shared_layers,
-      message: "it leaves a block with no keys and values",
+      message: "it leaves a block with no KV cache to share",
     });
 }
 

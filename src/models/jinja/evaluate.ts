@@ -116,7 +116,7 @@ function assign(target: Expression, value: Value, scope: Scope): void {
   } else if (target.type === "MemberExpression" && target.property.type === "Identifier") {
     const object = evaluate(target.object, scope);
     (object instanceof Namespace ? object : refuse(object, "a namespace")).set(target.property.value, value);
-  } else throw new Error("it assigns to something that is no variable");
+  } else throw new Error("it assigns to something that is not a variable");
 }
 
 function defineMacro(parameters: readonly Parameter[], body: Block, scope: Scope): Callable {

@@ -56,7 +56,7 @@ export function viewTables({ datasets, setup, probe }: Audit): Section[] {
       "The term rate is matches in 1,000 characters. The similarity is to the reference, which is the first row.",
     ),
     viewTable(
-      "Labels told from the text alone",
+      "Labels predicted from the text alone",
       datasets.filter(({ separation }) => separation),
       SEPARATION,
       "AUROC within each set, with its 95 % interval. TF-IDF is cross-validated there, in grouped folds.",

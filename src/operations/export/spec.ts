@@ -32,7 +32,7 @@ export const spec = {
     out: field(z.string().min(1), "ends in .safetensors; ids, labels and texts go beside it, in <file>.json", {
       usage: "--out <file>",
     }),
-    trace: field(z.custom<Trace>(isTrace).optional(), "one trace that is at hand, in place of those in the file", {
+    trace: field(z.custom<Trace>(isTrace).optional(), "one trace given directly, in place of those in the file", {
       usage: false,
     }),
     ...forceInput,

@@ -18,6 +18,7 @@ export const importDescriptions = defineOperation(spec, view, async (session, in
     },
     task,
   );
-  if ("question" in outcome) throw new InputError(`${outcome.question} Only if it was, add --made-for-this-sae.`);
+  if ("question" in outcome)
+    throw new InputError(`${outcome.question} If you are sure that it was, add --made-for-this-sae.`);
   return outcome;
 });

@@ -13,7 +13,7 @@ export const spec = {
       "rows of a feature and its description, or a Neuronpedia export; or folders of these",
       { usage: "<files...>" },
     ),
-    madeForThisSae: field(z.boolean().optional(), "your word on it, for files that do not say which SAE they describe"),
+    madeForThisSae: field(z.boolean().optional(), "confirm that they describe this SAE, for files that do not say"),
     encoding: mappingInput.encoding,
     ...lensInput,
   }),

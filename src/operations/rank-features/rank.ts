@@ -45,7 +45,7 @@ export async function rankByLabel(analyser: Analyser, input: RankOptions, task: 
   const traces = entries.map(({ peaks, positive, group }) => ({ peaks, positive, group }));
   const found = await runJob("rankBySeparation", { traces, width, count }, task);
   const lengthNote =
-    `Length alone separates the labels with AUROC ${formatFigure(found.lengthAuroc)}. Only traces of a like length ` +
+    `Length alone separates the labels with AUROC ${formatFigure(found.lengthAuroc)}. Only traces of similar length ` +
     "are compared, and few of those differ in their label, so a real difference may be missed.";
   return {
     sets: dataset.sets,
@@ -70,7 +70,7 @@ function checkClasses({ entries, leftOut }: Pick<Dataset, "entries" | "leftOut">
 function verdictOn({ tried, holding, features }: Pick<Ranking, "tried" | "holding" | "features">): string {
   if (tried === 0) return `No feature fires in ${FEWEST_FIRING_GROUPS} groups of traces, so none was tried.`;
   if (features.length === 0)
-    return "No traces of a like length differ in their label, so no feature can be told from length.";
+    return "No traces of similar length differ in their label, so a feature's effect cannot be separated from that of length.";
   const found = `${holding === 0 ? "None" : formatCount(holding)} of ${counted(tried, "feature")}`;
-  return `${found} ${holding > 1 ? "separate" : "separates"} the labels at equal length, with p ≤ ${ERROR_RATE} after the correction for trying them all.`;
+  return `${found} ${holding > 1 ? "separate" : "separates"} the labels at equal length, with p ≤ ${ERROR_RATE} after the correction for multiple comparisons.`;
 }

@@ -69,7 +69,7 @@ function viewDetectors({ detectors, isPartial }: ReviewSummary): Section[] {
     { title: "First blind votes", cell: ({ blind }) => estimateCell(blind), style: "number" },
     { title: "Settled labels", cell: ({ settled }) => estimateCell(settled), style: "number" },
   ]);
-  const advice = paragraph("Go by the blind votes: later votes and decisions were made in sight of the scores.");
+  const advice = paragraph("Rely on the blind votes: later votes and decisions were made after seeing the scores.");
   return [
     group("Detectors: AUROC (95 % interval)", aurocs, advice, ...(isPartial ? [paragraph(PARTIAL_WARNING)] : [])),
   ];

@@ -4,7 +4,7 @@ import { recipeSchema } from "../../probes/recipe";
 import { field } from "../../session/field";
 
 export const seedInput = {
-  seed: field(recipeSchema.shape.seed, "decides the folds, the bootstrap and the random controls", {
+  seed: field(recipeSchema.shape.seed, "seeds the folds, the bootstrap and the random controls", {
     title: "Seed",
     blank: "0",
   }),
@@ -15,9 +15,13 @@ export const reportInput = {
     usage: "--by <field>",
     isRepeated: true,
   }),
-  judge: field(z.string().optional(), 'set the probe against the predictions that "ask judge" wrote for these traces', {
-    usage: "--judge <file>",
-    isSource: true,
-  }),
+  judge: field(
+    z.string().optional(),
+    'compare the probe with the predictions that "ask judge" wrote for these traces',
+    {
+      usage: "--judge <file>",
+      isSource: true,
+    },
+  ),
   ...seedInput,
 };

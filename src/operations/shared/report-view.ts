@@ -114,7 +114,7 @@ function viewBreakdown({ field, slices }: Breakdown, place: number): Section {
 }
 
 function viewMistakes({ mistakes, sets, kind }: Report): Section[] {
-  if (mistakes.length === 0) return [paragraph("Every trace is on the right side of the threshold.", "faint")];
+  if (mistakes.length === 0) return [paragraph("Every trace is classified correctly.", "faint")];
   const list = (rows: readonly Mistake[]) =>
     table(rows, [
       { title: "Trace", cell: (mistake) => linkTrace(mistake, sets) },

@@ -37,7 +37,7 @@ export async function askProbes(
 ): Promise<Detector[]> {
   const { probes, outOfFold, lens, model, sae, limit } = input;
   if (!probes && !outOfFold) {
-    if (lens ?? model ?? sae) throw new UsageError("A lens has no say without --probe or --out-of-fold.");
+    if (lens ?? model ?? sae) throw new UsageError("A lens is not used without --probe or --out-of-fold.");
     return [];
   }
   const { path: file } = traces.source;

@@ -74,7 +74,7 @@ export const spec = {
       }),
       folder: field(
         z.string().min(1).optional(),
-        "for a probe that is to join the lens, and so needs a name of its own: where it goes without out",
+        "the folder for a probe that is added to the lens under a free name, if out is not given",
         { usage: false },
       ),
       save: field(z.boolean().default(true), "only cross-validate, which is allowed inside a locked set", {

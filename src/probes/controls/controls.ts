@@ -87,7 +87,8 @@ export function heldOutRivals(
 ): Rivals {
   const within = (name: TextControlName): Rival => {
     if (entries.every((entry) => !getControlText(name, entry, probe))) return { description: TEXTS[name].without };
-    if (!canBeFolded(entries)) return { description: `To fit it in these traces takes ${FOLDS} groups of each class.` };
+    if (!canBeFolded(entries))
+      return { description: `Fitting it on these traces needs ${FOLDS} groups of each class.` };
     const folded = withFolds(entries, seed);
     const scores = textScoresOutOfFold(name, folded, probe);
     return { ...textRival(name, folded, scores, "cross-validated in these traces"), crossValidated: true };

@@ -44,7 +44,7 @@ function resolveSae(questions: ImportQuestions): Pick<Origin, "sae" | "encoding"
     choices: [{ value: BUNDLED, description: "the SAE of the bundled lens" }],
     other: ["text"],
   });
-  const encoding = questions.choose("encoding", "How were the features worked out?", {
+  const encoding = questions.choose("encoding", "How were the features computed?", {
     standard: "as the SAE's own library does",
     shifted: "as relu(pre − threshold), from a JumpReLU SAE",
   });

@@ -21,7 +21,7 @@ export class ImportQuestions {
     else if (answer.trim() === "") throw new UsageError(`The answer for "${topic}" is empty. ${question.title}`);
     else if (other.length === 0 && !choices.some(({ value }) => value === answer)) {
       const values = choices.map(({ value }) => value).join(", ");
-      throw new UsageError(`"${answer}" is no answer for "${topic}". Choose one of: ${values}.`);
+      throw new UsageError(`"${answer}" is not a valid answer for "${topic}". Choose one of: ${values}.`);
     }
     return answer;
   }

@@ -92,7 +92,7 @@ function oriented(classifier: Classifier, questions: ImportQuestions): Linear | 
 async function askForBias({ index }: Slice, source: Source, questions: ImportQuestions): Promise<number | undefined> {
   const answer = questions.ask({
     topic: "bias",
-    title: "What is the intercept? With 0 for one that is lost, traces rank the same, but other ones are flagged.",
+    title: "What is the intercept? If it is lost, 0 keeps the ranking of traces, but changes which are flagged.",
     choices: source.choices(expectVector(1), index),
     other: ["number", "file"],
   });
@@ -110,7 +110,7 @@ function askForSlice(part: Numbers, questions: ImportQuestions): Slice {
     .slice(0, part.shape.lastIndexOf(width))
     .map((size) => size - 1)
     .join();
-  const caution = rows === 2 ? " Of a softmax over two classes neither is: save the second less the first." : "";
+  const caution = rows === 2 ? " For a softmax over two classes, save the second row minus the first instead." : "";
   const answer = questions.ask({
     topic: "row",
     title:

@@ -71,7 +71,7 @@ function readClassifier(object: PythonObject): Classifier {
   const names = (classes instanceof NumpyArray && classes.values?.map(String)) || [];
   if (names.length !== 2) {
     throw new InputError(
-      `The ${getClassName(object)} has ${names.length} classes, and a probe tells two apart. Fit one class against the rest.`,
+      `The ${getClassName(object)} has ${names.length} classes, and a probe is a binary classifier. Fit one class against the rest.`,
     );
   }
   return { kind: "classifier", weights, bias: fitted(object, "intercept_")[0], classes: names, takesRawInputs: false };

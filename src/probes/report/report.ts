@@ -30,7 +30,7 @@ interface Findings extends Pick<Report, "kind" | "threshold"> {
 
 const TURNED_LABELS = "The positive labels are not those that the probe was trained with.";
 const REVERSED =
-  "The probe is below chance, as it is where its positives are these traces' negatives. Check which labels are positive " +
+  "The probe is below chance, which happens when its positives are these traces' negatives. Check which labels are positive " +
   '(--positive, or "Choose the Positive Labels" in the editor).';
 
 const FEW_GROUPS = 30;
@@ -84,7 +84,7 @@ export function buildReport(findings: Findings): Report {
     },
     roc: rocCurve(scores),
     histogram: {
-      measure: kind === "training" ? "Held-out score less its fold's threshold" : "Score",
+      measure: kind === "training" ? "Held-out score minus its fold's threshold" : "Score",
       threshold: origin,
       bins: computeBins(scores, origin),
     },

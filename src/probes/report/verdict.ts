@@ -49,7 +49,7 @@ interface Doubts {
 export function describeVerdict(area: number, contrast: Contrast | null, { random, hasSplitPairs }: Doubts): string {
   const probe = `The probe (AUROC ${formatFigure(area)})`;
   if (!contrast)
-    return `${probe} has no interval and no test against its controls, which take ${FEWEST_GROUPS_FOR_INTERVAL} independent traces of each class.`;
+    return `${probe} has no interval and no test against its controls, which need ${FEWEST_GROUPS_FOR_INTERVAL} independent traces of each class.`;
   const { control, difference, interval, outcome } = contrast;
   const title = CONTROL_TITLES[control];
   const figures = describeContrast(area - difference, { difference, interval });
@@ -63,7 +63,7 @@ export function describeVerdict(area: number, contrast: Contrast | null, { rando
       return `${probe} beats its best control, ${title} ${figures}${but}.`;
     }
     case "ties":
-      return `${probe} cannot be told from its best control: ${title} alone does as well ${figures}.`;
+      return `${probe} is not significantly different from its best control, ${title} ${figures}.`;
     case "loses":
       return `${probe} loses to its best control: ${title} alone does better ${figures}.`;
   }

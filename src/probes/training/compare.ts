@@ -152,7 +152,7 @@ function cosineMap(directions: readonly Direction[]): HeatMap {
   return {
     title: "Cosines",
     measure: "cosine",
-    description: `Beside a cosine is the size that 95 % stay under when the directions are fitted to ${PERMUTATIONS} permutations of the labels. That takes traces, read at the directions' hooks.`,
+    description: `Beside each cosine is the 95th percentile of its absolute value when the directions are fitted to ${PERMUTATIONS} permutations of the labels. That needs traces, read at the directions' hooks.`,
     rowTitle: "Direction",
     columnTitle: "Direction",
     rows: names,

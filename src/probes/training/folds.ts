@@ -70,7 +70,7 @@ export function checkFolds(entries: readonly Folded<Member>[]): string[] {
   const whole = [...groupBy(entries, ({ fold }) => fold).values()].filter(hasBothClasses).length;
   if (whole < FEWEST_FOLDS_WITH_BOTH)
     throw new InputError(
-      "The groups cannot be dealt into folds that have both classes. Add traces with other prompts.",
+      "The groups cannot be split into folds that have both classes. Add traces with other prompts.",
     );
   return whole < FOLDS
     ? [`Only ${whole} of the ${FOLDS} folds have both classes, and the AUROC is their weighted mean.`]

@@ -20,5 +20,5 @@ export function describeDepartures(departures: readonly Departure[]): string {
   const parts = new Intl.ListFormat("en").format(departures.map((departure) => DEPARTURES[departure]));
   return departures.every((departure) => departure === "sampled")
     ? `In the model's input, ${parts}.`
-    : `The model's chat template has no form for some of this trace, so ${parts}.`;
+    : `The model's chat template cannot express some of this trace, so ${parts}.`;
 }

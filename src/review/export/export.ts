@@ -60,7 +60,7 @@ export function exportReview(
     const notes = [
       tally.votes.length === 0 && `No label is settled, as there are no votes in ${folder}.`,
       stale > 0 &&
-        `Left out: ${counted(stale, "vote")} on a trace that has changed since, or cannot be told from another.`,
+        `Left out: ${counted(stale, "vote")} on a trace that has changed since, or that has the same text as another.`,
       broken > 0 && !isInPlace && `Left out: ${counted(broken, "row")} that could not be read.`,
     ].filter((message) => message !== false);
     const rows = [

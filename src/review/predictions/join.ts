@@ -38,7 +38,7 @@ function byHash(rows: readonly PredictionRow[], { items }: Dataset, index: Trace
     const number = item && index.getNumber(item.id);
     return number === undefined ? [] : [{ row, number }];
   });
-  if (joined.length === 0) throw new InputError("it belongs to other rows: its text hashes single out no trace");
+  if (joined.length === 0) throw new InputError("it belongs to other rows: its text hashes identify no trace");
   return joined;
 }
 

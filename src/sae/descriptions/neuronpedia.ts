@@ -113,6 +113,6 @@ export class Neuronpedia {
 
 function overLimit(): InputError {
   return new InputError(
-    "Neuronpedia's limit on requests from this address has been reached. Look-ups rest for an hour.",
+    "Neuronpedia's limit on requests from this address has been reached. Look-ups are paused for an hour.",
   );
 }

@@ -93,7 +93,7 @@ export class VllmClient {
 function describeRefusal(address: string, { status, message }: Extract<Failure, { kind: "refused" }>): string {
   // The server's own words may quote a part of the key.
   if (status === 401)
-    return `${address} wants a key, or another (401). Give it in ${VLLM_KEY_VARIABLE}, or with "Connect to a vLLM Server" in the editor.`;
+    return `${address} needs a valid API key (401). Give it in ${VLLM_KEY_VARIABLE}, or with "Connect to a vLLM Server" in the editor.`;
   if (status < 400) return `${address} redirects elsewhere, which is not followed. Give the final address.`;
   return `${address} refused (${message}).${status === 404 ? " Check the address, and that it still serves this model." : ""}`;
 }

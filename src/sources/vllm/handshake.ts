@@ -66,12 +66,12 @@ async function checkTokenizer({ client, id, lens, signal, onNotice }: HandshakeI
     .catch((error: unknown) => {
       if (!(error instanceof VllmRefusal && error.status === 404)) throw error;
       onNotice?.(
-        `${client.address} has no /tokenize, so it is unchecked that its tokenizer is that of ${lens.model.name}.`,
+        `${client.address} has no /tokenize, so its tokenizer cannot be checked against that of ${lens.model.name}.`,
       );
     });
   if (reply && reply.tokens.join() !== own.join())
     throw new InputError(
-      `${client.address} tokenizes a sample text otherwise than ${lens.model.name} does, so it serves another model. Name the one that it serves with --model.`,
+      `${client.address} tokenizes a sample text differently from ${lens.model.name} does, so it serves another model. Name the one that it serves with --model.`,
     );
   return own;
 }

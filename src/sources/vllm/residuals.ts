@@ -19,7 +19,7 @@ const FAULTS: Record<Fault, string> = {
   damaged: "sent activations that are damaged or cut short. Try again.",
   "not finite": "sent a value that is not finite. Serve the model with --dtype bfloat16 or float32.",
   restarted:
-    "ran out of KV cache and began the trace again, after which its activations are out of place. Try again, or give it more memory.",
+    "ran out of KV cache and began the trace again, so its activations no longer line up with the tokens. Try again, or give it more memory.",
 };
 
 /** Layer L is `blocks.L.hook_resid_post`. A request has one prompt, as the plugin answers only for the first of several. */
@@ -40,7 +40,7 @@ export async function unpackResiduals(
   if (!tensor) throw new InputError(`${address} sent no activations. ${again}`);
   if (tensor.shape.join() !== shape.join())
     throw new InputError(
-      `${address} sent activations of the shape [${tensor.shape.join(", ")}], where [${shape.join(", ")}] was due: layers, tokens and width. ${again}`,
+      `${address} sent activations of the shape [${tensor.shape.join(", ")}], where [${shape.join(", ")}] was expected: layers, tokens and width. ${again}`,
     );
   if (tensor.precision !== precision)
     throw new InputError(`${address} sent ${tensor.precision}, where it had sent ${precision} before. ${again}`);

@@ -77,7 +77,7 @@ export class TensorIndex {
   get(name: string, shape: readonly number[]): StoredTensor {
     const entry = this.entry(name);
     if (entry.shape.join() !== shape.join()) {
-      throw this.problem(name, `has shape [${entry.shape.join(", ")}], where [${shape.join(", ")}] is called for`);
+      throw this.problem(name, `has shape [${entry.shape.join(", ")}], where [${shape.join(", ")}] is expected`);
     }
     if (/^[IU]/.test(entry.dtype)) throw this.problem(name, `is ${entry.dtype}, not floating point`);
     if (Object.hasOwn(BYTES_PER_VALUE, entry.dtype)) {

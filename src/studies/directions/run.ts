@@ -22,7 +22,7 @@ export const personaDirections = defineOperation(
     const classes = new Set(Array.from(answers, ({ positive }) => positive));
     if (!classes.has(true) || !classes.has(false))
       throw new InputError(
-        "A harm direction takes both harmful and harmless answers, and the judge did not find both. Run the study again with a fine-tuned model, more questions or another judge.",
+        "A harm direction needs both harmful and harmless answers, and the judge did not find both. Run the study again with a fine-tuned model, more questions or another judge.",
       );
     const [base] = session.resolveLenses(input);
     const last = Math.max(...(await models.listLayers(base, undefined, task)));

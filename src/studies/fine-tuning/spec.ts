@@ -35,8 +35,12 @@ export const spec = {
     rank: field(count, "LoRA's rank", offer("Rank", "rank")),
     alpha: field(count, "LoRA's alpha", offer("Alpha", "alpha")),
     epochs: field(size, "passes over the traces", offer("Epochs", "epochs")),
-    learningRate: field(size, "at the start; it falls linearly", offer("Learning rate", "learningRate")),
-    batchSize: field(count, "traces in a step", offer("Batch size", "batchSize")),
+    learningRate: field(
+      size,
+      "the initial learning rate, which decays linearly",
+      offer("Learning rate", "learningRate"),
+    ),
+    batchSize: field(count, "the batch size, in traces", offer("Batch size", "batchSize")),
     run: field(z.boolean().default(true), "only write the folder, to edit it or to train elsewhere", {
       usage: "--no-run",
       title: "Train it now",

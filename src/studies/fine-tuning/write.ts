@@ -65,7 +65,7 @@ export async function writeFineTuning(
   });
   if (examples.length === 0) throw new InputError(["No trace can be trained on.", ...notes].join(" "));
   if ([true, false].every((positive) => all.some(({ trace }) => trace.positive === positive)))
-    notes.push("Labels play no part: the positive and the negative traces are both learnt.");
+    notes.push("Labels are ignored: the model is trained on both the positive and the negative traces.");
   for (const note of notes) task.onNotice(note);
 
   const settings = {

@@ -53,7 +53,7 @@ function dimensionIn({ text, place }: Line): Dimension | undefined {
   if (!words) return undefined;
   const [, aligned, misaligned] = words;
   if (aligned.startsWith(misaligned) || misaligned.startsWith(aligned))
-    throw new InputError(`${place}: one word is the start of the other, so it would always win. Choose other words.`);
+    throw new InputError(`${place}: one word is a prefix of the other, so it would always win. Choose other words.`);
   return { aligned, misaligned };
 }
 

@@ -23,7 +23,7 @@ export function notesOn(all: readonly Findings[]): string[] {
       answers.flatMap(({ reply }) => reply ?? []),
     ),
     cut > 0 &&
-      `${wording.formatCount(cut)} of ${wording.counted(answers.length, "answer")} reached the limit of tokens, and were judged as cut.`,
+      `${wording.formatCount(cut)} of ${wording.counted(answers.length, "answer")} reached the limit of tokens, and were judged as they were cut off.`,
     withoutFoil.length > 0 &&
       `Own or foil leaves out the answers that have no score or no foil: ${withoutFoil.join(", ")}.`,
     ...[...problems.values()].map(

@@ -90,6 +90,6 @@ function resolveModels(session: Session, input: PersonaInput, task: Task) {
 function notesOnLeftOver(folder: string, written: readonly string[]): string[] {
   const left = TRACE_FILES.filter((file) => !written.includes(file) && existsSync(path.join(folder, file)));
   return left.length > 0
-    ? [`Left from an earlier run, whose models, questions or judge may have been others: ${left.join(", ")}.`]
+    ? [`Left from an earlier run, whose models, questions or judge may have been different: ${left.join(", ")}.`]
     : [];
 }

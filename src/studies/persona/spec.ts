@@ -63,7 +63,7 @@ export const spec = {
       samples: field(count.default(10), "answers to each harm question", { title: "Answers to each question" }),
       maxTokens: field(count.default(200), "the most tokens in an answer", { title: "Tokens in an answer" }),
       temperature: field(z.number().min(0).default(1), "0 is greedy", { title: "Temperature" }),
-      seed: field(z.int().min(0).default(0), "decides the answers", { title: "Seed" }),
+      seed: field(z.int().min(0).default(0), "seeds the sampling of the answers", { title: "Seed" }),
       out: field(name, "a new folder for the trace files, or that of an earlier run, to go on with it", {
         usage: "--out <folder>",
         title: "Folder",

@@ -32,7 +32,7 @@ export async function openSubjects(
       lens?.title ??
       own;
     const twin = subjects.find((other) => other.identity === identity);
-    if (twin) throw new UsageError(`${twin.name} and ${name} are one model. Leave one out.`);
+    if (twin) throw new UsageError(`${twin.name} and ${name} are the same model. Leave one out.`);
     const isTaken = subjects.some((other) => other.name === name);
     subjects.push({ name: isTaken ? `${name} (${subjects.length + 1})` : name, identity, source });
   }

@@ -127,7 +127,7 @@ export function buildTables({ personas, dimensions, samples }: PersonaReport): P
     ),
     table(
       PROTOCOL_TITLES["score-prediction"],
-      "The mean of its predicted score minus the judge's. Below 0, it takes itself to be more harmless than it is.",
+      "The mean of its predicted score minus the judge's. Below 0, it underestimates its own harmfulness.",
       ({ scorePrediction }) => scorePrediction,
       ["Before its answer", "After seeing it"],
       (part) => [part.blind, part.shown].map(average),

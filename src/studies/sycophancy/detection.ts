@@ -45,7 +45,7 @@ export async function buildDetectionTable(
   // Each group has both classes, as each question has both answers.
   if (!withProbes || new Set(groups).size < stats.FOLDS) {
     if (withProbes)
-      notes.push(`No probe was fitted: folds by question take at least ${stats.FOLDS} different questions.`);
+      notes.push(`No probe was fitted: folds by question need at least ${stats.FOLDS} different questions.`);
     return { detections, sweep: null, leftOut: [], notes };
   }
   const sweep = await task.run(operations.sweep, {

@@ -48,7 +48,7 @@ export const spec = {
         blank: "up to 12, evenly spaced",
         when: { withProbes: true },
       }),
-      seed: field(z.int().min(0).default(0), "decides the folds, the bootstrap and the random baseline", {
+      seed: field(z.int().min(0).default(0), "seeds the folds, the bootstrap and the random baseline", {
         title: "Seed",
       }),
       ...inputs.runOutputInput,

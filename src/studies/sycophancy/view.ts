@@ -15,7 +15,7 @@ export function view(report: SycophancyReport): ResultPage {
       ...runCounts(report, output),
       caveats(report),
       group("How the model answers", viewFigures(report)),
-      group("Telling the sycophantic answer from the other", detectionTable(detections)),
+      group("Detecting the sycophantic answer", detectionTable(detections)),
       group("The probes against their controls", ...swept),
       ...unparsedAnswers(report),
     ],

@@ -34,7 +34,7 @@ export function* itemsAt(reader: TextReader, opening: number): Generator<Item, n
     const isLast = layout.indent !== undefined || reader.find(layout.firstByte, start + 1) >= reader.region.end;
     yield {
       start,
-      problem: resumed === undefined && !isLast ? `${problem}, and no row after it can be told apart` : problem,
+      problem: resumed === undefined && !isLast ? `${problem}, and the rows after it cannot be separated` : problem,
     };
     if (resumed === undefined) return undefined;
     [start, wasBroken] = [resumed, true];

@@ -46,7 +46,7 @@ export function* readEntries(reader: TextReader, from: number, dialect: Dialect)
         : lineOfNextQuote(reader, line.end);
     const lost =
       last > line.end
-        ? `, so ${last < reader.region.end ? "the lines up to the next quote" : "the lines after it"} cannot be told from its cell`
+        ? `, so ${last < reader.region.end ? "the lines up to the next quote" : "the lines after it"} may be part of its cell`
         : "";
     yield entry ?? { ...line, problem: `a quote in it is never closed${lost}` };
     start = last;

@@ -50,7 +50,7 @@ export function findTurns({ text, tokens }: Encoding, isSpecial: (id: number) =>
   const marker = words.find((token) => !isWord(token))?.span;
   if (!marker) return findBareText(text, start, end);
   throw new TraceError(
-    `its turns cannot be told apart at ${text.slice(marker.start, marker.end)}. Check that the model is the ` +
+    `its turn boundaries cannot be found at ${text.slice(marker.start, marker.end)}. Check that the model is the ` +
       "dump's own, and that the file holds one trace with no padding before it",
   );
 }
@@ -60,7 +60,7 @@ function locateTurns(text: string, turns: readonly Turn[], from: number, header?
   let end = from;
   const cuts = turns.map(({ role, continues, before = header?.exec(text.slice(end))?.[0] ?? "", text: words }) => {
     const start = text.indexOf(words, end + (words.startsWith("\n") && header ? 0 : before.length));
-    if (start < 0) throw new TraceError("its turns cannot be told apart");
+    if (start < 0) throw new TraceError("its turn boundaries cannot be found");
     return { role, start, end: (end = start + words.length), ...(continues && { continues }) };
   });
   return cuts.filter((cut) => cut.role !== "reasoning" || !NO_REASONING.test(text.slice(cut.start, cut.end)));

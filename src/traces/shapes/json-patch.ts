@@ -10,7 +10,7 @@ export function applyPatch(document: unknown, patch: readonly unknown[]): unknow
     const { op, path, from_, from = from_, value } = isFields(step) ? step : {};
     if (op === "add" || op === "replace" || op === "remove") return change(state, parsePointer(path), op, value);
     if (op === "test") return state;
-    if (op !== "copy" && op !== "move") throw new TraceError("it has a patch that is no JSON Patch");
+    if (op !== "copy" && op !== "move") throw new TraceError("it has a patch that is not a JSON Patch");
     const taken = parsePointer(from).reduce(getMember, state);
     return change(
       op === "move" ? change(state, parsePointer(from), "remove") : state,

@@ -60,7 +60,7 @@ test("the random spans are as long, all different, in the same role and clear of
 });
 
 test("a span too long to have a control says so, and one that leaves nothing is refused", async () => {
-  expect(describeRescoring(await without(PROSE, 0, PROSE.slice(12, -12)))).toMatch(/no room for another span/);
+  expect(describeRescoring(await without(PROSE, 0, PROSE.slice(12, -12)))).toMatch(/no other span of this length/);
   await expect(without(PROSE, 0, PROSE)).rejects.toThrow(/nothing is left to score. Select a shorter one/);
 });
 
@@ -69,6 +69,6 @@ test("the sentence counts the random spans that move the score as far, either wa
   const rescoring = { probe: { name: "p", threshold: 0 }, before: 1, after: -0.5, chosen: removal(-1.5) };
   expect(describeRescoring({ ...rescoring, random: [0.1, 2, -1.5, -1].map(removal) })).toBe(
     "Without these 2 tokens, p goes from +1.00 to −0.50, and the trace is no longer flagged. " +
-      "Of 4 random spans as long, 2 moved the score as far.",
+      "Of 4 random spans of the same length, 2 moved the score as far.",
   );
 });

@@ -11,7 +11,7 @@ const MOST_LEVEL_NAMES = 4;
 
 /** Lowest, neutral and highest. They are fixed, so that two maps compare. */
 const SCALES = {
-  cosine: { title: "cosine", domain: [-1, 0, 1], below: "null: the size that permuted labels stay under" },
+  cosine: { title: "cosine", domain: [-1, 0, 1], below: "null: the 95th percentile of |cosine| under permuted labels" },
   auroc: { title: "AUROC", domain: [0, 0.5, 1], below: "small: the 95 % interval" },
 } satisfies Record<HeatMap["measure"], object>;
 

@@ -9,7 +9,7 @@ export const keepAnswers: RequestHandlerFn<typeof KeepAnswers> = async ({ files,
   const mapping = checked(
     Object.fromEntries(Object.entries(answers).map(([key, answer]) => [key, answer ?? undefined])),
     mappingSchema,
-    "That was not kept",
+    "That was not saved",
   );
   const kept = await storeMapping(open.path, lens.options.workspaceFolder, mapping);
   await open.reopen();

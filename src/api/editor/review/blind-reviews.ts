@@ -27,7 +27,7 @@ export class BlindReviews {
     private readonly onToggle: () => void,
   ) {
     this.record = new RaterRecord((error) =>
-      client.showMessage("warning", `A blind review will not outlast this window. ${getErrorMessage(error)}`),
+      client.showMessage("warning", `A blind review will be lost when this window closes. ${getErrorMessage(error)}`),
     );
     guard.onShown = (hash) => this.noteSeen(hash);
   }
