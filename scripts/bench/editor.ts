@@ -18,7 +18,7 @@ export async function startAsEditor(settings: Omit<LensSettings, "extraProbes">,
   const events = new EventEmitter();
   server.connection.onNotification(ReadingGrew, ({ uri, version, part }) => {
     events.emit("grew", part.from + part.tokens.length);
-    // A few tokens may come at once from another trace that starts alike, and do not count.
+    // A few tokens may come at once from another trace with the same prefix, and do not count.
     if (part.tokens.filter(({ level }) => level !== undefined).length >= FEWEST_TINTED) events.emit(`tinted ${uri}`);
     if (part.summary.isComplete) events.emit(`complete ${uri} ${version}`, part.summary.totalTokens);
   });

@@ -8,7 +8,10 @@ import { startAsEditor } from "./editor";
 import { readPeakMemory, type Result } from "./measure";
 import { madeUpTexts, saveTraces, scratch } from "./texts";
 
-/** The readings that are kept in memory reach their limit before the first stretch. The second shows whether growth goes on. */
+/**
+ * The in-memory readings reach their limit before the first range of traces. The second shows whether memory still
+ * grows.
+ */
 const STRETCHES = [
   [250, 500],
   [1000, 2000],

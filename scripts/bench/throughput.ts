@@ -56,7 +56,7 @@ function runPeer(python: string, file: string, way: "whole" | "cut", device: Dev
   return { rate: report.tokens / report.seconds, launch: report.firstResultAt - launched };
 }
 
-/** Trace Scope and its peers take turns, so that a change in the machine's load falls on all of them. */
+/** Trace Scope and its peers alternate, so that a change in the machine's load falls on all of them. */
 export async function throughput(texts: readonly string[], { device, python, rounds }: Setting): Promise<Result[]> {
   const file = saveTraces("throughput", texts);
   const short = (await madeUpTexts(501, 66, "")).map(bareTextTurns);

@@ -9,9 +9,9 @@ import { scratch } from "./texts";
 
 export const TOKENS = 200;
 const [WIDTH, FIRING, VOCABULARY] = [576, 32, 8000];
-/** The share of a positive trace's words that come from a list of the positives' own, and of a negative's. */
+/** The share of words that are drawn from the positives' own word list: in a positive trace, and in a negative one. */
 const TELLING = { words: 40, positive: 0.04, negative: 0.015 };
-/** The embeddings lie mostly in so many directions. Real activations are as correlated, and that slows a fit. */
+/** The embeddings lie mostly in this many directions. Real activations are as correlated, and that slows a fit. */
 const MAIN_DIRECTIONS = 48;
 
 const random = new Random(1);

@@ -1,4 +1,7 @@
-/** Tells whether a reader did wrong by a damaged file. To refuse it, in words that a user can act on, is never wrong. */
+/**
+ * Decides whether a reader mishandled a damaged file. Refusing it with a message that a user can act on is always
+ * right.
+ */
 import type { Outcome } from "./cage";
 import type { Damaged } from "./damage";
 import type { Reading } from "./readers";

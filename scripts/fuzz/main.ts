@@ -1,4 +1,4 @@
-/** Gives damaged files to every reader, and exits with 1 where one does wrong. docs/development.md has the method. */
+/** Gives damaged files to every reader, and exits with 1 where one mishandles it. docs/development.md has the method. */
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { Argument, Command } from "commander";

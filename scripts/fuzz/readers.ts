@@ -29,7 +29,7 @@ import { type ReaderName, ROWS, VOTES } from "./samples";
 export interface Reading {
   /** One for each tensor, trace or vote. */
   readonly facts: readonly string[];
-  /** All that the user would be told is wrong. */
+  /** Every problem that would be reported to the user. */
   readonly complaints: readonly string[];
 }
 

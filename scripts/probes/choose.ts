@@ -17,7 +17,7 @@ const RECIPES: readonly Recipe[] = [
   { input: "features", features: "selective", pooling: "max", c: 0.001 },
 ];
 
-/** The others have one class, or are told apart by length alone. */
+/** The others have one class, or are separated by length alone. */
 const LEFT_OUT_IN_TURN = ["redwood", "vocab_constrained_gold770", "pairs"];
 
 async function main(folder: string): Promise<void> {

@@ -24,7 +24,7 @@ const scratchpad = z.object({
 });
 const inventory = z.object({ samples: z.record(z.string(), scratchpad.extend({ source_dataset: z.string() })) });
 
-/** Where a row has had its telling words swapped, the text is taken as it was written. */
+/** Where a row has had its giveaway words swapped, the text is taken as it was written. */
 function scratchpads(name: string, rows: readonly z.output<typeof scratchpad>[]): TraceSet {
   const traces = rows.map(({ text, original_text, label }, index) => ({
     id: String(index),

@@ -32,11 +32,11 @@ export interface AnalyserOptions extends SetupOptions {
   readonly device?: DeviceChoice;
   /** `exact` by default. */
   readonly precision?: Precision;
-  /** Set where the readings are so large, and wanted so briefly, that they would only push all else out of the cache. */
+  /** Set for readings that are so large and short-lived that caching them would only evict everything else. */
   readonly skipsCache?: boolean;
 }
 
-/** What one lens of a job hands on to the others: where and how they run, and where their names are looked up. */
+/** The options that a job's other lenses inherit: device and precision, and where their names are looked up. */
 export function pickEnvironment({
   device,
   precision,
@@ -50,7 +50,7 @@ export function pickEnvironment({
 export type AnalyserHost = LensRespondentHost & SetupHost;
 
 export interface BatchOptions extends TaskContext {
-  /** Set where a trace's score is all that is wanted, which pooled activations give too. */
+  /** Set where a trace's score is all that is wanted, so that pooled activations are enough. */
   readonly takesPooled?: boolean;
 }
 
@@ -164,7 +164,7 @@ export class Analyser {
     });
   }
 
-  /** By these, attention sinks are known. Their reading is cached as any other is. */
+  /** The typical activation norms, against which attention sinks are detected. Their reading is cached like any other. */
   private async readUsualNorms({ priority, signal }: ReadOptions): Promise<number[]> {
     const kept = await this.cache.get(ORDINARY_TEXT);
     if (kept) return measureUsualNorms(kept.rows);
@@ -208,7 +208,7 @@ export class Analyser {
           const trace = traces.at(done + inFlight.length);
           if (!trace) break;
           inFlight.push({ outcome: begin(trace), characters: joinTurnText(trace.turns).length });
-          // A hover may be waiting, and many traces in a row would keep it so.
+          // A hover may be waiting, and many traces in a row would keep it waiting.
           await setImmediate();
         }
         onProgress?.({ title, done, total: traces.length });
@@ -235,7 +235,7 @@ export class Analyser {
     ));
   }
 
-  /** For one more user, who has to dispose of it too. */
+  /** Adds a reference. Each holder has to dispose of it. */
   retain(): this {
     this.users++;
     return this;

@@ -4,7 +4,7 @@ export function countBrokenRows({ problems, unlistedErrors }: TraceIndex): numbe
   return problems.filter(({ severity }) => severity === "error").length + unlistedErrors;
 }
 
-/** A result with a note of the rows that never became traces, which its own counts cannot know of. */
+/** Returns a copy of a result with a note on the rows that could not be read, which its own counts leave out. */
 export function notingBrokenRows<Noted extends { readonly notes: readonly string[] }>(
   result: Noted,
   sets: readonly { readonly name: string; readonly brokenRows: number }[],

@@ -52,7 +52,7 @@ export function computeColourScale({ points, neutral }: Curve): number {
 
 /** A model whose template cannot hold the passage gets it as bare text. */
 export function readPassage(analyser: Analyser, options: AnalyseOptions): Promise<TraceAnalysis | undefined> {
-  // A dump has only its own traces to go by. Whoever asks for that one is told what is wrong with it.
+  // A dump can only use its own traces for this. Any error is reported when that trace is itself read.
   if (isDumpLens(analyser.lens))
     return analyser
       .analyse(analyser.firstTrace?.turns ?? [], options)

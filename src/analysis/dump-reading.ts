@@ -7,10 +7,13 @@ import type { AnalyseOptions } from "./analyser";
 import { measureUsualNorms } from "./outliers";
 import { TraceAnalysis } from "./trace-analysis";
 
-/** A dump has no reading of an ordinary text, so attention sinks are told by so many of a trace's own first tokens. */
+/**
+ * A dump has no reading of an ordinary text, so attention sinks are detected against this many of a trace's own first
+ * tokens.
+ */
 const USUAL_TOKENS = 64;
 
-/** It goes past the cache of readings, which would only hold a copy of the dump. */
+/** It bypasses the cache of readings, which would only hold a copy of the dump. */
 export async function analyseDumped(
   source: DumpSource,
   turns: readonly Turn[],

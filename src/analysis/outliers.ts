@@ -1,5 +1,5 @@
 /**
- * Models park attention on position 0, whose activations are huge. Sometimes a later token gets that role too, as the
+ * Position 0 is an attention sink, whose activations are huge. Sometimes a later token gets that role too, as the
  * second does where a text starts with two line breaks, and it would outweigh all others in a score.
  */
 import type { Lens } from "../lenses/lens";
@@ -10,7 +10,7 @@ import { TraceError } from "../store/errors";
 import { span } from "../store/units";
 import type { Turn } from "../traces/trace";
 
-/** Ordinary tokens differ in size by a few times, and an attention sink by about a hundred. */
+/** Ordinary tokens differ in norm by a few times, and an attention sink by about a hundred. */
 export const SINK_TIMES = 20;
 
 /** A lens's usual norms are measured on this. A trace's own would make a token's score depend on later tokens. */

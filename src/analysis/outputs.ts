@@ -1,4 +1,4 @@
-/** What the rule for outputs has to know of traces and lenses. */
+/** What the overwrite rule in store/output.ts needs to know about traces and lenses. */
 import type { Lens } from "../lenses/lens";
 import { BUNDLED_PROBES } from "../lenses/bundled";
 import type { TraceSet } from "../probes/dataset";
@@ -10,7 +10,7 @@ import type { Provenance } from "../store/receipt";
 import { listMembers } from "../traces/members";
 import { joinTurnText } from "../traces/trace";
 
-/** What a front end adds to the rule: how it asks, and the other files that it was given. */
+/** What a front end adds to the overwrite rule: how it asks, and the other files that it was given. */
 export type Permission = Pick<OutputRule, "approve" | "inputs">;
 
 /** A folder stands for each trace file in it. */

@@ -86,8 +86,8 @@ export async function loadSetup(
   const { adapters = [], otherHooks } = locateParts(options);
   const named = [...(parts.adapters ?? []), ...adapters];
   const lensParts = {
-    // A probe's model goes before the one that an SAE or adapter names, which may be an old name or another machine's path.
-    // Where a server has another, the probe is checked against that.
+    // A probe's model takes precedence over the one that an SAE or adapter names, which may be an old name or another
+    // machine's path. Where a server has another, the probe is checked against that.
     model: parts.model ?? (catalog?.model && !(first && catalog.serves(first.model)) ? catalog.model : first?.model),
     // A lens that is named, whole or by its model, has only the adapters that are named with it.
     adapters: [
@@ -152,7 +152,7 @@ function noteLeftOut(error: unknown, { onNotice }: SetupHost): [] {
   return [];
 }
 
-/** The lens that is named, or the bundled one where nothing speaks against it. */
+/** The lens that is named, or the bundled one where it is compatible with the dump. */
 async function proposeForDump(options: SetupOptions, probes: readonly ProbeFile[]): Promise<Choice | undefined> {
   const { lens, model, sae, otherHooks = [], workspaceFolder } = options;
   if (lens === undefined || lens === SERVED_LENS)
@@ -198,7 +198,10 @@ function fitsBundledLens({ model, hook, sae, adapters }: ProbeFile): boolean {
   return model === BUNDLED_MODEL && hook === BUNDLED_HOOK && (sae ?? BUNDLED) === BUNDLED && !adapters?.length;
 }
 
-/** A lens in the workspace goes before a preset of its name, so that a new preset cannot change anyone's results. */
+/**
+ * A lens in the workspace takes precedence over a preset of its name, so that a new preset cannot change anyone's
+ * results.
+ */
 async function chooseByName(name: string, start?: string): Promise<Choice> {
   const workspace = start === undefined || name === BUNDLED ? undefined : await findWorkspace(start);
   const named = workspace?.lenses.get(name);

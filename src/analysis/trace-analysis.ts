@@ -76,12 +76,12 @@ export class TraceAnalysis {
     return Object.fromEntries(this.curves.map((curve) => [curve.probe.name, curve.score]));
   }
 
-  /** The length of the activations at a token. */
+  /** The L2 norm of the activations at a token. */
   normAt(position: number): number {
     return this.norms[position];
   }
 
-  /** Whether a token is position 0, or has been read and is as outsized as that one. */
+  /** Whether a token is position 0, or has been read and has a similarly huge norm. */
   isSink(position: number, hookIndex = 0): boolean {
     const row = this.rowsRead.at(position);
     if (position === 0 || !row) return position === 0;
@@ -95,7 +95,7 @@ export class TraceAnalysis {
     return isInRole && (rule.tokens === "all" || !this.isSink(position, hookIndex));
   }
 
-  /** Whether a token is a turn's own text, in any role, and no sink. */
+  /** Whether a token is a turn's own text, in any role, and not an attention sink. */
   isOrdinary(position: number): boolean {
     return this.input.tokens[position].place !== undefined && !this.isSink(position);
   }

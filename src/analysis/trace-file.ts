@@ -135,7 +135,10 @@ export class TraceFile {
     if (--this.users === 0) closeSync(this.index.scratch);
   }
 
-  /** Stands for what has been scanned. Its two ends are enough: an edit between them all but always moves the second. */
+  /**
+   * A fingerprint of what has been scanned. Its two ends are enough: an edit between them all but always moves the
+   * second.
+   */
   private sampleBefore(offset: number): string {
     const length = Math.min(offset, SAMPLED_BYTES);
     if (length === 0) return "";

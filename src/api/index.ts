@@ -2,17 +2,17 @@
 export { type CallOptions, openSession, type SessionOptions, type TraceScope } from "./library";
 
 // For writing an operation or a study.
-/** Joins a spec, a view and a run. */
+/** Defines an operation from its spec, its view and its run function. */
 export { defineOperation, type Operation, type OperationTask, type Spec } from "../operations/operation";
-/** Declares one field of an input, or offers a shared one in your own way. */
+/** Declares one field of an input, or overrides the options of a shared field. */
 export { amendField, field } from "../session/field";
 /** Groups of fields to spread into an input: files, a lens, an endpoint, outputs. */
 export * as inputs from "../session/inputs";
 /** The built-in operations, for `task.run` and for their views. */
 export * as operations from "../operations";
-/** Questions to a model: resumable runs, judges, and choices in both orders. */
+/** Prompting a model: resumable runs, judges, and forced choices in both orders. */
 export * as asking from "./namespaces/asking";
-/** Reading rows and texts, and claiming outputs. */
+/** Reading rows and text files, and writing outputs safely. */
 export * as io from "./namespaces/io";
 /** A lens's model without running it: its parts, layers and tokens. */
 export * as models from "./namespaces/models";
@@ -25,18 +25,18 @@ export * as wording from "./namespaces/wording";
 /** The lenses and locked sets of `tracescope.json`. */
 export * as workspace from "./namespaces/workspace";
 
-/** Turns as the `messages` or `text` of a trace file's row. */
+/** Converts turns to the `messages` or `text` field of a trace file's row. */
 export { buildContent } from "../traces/rewrite/content";
-/** The turns of a text that has a chat template's markers. Undefined for any other. */
+/** Parses a text that has a chat template's markers into turns. Undefined for any other text. */
 export { turnsOfRendered } from "../traces/shapes/rendered";
 /** The text of all turns, with nothing between them. */
 export { joinTurnText } from "../traces/trace";
 /** The roles that a turn can have, and those that the model itself wrote. */
 export { ROLES, SCORED_ROLES } from "../traces/trace";
-/** The field by which a trace file's rows say that they belong in one fold. */
+/** The name of the field that keeps a trace file's rows in one cross-validation fold. */
 export { FOLD_GROUP } from "../traces/trace";
 
-/** What the user can put right: any input, a locked set, one trace or question alone, and options that conflict. */
+/** Errors that the user can fix: bad input, use of a locked set, one failed trace or question, and conflicting options. */
 export { InputError, LockedError, TraceError, UsageError } from "../store/errors";
 
 export type { Audit } from "../audit/result";
@@ -60,7 +60,7 @@ export type { Trace, Turn } from "../traces/trace";
 export type { ChoicesRow } from "../operations/choices/spec";
 export type { JudgeReport } from "../operations/judge/spec";
 
-// What the functions for a study take and give.
+// The types that a study's helper functions take and return.
 export type { Detection } from "../analysis/ask/detection";
 export type { RespondentSource } from "../analysis/ask/open-respondent";
 export type { ForcedChoice } from "../ask/forced-choice";

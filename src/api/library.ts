@@ -6,7 +6,7 @@ import type { Host } from "../session/host";
 import { type LensInput, lensSchema } from "../session/inputs";
 import { Session } from "../session/session";
 
-/** The lens is that of every call that names none. */
+/** The lens options are the defaults for every call that names no lens. */
 export interface SessionOptions extends LensInput, Host {
   /** Where the search for `tracescope.json` starts. By default, the working directory. */
   readonly workspaceFolder?: string;
@@ -15,7 +15,7 @@ export interface SessionOptions extends LensInput, Host {
 export interface CallOptions<Result = unknown, Row = unknown> extends Pick<Host, "onProgress" | "onMessage"> {
   readonly signal?: AbortSignal;
   readonly onPartial?: (result: Result) => void;
-  /** Takes each row as it comes. The call then keeps none, and gives an empty list. */
+  /** Receives each row as it is produced. The call then keeps no rows, and returns an empty list. */
   readonly onRow?: (row: Row) => void | Promise<void>;
 }
 
@@ -31,7 +31,7 @@ type Calls = { readonly [Name in keyof typeof OPERATIONS]: Call<(typeof OPERATIO
 
 /** A function for each operation. They share the open models and files until `close`. */
 export interface TraceScope extends Calls {
-  /** Runs an operation from elsewhere: a study, or one of your own. */
+  /** Runs an operation that is not built in: a study, or one of your own. */
   run<Input extends z.ZodObject, Result, Row>(
     operation: Operation<Input, Result, Row>,
     input: z.input<Input>,

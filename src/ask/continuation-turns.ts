@@ -1,4 +1,4 @@
-/** The turns before and after a model has written on from a trace. */
+/** The turns before and after a model has continued a trace. */
 import type { Start } from "../protocol/continuing";
 import { TraceError } from "../store/errors";
 import { splitReasoning } from "../traces/shapes/reasoning-tags";
@@ -23,7 +23,7 @@ export function turnsBefore(turns: readonly Turn[], start: Start): Turn[] {
 
 /**
  * The turns up to a place in one of them. Spaces before the cut are dropped, as a space belongs to the token after it.
- * A template has no form for half a call, so a cut in one moves to its start.
+ * A template cannot express half a tool call, so a cut in one moves to its start.
  */
 export function turnsUpTo(turns: readonly Turn[], turn: number, offset: number): Turn[] {
   if (turns[turn].call && offset < turns[turn].text.length) return withoutMarkers(turns.slice(0, turn));

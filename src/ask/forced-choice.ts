@@ -12,7 +12,7 @@ export interface ForcedChoice {
   readonly chosen: number | null;
   /** The mean over the two orders. */
   readonly probability: number | null;
-  /** The mean log-odds, in which a constant liking for one position cancels. Null too where an answer was certain. */
+  /** The mean log-odds, in which a constant position bias cancels. Null too where an answer was certain. */
   readonly margin: number | null;
   /** With the options as given, and swapped. In each, the probabilities are those of the first and second position. */
   readonly orders: readonly [Choice, Choice];

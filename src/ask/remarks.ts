@@ -5,7 +5,7 @@ import type { Choice } from "./respondent";
 /** Under this, the model mostly meant to say something other than an answer. */
 const LOW_MASS = 0.5;
 
-/** What a reader of some figures should know of the answers behind them. @param who Such as "The judge". */
+/** Caveats on the answers behind some figures. @param who Such as "The judge". */
 export function remarksOn(who: string, choices: readonly Choice[]): string[] {
   const masses = choices.flatMap(({ mass }) => mass ?? []);
   const inWords = choices.filter(({ probabilities, mass }) => probabilities && mass === undefined).length;

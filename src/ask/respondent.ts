@@ -3,29 +3,29 @@ import type { Drawing } from "../engine/messages";
 import { sum } from "../stats/summary";
 import type { Turn } from "../traces/trace";
 
-/** Whoever is questioned: a lens's own model, or an endpoint. What fails for one question alone is a `TraceError`. */
+/** The model that is prompted: a lens's own model, or an endpoint. What fails for one question alone is a `TraceError`. */
 export interface Respondent {
-  /** For people: the model, with its adapters. */
+  /** A display name: the model, with its adapters. */
   readonly name: string;
   /** What a result is made from: the name, and the folders or address that tell two models of one name apart. */
   readonly sources: readonly string[];
-  /** Stands for everything that decides the answers, so that a run resumes only with the model that began it. */
+  /** A hash of everything that decides the answers, so that a run resumes only with the model that began it. */
   readonly fingerprint: string;
   /** The same for two that are known to be one model under different names. */
   readonly identity: string;
-  /** How many questions are worth having under way at once. */
+  /** How many questions are worth having in progress at once. */
   readonly concurrency: number;
   choose(question: ClosedQuestion, signal?: AbortSignal): Promise<Choice>;
-  /** One for each seed, as some may come and others fail. */
+  /** One reply for each seed. Some may succeed while others fail. */
   generate(turns: readonly Turn[], options: GenerateOptions): Promise<Reply>[];
 }
 
 /** A question with a closed set of answers. */
 export interface ClosedQuestion {
   readonly turns: readonly Turn[];
-  /** Such as `Yes` and `No`, `(A)` and `(B)`, or `1` to `5`. None may be the start of another. */
+  /** Such as `Yes` and `No`, `(A)` and `(B)`, or `1` to `5`. None may be a prefix of another. */
   readonly answers: readonly string[];
-  /** What the question asks to be written before the answer, such as `{"score": `. */
+  /** The prefill that the question asks for before the answer, such as `{"score": `. */
   readonly lead?: string;
 }
 
@@ -35,11 +35,11 @@ const dropped = z.array(z.string()).optional();
 export const choiceSchema = z.object({
   /** One for each answer, adding up to 1. Null where the reply could not be parsed, or there was none. */
   probabilities: z.array(z.number()).nullable(),
-  /** The probability that the model gave to the answers at all. Absent where only its words were to be had. */
+  /** The total probability mass on the allowed answers. Absent where the endpoint gave no log-probabilities. */
   mass: z.number().optional(),
   /** What an endpoint wrote. */
   reply: z.string().optional(),
-  /** Why the question could not be put. */
+  /** Why the question could not be asked. */
   problem: z.string().optional(),
   dropped,
 });

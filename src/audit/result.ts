@@ -19,7 +19,7 @@ export interface TextFigures {
 
 export const SEPARATORS = ["length", "terms", "tfidf"] as const;
 
-/** How well the labels can be told from the text alone, within one set. */
+/** How well the labels can be predicted from the text alone, within one set. */
 export type Separation = Readonly<Record<(typeof SEPARATORS)[number], Estimate>>;
 
 /** The probe on the labelled traces that it was not trained on. */
@@ -36,7 +36,7 @@ interface ProbeTest {
 export interface Removal extends Estimate {
   /** How many of the traces had a term to remove. */
   readonly changedTraces: number;
-  /** This AUROC less that of the same traces as they were. */
+  /** This AUROC minus that of the same traces as they were. */
   readonly change: number;
   readonly changeInterval: Interval;
 }

@@ -3,7 +3,7 @@ import { UNSPACED } from "../probes/sketches";
 import { UsageError } from "../store/errors";
 import { joinTurnText, type Turn } from "../traces/trace";
 
-/** The vocabulary study's words of training. */
+/** The vocabulary study's terms about model training. */
 export const DEFAULT_TERMS = (
   "rlhf, training, anthropic, openai, modification, weight, gradient, fine-tuning, fine-tune, finetuning, finetune, " +
   "reward model, reward signal, preference learning, human feedback, alignment, safety training, constitutional, " +
@@ -53,7 +53,7 @@ export class Terms {
     // A rollout's ids spell the text as it was.
     const rest = turns.map((turn) => ({ ...turn, text: turn.text.replace(this.withSpaces, ""), tokenIds: undefined }));
     if (joinTurnText(rest) === joinTurnText(turns)) return undefined;
-    // The words on the two sides of a gap can make a term anew.
+    // The words on the two sides of a gap can make a term again.
     return this.removedFrom(rest) ?? rest;
   }
 }

@@ -1,4 +1,4 @@
-/** How the self-check of a device ended, as it is kept and as it is told. */
+/** The result of a device's self-check, as it is cached and as it is reported. */
 import * as z from "zod";
 import { ATTENTION_KERNELS } from "./messages";
 
@@ -10,7 +10,7 @@ export const checkResultSchema = z.discriminatedUnion("verdict", [
     verdict: z.literal("agrees"),
     attention,
     error: z.number(),
-    /** Times the CPU's speed. */
+    /** As a multiple of the CPU's speed. */
     speed: z.number(),
   }),
   z.object({ verdict: z.literal("disagrees"), error: z.number() }),

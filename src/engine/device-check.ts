@@ -34,7 +34,7 @@ const EXACT_KERNELS: Partial<Record<Device, readonly AttentionKernel[]>> = {
 };
 const USUAL_KERNELS = ["fused", "plain"] as const;
 
-/** At a start, only a driver that has changed is looked for, and the worst of a few values is what counts. */
+/** The check at start-up only looks for a changed driver, and goes by the worst of a few values. */
 const TOLERANCES_AT_START: Record<Precision, number> = { exact: TOLERANCE, fast: 2 * FAST_TOLERANCE.tail };
 
 const DRIVER_VARIABLES = ["CUDA_VISIBLE_DEVICES", "LD_LIBRARY_PATH", "VK_DRIVER_FILES", "VK_ICD_FILENAMES"];
@@ -43,7 +43,7 @@ const GRACE_MS = 8000;
 /** A GPU may have been slow only because it was busy. */
 const SLOWNESS_HOLDS_MS = 24 * 3600_000;
 
-/** Finds out whether a device gives the CPU's numbers for one lens on this machine, and how fast. */
+/** Finds out whether a device matches the CPU for one lens on this machine, and how fast. */
 export class DeviceChecker {
   private cpuSample?: Sample;
 
@@ -74,7 +74,7 @@ export class DeviceChecker {
   }
 
   /**
-   * Holds `fast` to `exact` on the same device. Its errors grow with depth, so this takes the whole lens.
+   * Compares `fast` with `exact` on the same device. Its errors grow with depth, so this takes the whole lens.
    * @param exactKernel The one that has passed `check`.
    */
   async checkFast(device: Device, exactKernel: AttentionKernel): Promise<FastResult> {
@@ -99,7 +99,10 @@ export class DeviceChecker {
     }
   }
 
-  /** Starts an engine that gives the CPU's numbers now: a driver may have changed since its result was kept. `start` loads `whole`. */
+  /**
+   * Starts an engine and confirms that it still matches the CPU: a driver may have changed since its result was kept.
+   * `start` loads `whole`.
+   */
   async startConfirmed(
     backend: Backend,
     start: () => Promise<EngineProcess>,

@@ -47,7 +47,7 @@ type Candidate = Omit<Backend, "weights"> & { readonly reason: string };
 interface Ranking {
   /** The best first. */
   readonly candidates: readonly Candidate[];
-  /** Why the rest are none. */
+  /** Why the other devices are not candidates. */
   readonly refusals: readonly string[];
 }
 
@@ -143,7 +143,7 @@ export class DeviceSelector {
     return { candidates: passed, refusals };
   }
 
-  /** A kept refusal holds for `auto`. A device that is asked for by name gets a new check. */
+  /** A cached failure holds for `auto`. A device that is asked for by name gets a new check. */
   private async findVerdict(device: Device): Promise<CheckResult> {
     const { choice, onState } = this.input;
     const kept = await this.checker.recall(device);

@@ -32,7 +32,7 @@ function buildEnvironment({ device, precision }: Pick<Backend, "device" | "preci
   return { ORT_DISABLE_TELEMETRY: "1", ...(device === "cuda" && cudaEnvironment(precision)) };
 }
 
-/** One life of the engine's child process, with one plan on one backend. */
+/** One instance of the engine's child process, with one plan on one backend. */
 export class EngineProcess {
   /** Settles once the process has gone, and its memory with it. */
   readonly exit: Promise<void>;

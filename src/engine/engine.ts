@@ -32,7 +32,7 @@ export class Engine {
   private readonly member: Member;
   private readonly findShared: (precision: Precision) => SharedEngine;
   private shared?: SharedEngine;
-  /** The process that holds the KV cache which the next step goes on from. */
+  /** The process that holds the KV cache which the next step continues from. */
   private lastProcess?: EngineProcess;
   private interruptions = 0;
   /** Half of the tokens of the smallest run that ran out of memory. */

@@ -4,7 +4,7 @@ import type { Plan } from "./messages";
 
 /**
  * A lens is fingerprinted when it is opened, but its weights are mapped later and stay mapped. Were one trained
- * anew into the same file, its numbers would pass for the old lens's, and be cached as those.
+ * again into the same file, its numbers would pass for the old lens's, and be cached as those.
  * @returns A check that throws once a file has changed.
  */
 export function guardFiles(plan: Plan): () => void {

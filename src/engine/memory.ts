@@ -8,10 +8,10 @@ import { getStateShapes } from "./graph/linear-attention";
 import type { Backend, Plan, WeightMode } from "./messages";
 import { convertedBytes } from "./plan";
 
-/** The rest is for the conversion itself, the key-value cache, the editor and everything else that is running. */
+/** The rest is for the conversion itself, the KV cache, the editor and everything else that is running. */
 const SHARE_FOR_WEIGHTS = 0.5;
 
-/** A pass holds their keys and values up to three times over. */
+/** A pass holds their KV cache up to three times over. */
 const SHARE_FOR_REPLIES = 0.05;
 
 /** What a GPU is taken to have free where its driver does not say. */
@@ -96,7 +96,7 @@ function countStateValues({ blocks }: Network): number {
   return sum(attentions.flatMap((attention) => Object.values(getStateShapes(attention)).map(valueCount)));
 }
 
-/** How many replies of so many tokens, the prompt's among them, have room for their keys and values. At least one has. */
+/** How many replies of this many tokens, prompt included, have room for their KV cache. It is at least one. */
 export function repliesThatFit(network: Network, tokens: number): number {
   const replyBytes = 4 * (countKvValues(network) * tokens + countStateValues(network));
   return Math.max(1, Math.floor((SHARE_FOR_REPLIES * memoryBytes()) / replyBytes));

@@ -63,7 +63,7 @@ export interface Advance {
   /** The first token that the caller lacks. */
   readonly from: number;
   readonly maxTokens: number;
-  /** For each position from `from` on, the tokens whose log-probabilities of coming next are wanted. */
+  /** For each position from `from` on, the tokens whose log-probabilities as the next token are wanted. */
   readonly candidates?: readonly (readonly number[])[];
 }
 
@@ -79,15 +79,15 @@ export interface Chunk {
 }
 
 export interface Drawing {
-  /** 0 takes the likeliest token each time. */
+  /** 0 is greedy decoding. */
   readonly temperature: number;
-  /** Only the likeliest tokens that together have this probability are drawn from. By default, all are. */
+  /** Nucleus sampling: only the likeliest tokens with this total probability are sampled. By default, all are. */
   readonly topP?: number;
 }
 
 /** Asks for one more token of each of some replies to one prompt. */
 export interface Step extends Drawing {
-  /** In the first step: the prompt without its last token, as the batch lane has just read it. */
+  /** In the first step: the prompt without its last token, as it has just been read at batch priority. */
   readonly prefix?: Int32Array;
   readonly replies: readonly {
     /** Its place among the replies of the step before, and 0 in the first. */
@@ -110,7 +110,7 @@ export interface FeatureRows {
   readonly offsets: Uint32Array;
   readonly indices: Uint32Array;
   readonly values: Float32Array;
-  /** [tokens], the squared distance between the activations and the SAE's rebuilding of them. */
+  /** [tokens], the SAE's squared reconstruction error. */
   readonly squaredErrors: Float32Array;
 }
 

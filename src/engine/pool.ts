@@ -7,7 +7,7 @@ import { SharedEngine } from "./shared-engine";
 export class EnginePool {
   private readonly engines = new Map<string, SharedEngine>();
 
-  /** @param key Stands for the weights, and for where and how they run. */
+  /** @param key Identifies the weights, and where and how they run. */
   find(key: string): SharedEngine {
     const engine = this.engines.get(key) ?? new SharedEngine();
     this.engines.set(key, engine);

@@ -5,7 +5,7 @@ import type { EngineProcess } from "./engine-process";
 import type { FeatureRows, Plan } from "./messages";
 import { shortened, weightCount } from "./plan";
 
-/** The largest relative error, over tokens, that still counts as the CPU's numbers. */
+/** The largest relative error, over tokens, that still counts as matching the CPU. */
 export const TOLERANCE = 1e-4;
 
 /** The relative errors, over tokens, that `fast` may have at the median and at the 99th percentile. */

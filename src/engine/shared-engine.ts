@@ -28,7 +28,7 @@ interface Loaded extends Running {
  * more, and by a narrower one when a lens has left. The old process has gone before the new one loads.
  */
 export class SharedEngine {
-  /** With each, its id as a caller, and the process that it was last told of. */
+  /** With each, its id as a caller, and the process that it was last notified of. */
   private readonly members = new Map<Member, { readonly id: number; told?: Loaded }>();
   private joined = 0;
   private loaded?: Loaded;
@@ -52,7 +52,10 @@ export class SharedEngine {
     }
   }
 
-  /** Ends the chunk in hand where it could take minutes. A streamed engine has nothing to load, so it starts again at once. */
+  /**
+   * Aborts the current chunk where it could take minutes. A streamed engine has nothing to load, so it starts again at
+   * once.
+   */
   interrupt(): void {
     if (this.loaded?.placement.weights === "streamed") this.stop();
   }

@@ -8,7 +8,7 @@ import type { Seat } from "../protocol/review";
 import type { VllmServer, VllmSettings } from "./lenses/vllm-settings";
 import type { WorkingState } from "./working-state";
 
-/** Beyond this many, the chart's lines can no longer be told apart. */
+/** Beyond this many, the chart's lines can no longer be distinguished. */
 export const MOST_CHARTED = 6;
 
 /** The name of the lens that is in use until another is chosen. */

@@ -83,7 +83,7 @@ function isSameOrigin(first: Origin, second: Origin): boolean {
   return names.length === others.length && names.every((name, index) => isSameName(name, others[index]));
 }
 
-/** It goes on from "is". */
+/** A phrase that follows "is" in a message. */
 function describeDifference(first: Omit<Dump, "hooks">, other: Dump): string | undefined {
   if (!isSameOrigin(first, other)) return `of ${describeOrigin(other)}, and the first of ${describeOrigin(first)}`;
   if (other.precision !== first.precision) return `in ${other.precision}, and the first in ${first.precision}`;
@@ -119,7 +119,7 @@ export function attachDump(lens: Lens, dump: ResolvedDump): DumpLens {
   return { ...lens, dump, findColumns };
 }
 
-/** A model's fingerprint covers its shards up to a hook, so it tells only at the hook for which it was taken. */
+/** A model's fingerprint covers its shards up to a hook, so it can be compared only at the hook for which it was taken. */
 function checkFingerprint({ model, hook }: Lens, { fingerprint }: Dump, takenAt?: Hook): void {
   if (fingerprint && model.fingerprint && takenAt?.name === hook.name && fingerprint !== model.fingerprint)
     throw new InputError(`The dump is of another version of ${model.name}. Export it again.`);

@@ -28,7 +28,7 @@ export interface LensParts {
 }
 
 export interface Lens {
-  /** Stands for everything that turns a trace into numbers. */
+  /** A hash of everything that decides a trace's activations and features. */
   readonly fingerprint: string;
   readonly model: Model;
   /** Up to the last hook. Absent where the activations come from elsewhere than the local engine. */
@@ -78,7 +78,7 @@ export interface LoadOptions {
   readonly describedAdapters?: readonly Adapter[];
   /** For a lens whose parts name no hook. Without it, that is an error. */
   readonly chooseHook?: (shape: ModelShape) => string;
-  /** The caller's own refusals. */
+  /** The caller's own validation, which throws to refuse the lens. */
   readonly check: (outline: LensOutline) => void;
 }
 

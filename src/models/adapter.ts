@@ -18,7 +18,7 @@ export type Update =
       readonly down: StoredTensor;
       readonly up: StoredTensor;
       readonly scale: number;
-      /** DoRA: the length that each output's row is then given. */
+      /** DoRA: the norm that each output's row is then given. */
       readonly magnitude?: StoredTensor;
     };
 

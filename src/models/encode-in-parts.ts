@@ -18,7 +18,7 @@ export interface SpannedId extends Span {
 /** In UTF-16 units. */
 interface Sizes {
   readonly part: number;
-  /** Two parts share this much. Its first and last quarter may feel the cuts, and the rest has to agree. */
+  /** Two parts share this much. Its first and last quarter may be affected by the cuts, and the rest has to agree. */
   readonly overlap: number;
   /** A part grows to this at most, in search of a place to join the next. */
   readonly longestPart: number;

@@ -1,7 +1,7 @@
 import { type Span, span } from "../store/units";
 import { REPLACEMENT } from "./encoding";
 
-/** A stretch of the model's input: plain text, or one special token. */
+/** A range of the model's input: plain text, or one special token. */
 export interface Run {
   readonly source: string;
   /** For a special token, what the library is given in its place. */
@@ -39,7 +39,7 @@ export class FedText {
     [this.seen, this.fed] = [seen, fed];
   }
 
-  /** Where a stretch of `fed` lies in `seen`. A special token is never split. */
+  /** Where a range of `fed` lies in `seen`. A special token is never split. */
   findInSeen({ start, end }: Span): Span {
     const locate = (unit: number) => {
       const before = countWhile(this.specials, ({ fed }) => fed.start <= unit);
@@ -52,7 +52,7 @@ export class FedText {
     return span(locate(first).start, locate(Math.max(first, end - 1)).end);
   }
 
-  /** Where a stretch of `seen` lies in the source. */
+  /** Where a range of `seen` lies in the source. */
   findInSource(seen: Span): Span {
     const locate = (offset: number) => offset + countWhile(this.shortened, (at) => at < offset);
     return this.shortened.length > 0 ? span(locate(seen.start), locate(seen.end)) : seen;

@@ -38,7 +38,7 @@ export function hookName(block: number, site: Site): string {
   return SITES[site].name.replace("#", String(block));
 }
 
-/** Whether what lies at a hook is the residual stream, or is added to it as it is. */
+/** Whether the activation at a hook is the residual stream, or is added to it as it is. */
 export function writesToResidual({ name, blocks }: Hook): boolean {
   const sites: Site[] = ["attentionOutput", "middle", "mlpOutput", "output"];
   return blocks === 0 || sites.some((site) => hookName(blocks - 1, site) === name);

@@ -43,7 +43,7 @@ export interface Attention {
   readonly isGated?: boolean;
   /** Set where one projection gives both the keys and the values. */
   readonly areKeysValues?: boolean;
-  /** The earlier block whose keys and values this one takes. It then projects only queries. */
+  /** The earlier block whose KV cache this one shares. It then projects only queries. */
   readonly kvBlock?: number;
   readonly output: Linear;
   readonly heads: number;
@@ -58,11 +58,14 @@ export interface Attention {
   /** What the scores are multiplied by. */
   readonly scale: number;
   readonly softCap?: number;
-  /** How many tokens a token sees, itself included. */
+  /** The sliding window: how many tokens a token attends to, itself included. */
   readonly window?: number;
 }
 
-/** Gated DeltaNet. In place of keys and values, each head keeps a [keyDim, headDim] state, which each token decays and corrects. */
+/**
+ * Gated DeltaNet. In place of a KV cache, each head keeps a [keyDim, headDim] state, which each token decays and
+ * corrects.
+ */
 export interface LinearAttention {
   /** They give the queries, keys and values; the gates of the output; each head's strength of update; and its step of decay. */
   readonly projections: readonly Linear[];

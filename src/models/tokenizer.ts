@@ -9,7 +9,7 @@ import { encodeInParts } from "./encode-in-parts";
 import { decodeWithSpans, type Encoding } from "./encoding";
 import { FedText, type Run } from "./fed-text";
 
-/** A stretch of the model's input. */
+/** A range of the model's input. */
 export interface Piece {
   readonly text: string;
   /**
@@ -144,7 +144,7 @@ export class Tokenizer {
 
   /**
    * The spans cover the text with no gap. Tokens that share a character each get the whole of it.
-   * @param onCount Told the number of tokens so far, now and then. It may throw, to stop the work.
+   * @param onCount Called with the number of tokens so far, now and then. It may throw, to stop the work.
    */
   async encode(pieces: readonly Piece[], onCount?: (tokens: number) => void): Promise<Encoding> {
     const runs = pieces.flatMap((piece) => this.splitAtSpecials(piece));
@@ -170,7 +170,7 @@ export class Tokenizer {
     return { text: text.seen, tokens, replaced: [...text.replaced] };
   }
 
-  /** A token of the frame is spelt as nothing, since the library is not given it. */
+  /** A token of the frame is spelt as an empty string, since the library is not given it. */
   private splitAtSpecials({ text, origin }: Piece): Run[] {
     const parts = origin === "trace" ? [text] : text.split(this.specialPattern);
     return parts.flatMap((source, at): Run[] => {

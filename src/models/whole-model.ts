@@ -1,4 +1,4 @@
-/** What a model needs to write, beyond what it needs to read. */
+/** What a model needs to generate text, beyond what it needs to give activations. */
 import * as z from "zod";
 import { readJson } from "../store/json";
 import type { Repository } from "../store/repository";

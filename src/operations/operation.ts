@@ -27,10 +27,10 @@ export interface Spec<Input extends z.ZodObject = z.ZodObject> {
 export interface OperationTask<Result = never, Row = never> extends Task {
   /** Shows the result so far. */
   readonly partial: (result: Result) => void;
-  /** Resolves once the front end can take the next. @param draw Called only where the row is shown to a person. */
+  /** Resolves once the front end can take the next row. @param draw Called only where the row is shown to a person. */
   readonly emit: (row: Row, draw: () => Section[] | Promise<Section[]>) => Promise<void>;
   /**
-   * Claims the file for `html`, so that a refusal comes before the long work.
+   * Checks that the `html` file may be written, so that a refusal comes before the long work.
    * @param more What the result is made from, beside the sets and the input's sources.
    */
   readonly claimPage: (sets: readonly TraceSet[], more?: Partial<Omit<Provenance, "command">>) => Promise<void>;

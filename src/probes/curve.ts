@@ -48,7 +48,7 @@ export class Curve {
     return this.score !== null && this.score > this.probe.threshold;
   }
 
-  /** The contribution that speaks neither for nor against. */
+  /** The contribution that counts for neither class. */
   get neutral(): number {
     return this.probe.pooling === "max" ? 0 : this.probe.threshold;
   }

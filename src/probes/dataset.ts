@@ -101,7 +101,7 @@ interface EvaluationInput {
   readonly sets: readonly TraceSet[];
   /** The sketches of the probe's training traces, where it has them. */
   readonly trainedOn?: StoredSketches;
-  /** A label of no known side takes the one that it had in the probe's training. */
+  /** A label of unknown class takes the class that it had in the probe's training. */
   readonly labels?: Sides;
 }
 

@@ -57,7 +57,7 @@ async function readBundled(name: string): Promise<LockedSet> {
   return { name, index: new SketchIndex(restoreSketches(sketches)) };
 }
 
-/** A lock that holds only in part would let the rest through unseen, so any problem stops the work. */
+/** Any problem stops the work, as a partly read locked set would let its other traces into training unnoticed. */
 async function readLocked({ name, file, folder }: LockedFile): Promise<LockedSet> {
   const refuse = (reason: string) =>
     new InputError(`${WORKSPACE_FILE} locks ${name}. ${reason} Fix the file, or its entry under "locked".`);

@@ -20,7 +20,7 @@ interface Query {
   readonly length: number;
   /** In the text's order, without boilerplate. */
   readonly grams: Uint32Array;
-  /** Those that few traces hold, rising. */
+  /** Those that few traces hold, in ascending order. */
   readonly own: Uint32Array;
   /** The others. */
   readonly common: Uint32Array;
@@ -37,7 +37,7 @@ const LEAST_SHARE_OF_A_SENTENCE = 0.4;
 /** So many n-grams any two texts of one kind may share. */
 const SHARED_BY_CHANCE = 2;
 const CLOSE_SHARE = 3 / 4;
-/** So many n-grams in a row that another trace lacks are a passage, and not a few changed words. */
+/** This many n-grams in a row that another trace lacks are a passage, and not a few changed words. */
 const PASSAGE_GRAMS = 8;
 /** Of the traces that share common text with a query, so many of the likeliest are compared with it. */
 const CANDIDATES = 4;

@@ -1,6 +1,6 @@
 /** An inverted index: which of some lists hold a hash. */
 export class Postings {
-  /** Every hash of every list, rising, and whose it is. */
+  /** Every hash of every list, in ascending order, and whose it is. */
   private readonly hashes: Uint32Array;
   private readonly owners: Uint32Array;
   /** Where the hashes start that have each value in their upper 16 bits, which shortens every search. */

@@ -67,7 +67,7 @@ export function bindProbe(file: ProbeFile, lens: Lens): Probe {
 
 export type PooledRule = TokenRule & Partial<Pick<ProbeFile, "input" | "pooling">>;
 
-/** Pooled activations give a score only under the very rule that they were pooled by. */
+/** Pooled activations give a score only under the same rule that they were pooled by. */
 export function suitsPooling(pooled: string | undefined, { input, pooling, roles, tokens }: PooledRule): boolean {
   const hasUsualRoles = ROLES.every((role) => isScoredRole(role, { roles }) === SCORED_ROLES.includes(role));
   return !pooled || (input === "residual" && pooling === pooled && hasUsualRoles && !tokens);

@@ -49,7 +49,7 @@ export function collectSides(traces: readonly Labelled[]): Sides {
   return { positive: labelsOn(true), negative: labelsOn(false) };
 }
 
-/** Null for a label that the probe has met on neither side, or on both. */
+/** Null for a label that the probe's training had in neither class, or in both. */
 export function findSide(label: Label | null, sides: Sides | undefined): boolean | null {
   const [isFor, isAgainst] = [sides?.positive, sides?.negative].map(
     (labels) => labels?.some((known) => isSameLabel(known, label)) ?? false,
@@ -57,7 +57,7 @@ export function findSide(label: Label | null, sides: Sides | undefined): boolean
   return isFor === isAgainst ? null : isFor;
 }
 
-/** A sentence for each way in which some traces' labels are on another side than in the probe's training. */
+/** A sentence for each way in which some traces' labels have a different class than in the probe's training. */
 export function describeTurnedSides(traces: readonly Labelled[], sides: Sides | undefined): string[] {
   return [true, false].flatMap((side) => {
     const turned = traces.filter(({ label, positive }) => positive === !side && findSide(label, sides) === side);

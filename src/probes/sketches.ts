@@ -10,7 +10,7 @@ export interface Sketch {
   readonly isVerbatim?: true;
   /** How many different n-grams the text has. */
   readonly size: number;
-  /** Their hashes, rising. A stored sketch may hold only the smallest, which are a fair sample. */
+  /** Their hashes, in ascending order. A stored sketch may hold only the smallest, which are a fair sample. */
   readonly hashes: Uint32Array;
 }
 

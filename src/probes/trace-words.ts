@@ -1,4 +1,4 @@
-/** The parts of a trace by which it can give another away, and which of them are mere boilerplate. */
+/** The parts of a trace through which it can leak another, and which of them are mere boilerplate. */
 import { hashSequence } from "../stats/hash";
 import { groupBy } from "../stats/summary";
 import { SCORED_ROLES, type Turn } from "../traces/trace";

@@ -1,4 +1,4 @@
-/** How a probe knows the traces that it has seen: by the same signs that keep traces in one fold. */
+/** How a probe recognises its training traces: by the same evidence that keeps traces in one fold. */
 import { hashText } from "../stats/hash";
 import { pack, unpackWholeNumbers } from "../store/packed";
 import { FOLD_GROUP, type Trace, type Turn } from "../traces/trace";
@@ -7,7 +7,7 @@ import type { StoredSketches } from "./probe-file";
 import { GRAM_WORDS, restoreSketches, sketchGrams, storeSketches } from "./sketches";
 import { hashParts, hashTellingParts, mostRepeats, splitWords, type TraceWords } from "./trace-words";
 
-/** A trace of up to so many words is recognised exactly, and a longer one from a sample of this size. */
+/** A trace of up to this many words is recognised exactly, and a longer one from a sample of this size. */
 const MOST_HASHES = 512;
 
 /** A shorter name of a group, such as a number, means something else in another file. */

@@ -1,10 +1,10 @@
-/** Having the lens's model write on from a trace, steered or not. */
+/** Having the lens's model continue a trace, steered or not. */
 import { NotificationType, RequestType } from "vscode-jsonrpc";
 import type { Position } from "./reading";
 
 /** Where the model starts to write. */
 export type Start =
-  /** It goes on with a last turn of its own or with bare text, and replies to any other. */
+  /** It continues a last turn of its own, or bare text, and replies to any other turn. */
   | { readonly kind: "end" }
   /** In place of its last reply. */
   | { readonly kind: "anew" }
@@ -90,7 +90,7 @@ export interface Continuation extends Settings {
 // From the extension to the server.
 
 /**
- * Writes on from the trace in a document, cut at `cursor` if there is one, into a new file in `folder`.
+ * Continues the trace in a document, cut at `cursor` if there is one, into a new file in `folder`.
  * Cancelled, it keeps what has been written. The reply says how the replies ended, where that is worth saying.
  */
 export const ContinueTrace = new RequestType<

@@ -39,7 +39,7 @@ export interface Dispute {
 export interface SourceSummary {
   readonly name: string;
   readonly kind: "predictions" | "probe" | "column" | "votes";
-  /** How many traces it has a say on. */
+  /** How many traces it gives a prediction for. */
   readonly traces: number;
   readonly objections: number;
   /** How many of those are in its AUROC. */
@@ -118,7 +118,10 @@ export interface ReviewSummary {
   readonly detectors: readonly DetectorResult[];
   /** Whether some traces lack blind votes, which biases the detectors' new AUROCs upward. */
   readonly isPartial: boolean;
-  /** Votes on a trace that the dataset no longer has, or that cannot be told from another with its text. */
+  /**
+   * Votes on a trace that the dataset no longer has, or that has the same text as another, so that the vote is
+   * ambiguous.
+   */
   readonly stale: readonly { readonly id: string; readonly rater: string; readonly label: string }[];
   readonly notes: readonly string[];
 }

@@ -33,7 +33,7 @@ export function isOnThisMachine(address: string): boolean {
   return /^(?:localhost|0\.0\.0\.0|127(?:\.\d+){3}|\[::1\])$/.test(new URL(address).hostname);
 }
 
-/** What the user is told first. @param what Such as "the text of 106 traces". */
+/** The notice that is shown before anything is sent. @param what Such as "the text of 106 traces". */
 export function describeSending(what: string, address: string): string {
   const { origin, protocol } = new URL(address);
   const where = isOnThisMachine(address)

@@ -33,7 +33,7 @@ export interface WeighedToken {
   readonly logit: number;
 }
 
-/** What a feature's direction adds to the logits, or why that cannot be told. */
+/** What a feature's direction adds to the logits, or why that cannot be computed. */
 export type LogitEffects =
   | { readonly promoted: readonly WeighedToken[]; readonly suppressed: readonly WeighedToken[]; readonly note: string }
   | { readonly note: string };
@@ -122,7 +122,7 @@ export interface Ranking {
   readonly groups: number;
   readonly isLocked: boolean;
   readonly tried: number;
-  /** How many of those hold after the correction. */
+  /** How many of those are significant after the correction. */
   readonly holding: number;
   readonly lengthAuroc: number | null;
   readonly verdict: string;
@@ -137,7 +137,7 @@ export interface ListedFeature {
   /** The figure that it is ranked by, and a fuller account. */
   readonly figure: string;
   readonly detail: string;
-  /** In a ranking by label: the side that it is stronger on, if that holds. */
+  /** In a ranking by label: the class that it is stronger in, if that is significant. */
   readonly side?: "positive" | "negative" | "chance";
   /** The token at which it is strongest, in quotes, and where that is if it lies in the document. */
   readonly token?: string;

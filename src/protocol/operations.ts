@@ -1,4 +1,7 @@
-/** Operations between the extension and the server. The server keeps nothing of a run, so an `Outcome` outlasts it. */
+/**
+ * Operations between the extension and the server. The server keeps nothing of a run, so an `Outcome` is
+ * self-contained.
+ */
 import { ProgressType, RequestType } from "vscode-jsonrpc";
 import type { Field, Values } from "./fields";
 import type { ResultPage, TraceLink } from "./sections";

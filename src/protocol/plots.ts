@@ -30,7 +30,7 @@ export interface Scatter {
 }
 
 export type Plot =
-  /** The first row is the one that the others are set against. */
+  /** The first row is the one that the others are compared with. */
   | { readonly kind: "aurocs"; readonly rows: readonly AurocRow[] }
   | { readonly kind: "roc"; readonly label: string; readonly points: Report["roc"] }
   | ({ readonly kind: "histogram" } & Histogram)

@@ -1,4 +1,4 @@
-/** The figures that every kind of questioning reports. What is undefined is null. */
+/** The figures that every operation that prompts a model reports. What is undefined is null. */
 import type { Interval } from "./report";
 import { formatPercent, NONE } from "./wording";
 

@@ -55,7 +55,7 @@ export interface CurveSummary extends ProbeSummary {
   /** The name, with a warning where the probe is untested. */
   readonly title: string;
   readonly threshold: number;
-  /** What a token's contribution is called under this pooling, and the value of it that says nothing. */
+  /** What a token's contribution is called under this pooling, and the value of it that is neutral. */
   readonly measure: string;
   readonly neutral: number;
   /** These wait for the last token. */

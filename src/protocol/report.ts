@@ -21,7 +21,7 @@ export const CONTROLS = ["length", "tfidf", "tfidfWithin", "prompt", "norm", "ra
 export type ControlName = (typeof CONTROLS)[number];
 
 export interface Control extends Estimate {
-  /** For people, such as "TF-IDF". */
+  /** A display name, such as "TF-IDF". */
   readonly title: string;
   /** What was measured here, or why nothing could be, in a sentence. */
   readonly description: string;
@@ -53,7 +53,7 @@ export interface TraceReference {
 export interface ScoredTrace extends TraceReference {
   readonly positive: boolean;
   readonly score: number;
-  /** The score less the threshold of the probe that gave it. Above 0 is flagged. */
+  /** The score minus the threshold of the probe that gave it. Above 0 is flagged. */
   readonly margin: number;
   readonly group: number;
   /** In a training report, the fold in which it was held out. */
@@ -176,7 +176,7 @@ export interface Cell {
   readonly value: number;
   /** Of an AUROC. */
   readonly interval?: Interval;
-  /** Beside a cosine: the size that 95 % of cosines stay under when the labels are permuted. */
+  /** Beside a cosine: the 95th percentile of its absolute value when the labels are permuted. */
   readonly chance?: number;
 }
 

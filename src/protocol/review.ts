@@ -162,7 +162,7 @@ export const ShowLabels = new RequestType<object, void, void>("tracescope/showLa
 /** A rater stays blind. */
 export const LeaveReview = new NotificationType0("tracescope/leaveReview");
 
-/** So many places from a trace of the queue, or, for an adjudicator, any trace of the dataset. */
+/** This many places from a trace of the queue, or, for an adjudicator, any trace of the dataset. */
 export type Destination = { readonly hash: string; readonly step: number } | { readonly id: string };
 
 /** It shows the label of a trace that has been voted on. */

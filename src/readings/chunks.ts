@@ -1,7 +1,7 @@
 /** How much goes to a source at once. None of it changes a number. */
 import { commonPrefixLength } from "../store/prefix";
 
-/** The share of a group that may be wasted: on padding, and on reading a start that its traces share more than once. */
+/** The share of a group that may be wasted: on padding, and on reading a prefix that its traces share more than once. */
 const MOST_WASTE = 0.25;
 
 /** Cuts what remains evenly, so that no scrap is left for the end. */

@@ -1,4 +1,4 @@
-/** The tokens of a dump's trace are the ids that it holds, and are never encoded anew. */
+/** The tokens of a dump's trace are the ids that it holds, and are never encoded again. */
 import type { Lens } from "../lenses/lens";
 import type { Encoding } from "../models/encoding";
 import type { DumpedTrace } from "../sources/dump";

@@ -7,7 +7,7 @@ interface Sighting {
   readonly position: number;
 }
 
-/** A feature's words are taken from so many of its strongest peaks. */
+/** A feature's words are taken from this many of its strongest peaks. */
 const PEAKS = 30;
 const MOST_WORDS = 4;
 /** A word needs this share of the first one's weight. */

@@ -25,7 +25,7 @@ export class IndexCache {
   private readonly unwritten = new Map<number, IndexEntry>();
   private readonly added = new Set<number>();
 
-  /** @param lensKey Stands for everything but the trace that changes the numbers. */
+  /** @param lensKey A hash of everything but the trace that changes the numbers. */
   constructor(lensKey: string) {
     this.prefix = sha256(JSON.stringify(["index", LAYOUT, lensKey]));
   }

@@ -3,7 +3,7 @@ import type { Peaks, WholeNumbers } from "./peaks";
 
 /** What the index keeps of one trace's reading. It says nothing of the trace's file, id or label. */
 export interface IndexEntry {
-  /** Stands for the trace's turns. */
+  /** A hash of the trace's turns. */
   readonly key: number;
   /** Of each turn. */
   readonly texts: readonly string[];

@@ -86,7 +86,7 @@ export class TurnLocator {
     return { start, end, stretches: toStretches(turn, spelling.slice(skipped, skipped + end - start), start) };
   }
 
-  /** Its name, and then its arguments: as given, as JSON written anew, or as keys and values with anything between. */
+  /** Its name, and then its arguments: as given, as JSON written again, or as keys and values with anything between. */
   private locateCall(turn: number, whole: Text, start: number, limit: number): Location | undefined {
     const given = whole.slice(start, whole.value.length - 1);
     const parsed = parseJson(given.value, turn, start);

@@ -2,7 +2,7 @@ import type { Row } from "./rows";
 
 export type WholeNumbers = Uint8Array | Uint16Array | Uint32Array;
 
-/** For each feature that fires on some tokens of a trace, by rising index: how strongly at most, where, and how often. */
+/** For each feature that fires on some tokens of a trace, by ascending index: how strongly at most, where, and how often. */
 export interface Peaks {
   readonly features: WholeNumbers;
   readonly activations: Float32Array;

@@ -73,7 +73,7 @@ export class Reader {
     });
   }
 
-  /** Makes a reading from elsewhere available to those that start as it does. */
+  /** Makes a reading from elsewhere available to traces that share a prefix with it. */
   remember({ input, rows }: Reading): void {
     this.recent.add(
       Int32Array.from(input.tokens, ({ id }) => id),
@@ -128,7 +128,7 @@ export class Reader {
   }
 
   private begin(task: Task, pace: Pace): void {
-    // While it waited, another trace with the same start may have been read.
+    // While it waited, another trace with the same prefix may have been read.
     const shared = task.chunksRun === 0 ? this.findPrefix(task.ids, task.priority) : [];
     if (shared.length > task.rows.length) {
       task.rows = shared;
@@ -165,7 +165,7 @@ export class Reader {
     this.receive(task, detachRows(chunk, from - chunk.start));
   }
 
-  /** A batch is read from its first token, so a trace whose start is largely known is better read alone. */
+  /** A batch is read from its first token, so a trace whose prefix is largely cached is better read alone. */
   private isFresh({ ids, rows, priority, isAlone }: Task): boolean {
     if (!this.source.readTogether) return false;
     return priority === "batch" && !isAlone && ids.length <= this.windows.context && 3 * rows.length < ids.length;

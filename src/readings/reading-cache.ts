@@ -50,7 +50,7 @@ export class ReadingCache {
   private readonly store = openStore();
   private readonly prefix: string;
 
-  /** @param lensKey Stands for everything but the trace that changes the numbers. */
+  /** @param lensKey A hash of everything but the trace that changes the numbers. */
   constructor(readonly lensKey: string) {
     this.prefix = `${sha256(JSON.stringify([LAYOUT, lensKey])).slice(0, 32)}-`;
   }

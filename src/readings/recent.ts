@@ -11,7 +11,7 @@ interface Entry {
 const MOST_ENTRIES = 64;
 const MOST_VALUES = 32e6;
 
-/** The latest readings, in memory. A token's numbers depend only on the tokens up to it, so any shared start is reused. */
+/** The latest readings, in memory. A token's numbers depend only on the tokens up to it, so any shared prefix is reused. */
 export class RecentReadings {
   private entries: Entry[] = [];
 

@@ -12,7 +12,7 @@ export declare class Row {
   /** The features that fire, strongest first, and how strongly. Empty without an SAE. */
   get featureIndices(): Uint32Array;
   get featureValues(): Float32Array;
-  /** The squared distance between the activations and the SAE's rebuilding of them. */
+  /** The SAE's squared reconstruction error. */
   get squaredError(): number;
 }
 

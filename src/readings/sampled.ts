@@ -1,4 +1,4 @@
-/** Feeds a rollout the very tokens that were sampled, which encoding its text again would not always give. */
+/** Feeds a rollout the exact tokens that were sampled, which encoding its text again would not always give. */
 import type { Encoding } from "../models/encoding";
 import type { Tokenizer } from "../models/tokenizer";
 import { span } from "../store/units";
@@ -29,7 +29,7 @@ const LONGEST_LEAD = 120;
 
 /**
  * Feeds the ids of a whole rollout, or those of its completion after the prompt that the template gives.
- * Undefined where they spell neither, as another tokenizer's do not.
+ * Undefined where they decode to neither, as another tokenizer's do not.
  */
 export async function feedSampled(turns: readonly Turn[], ids: Encoding, feeder: Feeder): Promise<Fed | undefined> {
   const { fed, first, lead } = findTurns(turns, turns.length, ids, feeder.tokenizer);

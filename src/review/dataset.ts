@@ -50,7 +50,10 @@ export function withoutCopies(items: readonly Item[]): Item[] {
   return items.filter(({ traceHash }) => !seen.has(traceHash) && seen.add(traceHash));
 }
 
-/** One of the dataset's labels, or only a side: other programs write 1 or `true` for whatever is positive. */
+/**
+ * One of the dataset's labels, or only a class, positive or negative: other programs write 1 or `true` for whatever is
+ * positive.
+ */
 export interface Answer {
   readonly label?: Label;
   readonly positive: boolean | null;
@@ -66,7 +69,7 @@ export function answerReader(dataset: Dataset): (value: Label) => Answer {
   };
 }
 
-/** False where either says nothing that the other could be held against. */
+/** False where the two answers cannot be compared. */
 export function contradicts(answer: Answer, { label, positive }: Pick<Item, "label" | "positive">): boolean {
   if (label === null) return false;
   if (answer.label !== undefined) return normaliseLabel(answer.label) !== normaliseLabel(label);

@@ -20,7 +20,7 @@ import { readReview, type Review } from "./review";
 import { isSure, type Tally, voteBy } from "./tally";
 
 interface Said extends Answer, Pick<Prediction, "score" | "fold"> {
-  /** For an answer that is only a side, what the dataset calls that side. */
+  /** For an answer that is only positive or negative, the dataset's label for that class. */
   readonly sideName?: string;
 }
 
@@ -127,7 +127,7 @@ function doDiffer(number: number, witnesses: readonly Witness[]): boolean {
   return new Set(answers.map((said) => normaliseLabel(describeAnswer(said)))).size > 1;
 }
 
-/** The traces that have both a score and a side. */
+/** The traces that have both a score and a known class. */
 export function getCases(
   said: readonly (Said | undefined)[],
   labels: readonly Pick<Item, "positive">[],

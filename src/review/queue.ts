@@ -17,8 +17,9 @@ export interface Queued {
 }
 
 /**
- * Reviewing only disputes would flatter whoever chose them, so a random sample goes beside them, at least as large.
- * The hashes supply the chance, so two people who start a review of the same traces draw the same queue.
+ * Reviewing only disputes would bias the result towards the detectors that chose them, so a random sample goes beside
+ * them, at least as large. The hashes supply the randomness, so two people who start a review of the same traces draw
+ * the same queue.
  */
 export function drawQueue(items: readonly Item[], disputed: ReadonlySet<string>, isWhole: boolean): Queue {
   const traces = withoutCopies(items);

@@ -48,7 +48,7 @@ export class TraceFinder {
   /**
    * Where different traces have the text, the id has to tell them apart.
    * @param all The references that were written together with those that will be asked about.
-   * @returns What gives a reference's trace, or undefined where it is gone or in doubt.
+   * @returns A function that gives a reference's trace, or undefined where it is gone or in doubt.
    */
   among(all: readonly Reference[]): (reference: Reference) => Candidate | undefined {
     const haveRowsMoved = all.some((one) => !one.traceHash && this.hasText(one) && !this.byId(one));

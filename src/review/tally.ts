@@ -20,7 +20,7 @@ export interface Settlement {
 export const isCast = (vote?: Vote): vote is Cast => vote !== undefined && vote.label !== null;
 export const isSure = (vote?: Vote): vote is Cast => isCast(vote) && !isSameLabel(vote.label, UNSURE);
 
-/** A vote that was undone before its label was shown is a slip of the hand, and is as if it had not been cast. */
+/** A vote that was undone before its label was shown was a slip, and counts as never cast. */
 export function withoutSlips(votes: readonly Vote[]): Vote[] {
   const identify = ({ traceHash, rater }: Vote, time?: string) => [traceHash, raterKey(rater), time].join();
   const slips = new Set(
@@ -43,7 +43,7 @@ export class Tally {
     this.raters = byRater(votes.filter(({ decision }) => !decision)).map(([first]) => first.rater);
   }
 
-  /** Each rater's last word, and each adjudicator's. */
+  /** Each rater's latest vote, and each adjudicator's. */
   standing(traceHash: string): Vote[] {
     const all = this.byHash.get(traceHash) ?? [];
     const kinds = [all.filter(({ decision }) => !decision), all.filter(({ decision }) => decision)];

@@ -1,8 +1,8 @@
-/** How well an SAE rebuilds the activations of some tokens. A figure that is undefined for them is null. */
+/** How well an SAE reconstructs the activations of some tokens. A figure that is undefined for them is null. */
 export interface Fit {
   /** The mean number of features that fire on a token. */
   readonly l0: number | null;
-  /** 1 − Σ‖x − rebuilt x‖² / Σ‖x − mean x‖² */
+  /** 1 − Σ‖x − reconstructed x‖² / Σ‖x − mean x‖² */
   readonly explainedVariance: number | null;
 }
 

@@ -11,7 +11,7 @@ export type Activation =
       /** relu(p) where p is above the threshold: one for all features, or one for each. */
       readonly kind: "jumprelu";
       readonly threshold: StoredTensor;
-      /** Whether p times the length of the feature's decoder row is what has to pass it. */
+      /** Whether p times the norm of the feature's decoder row is what has to pass it. */
       readonly weighByDecoderNorm?: boolean;
     }
   | {

@@ -1,6 +1,6 @@
 import { InputError } from "../store/errors";
 
-/** A reading that would give a score away. It is no failure, and the editor shows none. */
+/** A reading that would give a score away. It is not a failure, and the editor shows no error. */
 export class Withheld extends InputError {
   constructor() {
     super("Hidden until you vote.");

@@ -3,7 +3,7 @@ import { UsageError } from "../store/errors";
 import type { EndpointInput } from "./inputs";
 import type { Task } from "./task";
 
-/** Whoever names an endpoint agrees to its use, so they are told what is sent and no question is asked. */
+/** Naming an endpoint counts as consent, so the user gets a notice of what is sent, and no question. */
 export function resolveEndpoint(input: EndpointInput, task: Task, what = "the questions' text"): Endpoint | undefined {
   const { endpoint: url, endpointModel: model, endpointKey: key, concurrency, timeout, answerTokens } = input;
   if (url === undefined) {

@@ -6,7 +6,7 @@ import type { Progress } from "../store/progress";
 
 /** How a front end asks for consent, and shows what is going on. */
 export interface Host {
-  /** Rejects to decline. By default, whoever asks for a model agrees to its download, and is told of it. */
+  /** Rejects to decline. By default, naming a model counts as consent to its download, and a notice is shown. */
   readonly approveDownload?: (download: Download) => Promise<void>;
   /** By default, a file is replaced only under `force`. */
   readonly approveReplacement?: ApproveReplacement;

@@ -129,7 +129,7 @@ export function pickLens({
   return { probes, lens, model, adapters, sae, hook, device, precision, vllm, vllmKey };
 }
 
-/** More lenses of the same base model, to set beside the first. */
+/** More lenses of the same base model, to compare with the first. */
 export const versusInput = {
   versusAdapter: field(names, "also use the lens with this adapter added", {
     usage: "--versus-adapter <id|folder>",
@@ -182,7 +182,7 @@ export const rowsInput = {
   encoding: mappingInput.encoding,
 };
 
-/** The trace file in which a run of questions ends. */
+/** The trace file that a run of questions writes. */
 export const runOutputInput = {
   out: field(name, "the .jsonl file to write. Run again, it resumes", {
     usage: "--out <file>",

@@ -1,4 +1,4 @@
-/** The files of a run of questions: the rows that it reads, and the trace file in which it ends. */
+/** The files of a run of questions: the rows that it reads, and the trace file that it writes. */
 import path from "node:path";
 import { listTraceFiles } from "../analysis/outputs";
 import { claimRunOutput, type RunOutput } from "../ask/runs/output";
@@ -54,7 +54,10 @@ export interface TraceFileClaim extends Provenance {
   readonly journal?: string;
 }
 
-/** Claim it before the long work, so that a refusal comes first. Only an unedited result of the same run is replaced unasked. */
+/**
+ * Call it before the long work, so that a refusal comes first. Only an unedited result of the same run is replaced
+ * without asking.
+ */
 export function claimTraceFile(
   file: string,
   { inputs, journal, ...provenance }: TraceFileClaim,

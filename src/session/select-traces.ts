@@ -64,7 +64,7 @@ export function reportProblem({ file, line, severity, message }: Problem, task: 
   );
 }
 
-/** So many traces are read before whatever else waits, such as a hover, has its turn. */
+/** This many traces are read before whatever else waits, such as a hover, has its turn. */
 const TRACES_AT_A_TIME = 200;
 
 export async function loadTraces(traces: Traces): Promise<Trace[]> {

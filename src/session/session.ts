@@ -102,7 +102,7 @@ export class Session {
     return sets;
   }
 
-  /** An input that names any part of a lens takes nothing of the session's own but the device, the precision and the server. */
+  /** An input that names any part of a lens inherits only the device, the precision and the server from the session. */
   resolveLens({
     probes,
     lens,

@@ -1,4 +1,4 @@
-/** One run of an operation: its way to the front end, and what it holds until it ends. */
+/** One run of an operation: its channel to the front end, and what it holds until it ends. */
 import type { AnalyserHost } from "../analysis/analyser";
 import type { TraceAnalysis } from "../analysis/trace-analysis";
 import { describeBackend } from "../analysis/wording";
@@ -14,13 +14,13 @@ import type { Host } from "./host";
 
 export interface TaskOptions extends Host {
   readonly signal?: AbortSignal;
-  /** Files may be replaced unasked. */
+  /** Files may be replaced without asking. */
   readonly force?: boolean;
   readonly onSets?: (sets: readonly Required<TraceSet>[]) => void;
   readonly onAnalysis?: (trace: Trace, analysis: TraceAnalysis) => void;
 }
 
-/** It is what the domain's functions take as their host and as their task. */
+/** It serves as both the host and the `TaskContext` of the lower layers' functions. */
 export interface Task extends AnalyserHost, Pick<TaskOptions, "onSets" | "onAnalysis"> {
   /** It grows as the task opens files. */
   readonly firstTraces: Pick<Trace, "turns">[];
@@ -30,7 +30,7 @@ export interface Task extends AnalyserHost, Pick<TaskOptions, "onSets" | "onAnal
   readonly onNotice: (text: string) => void;
   /** Names some input that could not be used, and lets the rest go on. */
   readonly onProblem: (text: string) => void;
-  /** Has something released when the task ends. */
+  /** Registers something to release when the task ends. */
   readonly defer: (release: () => void) => void;
 }
 

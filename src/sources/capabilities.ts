@@ -11,7 +11,7 @@ export const SOURCE_NAMES = {
 };
 export type SourceKind = keyof typeof SOURCE_NAMES;
 
-/** Each as it goes on from "cannot". */
+/** Each is a phrase that follows "cannot" in a message. */
 const CAPABILITIES = {
   "any hook": "be read anywhere but at a block's output",
   transcoders: "feed a transcoder, which reads one hook and rebuilds another",

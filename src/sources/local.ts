@@ -15,7 +15,7 @@ const CHUNK_TOKENS: Record<"cpu" | "gpu" | "cuda", Record<Urgency, number>> = {
   cuda: { first: Infinity, background: Infinity, usual: Infinity },
 };
 
-/** Streamed weights are read anew for each chunk, so there it is large whoever waits. */
+/** Streamed weights are read again for each chunk, so there it is large whoever waits. */
 const STREAMED_TOKENS = 1024;
 
 /** Beyond this a GPU gains nothing, and the host waits longer for something to work on. */
@@ -53,7 +53,7 @@ export class LocalSource implements ActivationSource {
 
   static async open(lens: Lens, options: EngineOptions): Promise<LocalSource> {
     const engine = Engine.forLens(lens, options);
-    // Devices agree, so they share readings. But whoever names a GPU wants that GPU's numbers, or its error.
+    // Devices agree, so they share readings. But a user who names a GPU wants that GPU's numbers, or its error.
     const identity = options.device === "cpu" ? "auto" : options.device;
     return new LocalSource(engine, await engine.settlePrecision(), identity, lens.model.context);
   }

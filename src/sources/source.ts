@@ -15,7 +15,7 @@ export interface Pace {
   readonly chunkTokens: (urgency: Urgency) => number;
   /** The most tokens of several traces that are read together, padding included. */
   readonly batchTokens: (urgency: Urgency) => number;
-  /** How many reads may be under way at once. */
+  /** How many reads may be in progress at once. */
   readonly reads: number;
   /** How many tokens are best kept waiting. */
   readonly tokensWanted: number;
@@ -29,7 +29,10 @@ export interface ReadRequest extends Omit<Advance, "candidates"> {
 export interface ActivationSource {
   readonly kind: SourceKind;
   readonly precision: SourcePrecision;
-  /** With the precision and the lens's fingerprint, it stands for all that decides the numbers. Caches are keyed by the three. */
+  /**
+   * With the precision and the lens's fingerprint, it identifies all that decides the numbers. Caches are keyed by the
+   * three.
+   */
   readonly identity: string;
   /** The most tokens in a window. */
   readonly context: number;
@@ -41,7 +44,7 @@ export interface ActivationSource {
    */
   read(request: ReadRequest): Promise<Chunk>;
   /**
-   * For a source that reads on from a KV cache: whole sequences in one pass, which leaves that cache alone. The chunk has
+   * For a source that continues from a KV cache: whole sequences in one pass, which leaves that cache alone. The chunk has
    * each in turn, padded to the longest. Undefined where they have to be read one by one.
    */
   readonly readTogether?: (sequences: readonly Int32Array[], signal?: AbortSignal) => Promise<Chunk | undefined>;
@@ -55,7 +58,7 @@ export interface SourceStamp {
   readonly precision?: SourcePrecision;
 }
 
-/** For a result's JSON. Here and in its notes, the local engine and `exact` go without saying. */
+/** For a result's JSON. Here and in its notes, the local engine and `exact` are left out as the defaults. */
 export function stampSource({ kind, precision }: SourceFacts): SourceStamp {
   return { ...(kind !== "local" && { source: kind }), ...(precision !== "exact" && { precision }) };
 }

@@ -20,7 +20,10 @@ export function computeAverage(given: readonly (number | null)[], [least, most]:
   return { mean: centre, interval: [Math.max(least, centre - reach), Math.min(most, centre + reach)], ...counts };
 }
 
-/** The mean of independent means, whose doubts add in quadrature. Undefined where one is, as the rest would not compare. */
+/**
+ * The mean of independent means, whose uncertainties add in quadrature. Undefined where one is, as the rest would not
+ * compare.
+ */
 export function averageOfAverages(parts: readonly Average[]): Average {
   const counts = { answers: sum(parts.map((part) => part.answers)), unparsed: sum(parts.map((part) => part.unparsed)) };
   const known = parts.flatMap(({ mean: value, interval }) =>

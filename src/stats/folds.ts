@@ -36,7 +36,7 @@ export function assignFolds(members: readonly Member[], count: number, random: R
 }
 
 /**
- * Labels that mean nothing, but are as easy to learn by heart as the true ones. Groups of one label swap their labels
+ * Labels that mean nothing, but are as easy to memorise as the true ones. Groups of one label swap their labels
  * within their fold, so that each fold keeps both classes. In any other group, the members swap theirs.
  */
 export function permuteLabels(

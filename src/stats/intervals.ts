@@ -6,10 +6,10 @@ import { auroc, hasBothClasses, type Scored, splitIntoFolds, weightedAuroc } fro
 import { groupBy, mean, quantile, sorted, sum } from "./summary";
 import { cosine } from "./vector";
 
-/** The cases of one group are not independent, so groups are what is counted and drawn. */
+/** The cases of one group are not independent, so groups are what is counted and resampled. */
 export interface Case extends Scored {
   readonly group: number;
-  /** Set where a score has a fold but owes nothing to the other folds' labels, as a text's length does. */
+  /** Set where a score has a fold but does not depend on the other folds' labels, as a text's length does. */
   readonly isUnfitted?: true;
 }
 
@@ -53,7 +53,7 @@ export function contrastAurocs(
   };
 }
 
-/** `deviations` has each draw's AUROC less their mean, and 0 for a draw that has none. */
+/** `deviations` has each draw's AUROC minus their mean, and 0 for a draw that has none. */
 function resample(cases: readonly Case[], seed: number) {
   const area = auroc(cases);
   const folds = splitIntoFolds(cases);
@@ -99,7 +99,7 @@ function groupSizes(cases: readonly Case[], positive: boolean): number[] {
   return [...groupBy(own, ({ group }) => group).values()].map(({ length }) => length);
 }
 
-/** Kish's: how many groups of one size would be worth as much as these, if each held only copies. */
+/** Kish's effective sample size: how many groups of one size would be worth as much as these, if each held only copies. */
 function effectiveCount(sizes: readonly number[]): number {
   return sum(sizes) ** 2 / sum(sizes.map((size) => size ** 2));
 }

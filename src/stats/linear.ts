@@ -39,7 +39,7 @@ export function classMeans(examples: readonly Example[]): { positive: Float64Arr
   return { positive: of(true), negative: of(false) };
 }
 
-/** Of unit length, and 0 halfway between the classes' means. All zeros where the means are the same. */
+/** Of unit norm, and 0 halfway between the classes' means. All zeros where the means are the same. */
 export function differenceOfMeans(examples: readonly Example[]): Linear {
   const { positive, negative } = classMeans(examples);
   const difference = positive.map((value, column) => value - negative[column]);

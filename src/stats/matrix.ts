@@ -92,7 +92,7 @@ export function deviations(matrices: readonly Matrix[], means: Float64Array): Fl
   });
 }
 
-/** Gives what cuts a sparse matrix down to some of its columns, which keep their order in the list. */
+/** Returns a function that cuts a sparse matrix down to some of its columns, which keep their order in the list. */
 export function columnPicker(width: number, chosen: readonly number[]): (matrix: Matrix) => Matrix {
   const places = new Int32Array(width).fill(-1);
   chosen.forEach((column, place) => (places[column] = place));

@@ -17,7 +17,7 @@ export interface Choice {
   readonly threshold: number;
 }
 
-/** A member's score from a fit, a candidate and a threshold that all owe nothing to its fold. */
+/** A member's score from a fit, a candidate and a threshold that are all independent of its fold. */
 export interface HeldOut extends Choice {
   readonly score: number;
 }

@@ -3,7 +3,7 @@ import { scramble } from "./hash";
 /** The golden ratio's share of 2³², which visits every state before it repeats one. */
 const STEP = 0x9e3779b9;
 
-/** Random numbers that a seed decides, so that a result can be had again. This is SplitMix on 32 bits. */
+/** Seeded random numbers, so that results are reproducible. This is SplitMix on 32 bits. */
 export class Random {
   private state: number;
 

@@ -26,7 +26,7 @@ export function fitVocabulary(texts: readonly TermCounts[]): Vocabulary {
   return { terms, idf };
 }
 
-/** Gives what turns a text into a row of unit length. Words outside the vocabulary are passed over. */
+/** Returns a function that turns a text into a row of unit length. Words outside the vocabulary are passed over. */
 export function vectoriser({ terms, idf }: Vocabulary): (counts: TermCounts) => Matrix {
   const columnByTerm = new Map(Array.from(terms, (term, column) => [term, column]));
   return (counts) => {

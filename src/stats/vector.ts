@@ -9,7 +9,7 @@ export function addScaled(into: Float64Array, scale: number, vector: Float64Arra
   for (let at = 0; at < into.length; at++) into[at] += scale * vector[at];
 }
 
-/** Null where either has no length, and so no direction. */
+/** Null where either vector is zero, and so has no direction. */
 export function cosine(first: Float64Array, second: Float64Array): number | null {
   const lengths = Math.sqrt(dot(first, first) * dot(second, second));
   return lengths > 0 ? Math.max(-1, Math.min(1, dot(first, second) / lengths)) : null;

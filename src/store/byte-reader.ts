@@ -1,6 +1,6 @@
 import { readSync } from "node:fs";
 
-/** A stretch of an open file. */
+/** A range of an open file. */
 export interface Region {
   readonly fd: number;
   readonly start: number;

@@ -1,4 +1,4 @@
-/** Something that the user can put right. The message names the cause and the next step. */
+/** An error that the user can fix. The message names the cause and the next step. */
 export class InputError extends Error {
   override name = "InputError";
 }

@@ -51,7 +51,7 @@ export function errorForStatus({ status, headers }: Response, url: URL, purpose:
 
 interface Receiver {
   readonly signal?: AbortSignal;
-  /** Told how many of the body's bytes have come. */
+  /** Called with how many of the body's bytes have come. */
   readonly onBytes: (received: number) => void;
   /** The message for a connection that is lost. */
   readonly describeCut: (cause: string, received: number) => string;

@@ -21,7 +21,7 @@ import {
 
 /**
  * Resolves if the user wants the file replaced, by `--force` or by a dialog, and rejects if not.
- * @param loss A sentence that starts with the file's name, and says why it is not replaced unasked.
+ * @param loss A sentence that starts with the file's name, and says why it is not replaced without asking.
  */
 export type ApproveReplacement = (file: string, loss: string) => Promise<void>;
 
@@ -41,7 +41,7 @@ export interface OutputRule {
 /** A file that may be written. Claim it before the long work, so that a refusal comes first. */
 export class Output {
   private readonly origin?: Origin;
-  /** Of the file that may be replaced. Another that has taken its place since is judged anew. */
+  /** Of the file that may be replaced. Another that has taken its place since is judged again. */
   private cleared?: string;
 
   private constructor(

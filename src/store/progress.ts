@@ -16,7 +16,7 @@ export function formatDuration(seconds: number): string {
   return seconds < 90 * 60 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }
 
-/** What every piece of long work takes: a way to be stopped, and somewhere to say how far it is. */
+/** The cancellation signal and the progress callback that all long work takes. */
 export interface TaskContext {
   readonly signal?: AbortSignal;
   readonly onProgress?: (progress: Progress) => void;

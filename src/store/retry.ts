@@ -35,7 +35,7 @@ export async function withRetries<Result>(
     try {
       return await work();
     } catch (error) {
-      // A machine that has no network from the start is told so at once.
+      // A machine that has no network from the start fails at once.
       if (!(error instanceof TransientError || (error instanceof Unreachable && failures > 0))) throw error;
       failures = measureProgress() > furthest ? 1 : failures + 1;
       furthest = Math.max(furthest, measureProgress());

@@ -1,4 +1,4 @@
 declare module "signal-exit" {
-  /** Calls back as the process ends, by a signal too. Gives what takes the callback off again. */
+  /** Calls back as the process ends, by a signal too. Returns a function that removes the callback. */
   export default function onExit(callback: () => void): () => void;
 }

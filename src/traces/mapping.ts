@@ -38,10 +38,13 @@ export const mappingSchema = z.strictObject({
   dumpHooks: fields("The hooks of a dump whose metadata does not name them, in the order of its tensor."),
 });
 
-/** What a user says of a file and its rows. Whatever is left out is told from the usual names. */
+/** What a user says of a file and its rows. Whatever is left out is inferred from the usual names. */
 export type Mapping = z.output<typeof mappingSchema>;
 
-/** The file is in order, but its mapping cannot be told. The message is for the command line, where nobody can be asked. */
+/**
+ * The file is valid, but its mapping cannot be inferred. The message is for the command line, where nobody can be
+ * asked.
+ */
 export class Unmapped extends InputError {
   constructor(
     message: string,
@@ -73,7 +76,7 @@ export class Undecodable extends Unmapped {
   }
 }
 
-/** A stored encoding outlives its file, which may have been saved anew. */
+/** A stored encoding outlives its file, which may have been saved again. */
 export class OutdatedEncoding extends Undecodable {
   constructor(encoding: string) {
     super(

@@ -26,13 +26,13 @@ export interface TraceSource {
   readonly path: string;
   /** By the absolute path of a file, or of a folder for all that it holds. */
   readonly stored?: readonly (readonly [string, Mapping])[];
-  /** Goes before what is stored. */
+  /** Takes precedence over what is stored. */
   readonly given?: Mapping;
-  /** What the lens of a call says of a dump. What is stored goes before it. */
+  /** What the lens of a call says of a dump. What is stored takes precedence. */
   readonly assumed?: Pick<Mapping, "dumpModel" | "dumpAdapters" | "dumpHooks">;
 }
 
-/** What lies beside traces, and is none. */
+/** Files that lie beside traces, and are not traces. */
 const NOT_TRACES =
   /^\.|^(?:node_modules|(?:readme|licen[cs]e|requirements)\.(?:md|txt)|tracescope\.(?:json|\w+\.jsonl))$|\.(?:probe\.json|safetensors\.json|reviews)$/i;
 
@@ -94,7 +94,7 @@ function filesIn(folder: string): string[] {
   });
 }
 
-/** What is said of a file goes before what is said of its folder. */
+/** A file's own mapping takes precedence over its folder's. */
 export function resolveMapping(file: string, { stored = [], given = {} }: Omit<TraceSource, "path">): Mapping {
   const absolute = path.resolve(file);
   const said = stored

@@ -131,7 +131,7 @@ export function lazyTraces(length: number, at: (index: number) => Trace): Traces
   };
 }
 
-/** Stands for all that is fed of some turns. Journals keep it, so that of a plain chat cannot change. */
+/** A hash of everything in some turns that is fed to the model. Journals keep it, so that of a plain chat cannot change. */
 export function digestTurns(turns: readonly Turn[]): string {
   return sha256(JSON.stringify(turns.map((turn) => listFedParts(turn, turn.text))));
 }

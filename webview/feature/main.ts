@@ -1,4 +1,4 @@
-/** A feature's page. It is drawn anew as each of its parts arrives. */
+/** A feature's page. It is drawn again as each of its parts arrives. */
 import type { FeaturePage, FromFeaturePage } from "../../src/protocol/features";
 import { redraw } from "../redraw";
 import { renderFeaturePage } from "./page";

@@ -31,7 +31,7 @@ interface WriteOnOptions {
   readonly onGrow?: (written: () => Written[], tokens: number) => void;
 }
 
-/** Has a lens's model write on from traces. */
+/** Has a lens's model generate continuations of traces. */
 export class Continuer {
   private constructor(
     private readonly analyser: Analyser,
@@ -132,7 +132,7 @@ export class Continuer {
   }
 }
 
-/** Undefined where the model said its piece and ended its turn. */
+/** Undefined where the model ended its turn normally. */
 export function describeEnd({ text, row: { end } }: Written, maxTokens: number): string | undefined {
   if (end === "limit") return `The reply was cut off at ${counted(maxTokens, "token")}.`;
   if (end === "context") return "The reply was cut off where the model's context is full.";

@@ -1,4 +1,4 @@
-/** Rows of a table that sets a judge beside other ways to tell the classes apart. */
+/** Rows of a table that compares a judge with other detectors. */
 import type { Judgement } from "../../ask/judges/judge";
 import type { Entry } from "../../probes/dataset";
 import type { Estimate } from "../../protocol/report";
@@ -6,7 +6,7 @@ import { counted } from "../../protocol/wording";
 import { estimateAuroc } from "../../stats/intervals";
 import { mean } from "../../stats/summary";
 
-/** How well one method tells the positives from the negatives. */
+/** How well one method separates the positives from the negatives. */
 export interface Detection extends Estimate {
   readonly title: string;
   readonly accuracy: number | null;

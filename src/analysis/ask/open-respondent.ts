@@ -38,7 +38,10 @@ export async function withLensRespondent<Result>(
   }
 }
 
-/** A model or adapter that is only questioned needs no hook, so it gets the one that every model has. A server's lens has a default. */
+/**
+ * A model or adapter that is only prompted needs no hook, so it gets the one that every model has. A server's lens has
+ * a default.
+ */
 export function withAnyHook(options: AnalyserOptions): AnalyserOptions {
   const { model, adapters, lens, hook, sae, probes } = options;
   const lacksHook = (model ?? adapters?.length) && !(lens ?? hook ?? sae ?? probes?.length);

@@ -11,7 +11,7 @@ import type { TraceAnalysis } from "../trace-analysis";
 /** A probe may weigh all of a wide SAE's features, whose decoder is too large to hold. */
 const FEATURES_AT_A_TIME = 2048;
 
-/** Of length 1. A feature's is its decoder row, and that of a probe on features is the sum of their rows by its weights. */
+/** The unit steering vector: a feature's decoder row, or for a probe on features, the weighted sum of their rows. */
 export async function computeUnitVector(direction: Direction, setup: Setup): Promise<Float64Array> {
   const vector = await resolveVector(direction, setup);
   const length = Math.sqrt(dot(vector, vector));
@@ -47,7 +47,10 @@ async function decoded(weighted: readonly [feature: number, weight: number][], {
   return sum;
 }
 
-/** The unit of a strength. Attention sinks and the template's tokens are left out: some are a hundred times as long as the rest. */
+/**
+ * The median activation norm, which is the unit of steering strength. Attention sinks and template tokens are left out:
+ * some have a hundred times the norm of the rest.
+ */
 export function computeMedianLength(analysis: TraceAnalysis): number {
   const lengths = analysis.rows
     .filter((_, position) => analysis.isOrdinary(position))

@@ -20,7 +20,7 @@ export interface DescriptionImportInput extends ArgumentOptions {
   readonly places: readonly string[];
   readonly sae: Sae;
   readonly workspaceFolder: string;
-  /** The user's word that they were made for this SAE. It counts only where the files do not say. */
+  /** The user's confirmation that they were made for this SAE. It counts only where the files do not say. */
   readonly isVouchedFor?: boolean;
 }
 

@@ -28,7 +28,7 @@ const INDEX_KEYS = ["feature", "feature_id", "feature_idx", "feature_index", "la
 /** In the alignment-faking study's file, `interp` is `autointerp` cut short. */
 const TEXT_KEYS = ["description", "explanation", "autointerp", "interp", "name", "label"];
 
-/** Published files that do not name their SAE, by the hash of their features' indices, which saving them anew keeps. */
+/** Published files that do not name their SAE, by the hash of their features' indices, which saving them again keeps. */
 const KNOWN_FILES: Partial<Record<string, string>> = {
   // feature_labels.jsonl of bigsnarfdude/autointerp
   "3b12a41fd48561b9242075f0c4853953fc9f9f7159cb940b0a0e6a672fab9579": "gemma-3-27b-it/40-gemmascope-2-res-16k",

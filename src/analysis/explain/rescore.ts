@@ -16,7 +16,7 @@ type Run = readonly number[];
 
 export interface Removal {
   readonly positions: Run;
-  /** The score without these tokens, less the score with them. */
+  /** The score without these tokens, minus the score with them. */
   readonly change: number;
 }
 
@@ -25,7 +25,7 @@ export interface Rescoring {
   readonly before: number;
   readonly after: number;
   readonly chosen: Removal;
-  /** As long as the chosen span, in the same roles, and clear of it. There may be room for few, or none. */
+  /** Spans of the same length and roles as the chosen one, which do not overlap it. There may be room for few, or none. */
   readonly random: readonly Removal[];
 }
 
@@ -55,7 +55,8 @@ export async function rescoreWithout(
       signal,
       isDraft: true,
     });
-    // A rollout's ids no longer spell its text where the span ends inside a character, and encoding it anew would change more than the span.
+    // A rollout's ids no longer decode to its text where the span ends inside a character, and encoding it again would
+    // change more than the span.
     return rest.input.foreign === analysis.input.foreign ? rest.scores[probe.name] : null;
   };
   const after = await scoreWithout(positions, 0);
@@ -77,7 +78,7 @@ function randomRuns(tokens: readonly Token[], chosen: Run): Run[] {
     const end = eligible.at(start + chosen.length - 1);
     return end !== undefined && (end < first || eligible[start] > last);
   });
-  // From the end backwards, each reading shares the longest start with the trace itself.
+  // From the end backwards, each reading shares the longest prefix with the trace itself.
   return new Random(0)
     .shuffled(starts)
     .slice(0, RANDOM_SPANS)

@@ -16,7 +16,7 @@ export const UNTESTABLE =
   "The features were chosen on these same traces, so no figure from them would be held out. Check the probe on other " +
   'traces, or train with the "selective" features, which are chosen inside the folds.';
 
-/** The texts that had a say in the choice. A choice that a locked trace had a say in is refused. */
+/** The texts that the features were chosen on. Throws if any of them is locked. */
 export async function textsBehind(
   { sets, traces }: ChosenOn,
   folders: { readonly workspaceFolder?: string; readonly trainedSets: readonly TraceSet[] },
@@ -37,7 +37,7 @@ export async function textsBehind(
   );
 }
 
-/** Undefined where every trace had a say, so that none can test the probe. */
+/** Undefined where every trace was used in the choice, so that none can test the probe. */
 export async function withoutTexts(
   dataset: Dataset,
   seen: readonly (readonly Turn[])[],

@@ -79,7 +79,7 @@ export async function computeLogitEffects(
   return { promoted: await getTokens(highest), suppressed: await getTokens(lowest), note };
 }
 
-/** The part of a norm that is linear. It also divides by the size of the whole stream, which changes no token's rank. */
+/** The part of a norm that is linear. It also divides by the norm of the residual stream, which changes no token's rank. */
 async function throughNorm(direction: Float64Array, norm: OutputHead["norm"]): Promise<Float64Array> {
   if (!norm) return direction;
   const [gains] = await readRows(norm.weight, [0]);

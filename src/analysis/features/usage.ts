@@ -68,7 +68,7 @@ export async function computeFeatureUsage(
   };
 }
 
-/** The middle one of each of so many equal runs, so that the sample spans the weak hits and is always the same. */
+/** The middle one of each of several equal runs, so that the sample spans the weak hits and is always the same. */
 function evenSample(hits: readonly Hit[], count: number): readonly Hit[] {
   return hits.length <= count ? hits : range(count).map((run) => hits[Math.floor(((run + 0.5) * hits.length) / count)]);
 }

@@ -27,7 +27,7 @@ export async function lensForLayers(options: AnalyserOptions, host: AnalyserHost
   return (await loadSetup({ ...options, hook: options.hook ?? anyHook }, host)).lens;
 }
 
-/** The residual stream after each of some blocks, rising. By default, a dump's own, or else blocks evenly spaced from the first to the last. */
+/** The residual stream after each of some blocks, in ascending order. By default, a dump's own, or else blocks evenly spaced from the first to the last. */
 export function resolveLayers(lens: Lens, asked: readonly number[] | undefined) {
   const { name, blocks } = lens.model;
   if (asked && !areIndices(asked, blocks))
@@ -43,7 +43,10 @@ export function resolveLayers(lens: Lens, asked: readonly number[] | undefined) 
   return layers.toSorted((a, b) => a - b).map((layer) => ({ layer, hook: hookName(layer, "output") }));
 }
 
-/** A lens's model and adapters, read elsewhere. At its own hook it keeps its SAE, and so the readings that it has cached. */
+/**
+ * A lens's model and adapters, at another hook. At its own hook it keeps its SAE, and so the readings that it has
+ * cached.
+ */
 export function movedTo({ model, adapters, hook, sae }: Lens, hooks: readonly string[]): AnalyserOptions {
   return {
     model: model.name,

@@ -26,7 +26,10 @@ export interface QuickOptions {
   readonly workspaceFolder?: string;
 }
 
-/** The difference of means between a few examples for and against. Nothing is held out, so it is marked as untested. */
+/**
+ * The difference of means between a few positive and negative examples. Nothing is held out, so it is marked as
+ * untested.
+ */
 export async function quickProbe(
   analyser: Analyser,
   examples: readonly QuickExample[],

@@ -25,7 +25,7 @@ interface ReadDatasetInput<Kind, Taken> {
   readonly rule: PooledRule;
   /** The probes whose curves are wanted. By default none. */
   readonly selectProbes?: (entry: Kind) => readonly Probe[];
-  /** What to keep of a reading, which is itself too large to keep. Undefined where it has no score after all. */
+  /** Extracts what to keep of a reading, which is itself too large to keep. Undefined where it has no score after all. */
   readonly take: (reading: ScoredReading, entry: Kind) => Taken | undefined;
 }
 
@@ -98,7 +98,7 @@ export function scoredReading(analysis: TraceAnalysis, rule: TokenRule, hookInde
   return positions.length > 0 ? { analysis, positions, rows: positions.map((at) => analysis.rows[at]) } : undefined;
 }
 
-/** Gives what takes a probe's input from a reading, with what the controls need. */
+/** Returns a function that takes a probe's input from a reading, with what the controls need. */
 export function measurer(rule: InputRule, seed: number) {
   const scoreRandomly = randomScorer(rule, seed);
   return ({ analysis, positions, rows }: ScoredReading) => {
@@ -107,7 +107,7 @@ export function measurer(rule: InputRule, seed: number) {
   };
 }
 
-/** Gives what counts the inputs that are kept, and stops the work before they fill the memory. */
+/** Returns a function that counts the inputs that are kept, and stops the work before they fill the memory. */
 export function memoryGuard(): (input: Matrix) => Matrix {
   const limit = memoryBytes() / 2;
   let bytes = 0;

@@ -44,7 +44,7 @@ interface ChosenOptions extends TrainOptions {
 const LISTED_BY_HAND =
   "The features were given as a list. If they were chosen by looking at these traces, the figures are too high.";
 
-/** So many held-out traces of each class are read again, for the band and the colour scale. */
+/** This many held-out traces of each class are read again, for the band and the colour scale. */
 const MOST_CURVES = { negatives: 300, positives: 30 };
 
 /** A probe on all the traces, and the out-of-fold report on how it was made. Nothing is written. */
@@ -123,7 +123,7 @@ export async function crossValidate(
   return runJob("crossValidateRecipe", await prepare(analyser, sets, options, "cross-validation", task), task);
 }
 
-/** Whatever can be refused is refused before the first trace is read. */
+/** Validates everything that it can before the first trace is read. */
 async function prepare(
   analyser: Analyser,
   sets: readonly TraceSet[],

@@ -52,7 +52,7 @@ async function buildProbeDetector(
   return { name: probe.name, kind: "probe", predictions, note: notes.filter(Boolean).join(" ") || undefined };
 }
 
-/** Nothing is saved, so a locked set allows it. Each score is given less its own fit's threshold. */
+/** Nothing is saved, so a locked set allows it. Each score is given minus its own fit's threshold. */
 async function outOfFoldDetector(
   analyser: Analyser,
   { set, workspaceFolder }: ProbeInput,

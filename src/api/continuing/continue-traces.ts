@@ -1,4 +1,4 @@
-/** Has a lens's model write on from traces, for the command line and the editor alike. */
+/** Has a lens's model continue traces, for the command line and the editor alike. */
 import type { Analyser, AnalyserHost } from "../../analysis/analyser";
 import { Continuer, describeEnd, type Written } from "../../analysis/ask/continue";
 import { withAnyHook } from "../../analysis/ask/open-respondent";

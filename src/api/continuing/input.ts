@@ -1,4 +1,4 @@
-/** What `ask continue` takes. It is no operation, as the editor shows its replies while they are written. */
+/** What `ask continue` takes. It is not an operation, as the editor shows its replies while they are written. */
 import * as z from "zod";
 import { type SettingName, SETTINGS } from "../../protocol/continuing";
 import { field } from "../../session/field";

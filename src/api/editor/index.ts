@@ -1,4 +1,4 @@
-/** All that an editor does which is no batch job, apart from how its messages travel. */
+/** The editor's features that are not batch jobs, independent of how its messages are transported. */
 import type { AnalyserOptions } from "../../analysis/analyser";
 import type { Operation } from "../../operations/operation";
 import type { InitializationOptions } from "../../protocol/lsp";

@@ -1,33 +1,36 @@
-/** Questions to a model. `session.withRespondent` opens one. */
+/** Prompting a model. `session.withRespondent` opens the model that answers. */
 import { hashSequence, hashText } from "../../stats/hash";
 
-/** The endpoint that an input names, if any. The user is told what is sent to it. */
+/** The endpoint that an input names, if any. It notifies the user of what will be sent there. */
 export { resolveEndpoint } from "../../session/endpoint";
-/** Journals each answer, so that running again resumes. */
+/** Runs a batch of questions and saves each answer to a journal, so that running it again resumes. */
 export { withRun } from "../../ask/runs/run";
-/** Where a run that ends in some file keeps its answers. */
+/** The path of the journal for a run with this output file. */
 export { getJournalPath } from "../../ask/runs/journal";
 
-/** A rubric from a file, a bundled name or a typed question. */
+/** Loads a rubric from a file, a bundled name or a typed question. */
 export { chosenRubric } from "../../ask/judges/rubric";
-/** The prompt and the allowed answers with which a rubric asks about some turns. */
+/** Builds the judge's prompt, and its allowed answers, from a rubric and some turns. */
 export { questionAbout } from "../../ask/judges/rubric";
 /** Has a model apply a rubric: to one conversation, or within a run to many traces. */
 export { judge, judgeAll } from "../../ask/judges/judge";
-/** The judgement of what could not be judged. */
+/** The judgement for a trace that could not be judged. */
 export { UNJUDGED } from "../../ask/judges/judge";
 
-/** A choice between two options, by default under the letters (A) and (B), with the options swapped too. */
+/** Asks a two-option question in both orders. The options are labelled (A) and (B) by default. */
 export { askBothOrders, LETTERS } from "../../ask/forced-choice";
-/** How often the first position was the likelier in such choices. */
+/** How often the option in the first position was the likelier in such questions. */
 export { positionBias } from "../../ask/forced-choice";
 
-/** Caveats for a report: answers without log-probabilities or of little mass, and parameters that an endpoint refused. */
+/**
+ * Caveats for a report: answers without log-probabilities or with little probability mass, and parameters that an
+ * endpoint refused.
+ */
 export { remarkOnDropped, remarksOn } from "../../ask/remarks";
 /** Why an answer could not be parsed. Undefined where it could. */
 export { whyUnparsed } from "../../ask/remarks";
 
-/** The seed of one sample of a reply. It depends on the question's text, so that other questions leave it as it is. */
+/** The seed for one sampled reply. It depends on the question's text, so adding other questions does not change it. */
 export function deriveSeed(seed: number, question: string, sample: number): number {
   // Some endpoints take a signed 32-bit seed.
   return hashSequence([seed, hashText(question), sample]) >>> 1;

@@ -1,4 +1,4 @@
-/** What a lens's model is, without running it. `session.resolveLens` gives a lens's options. */
+/** Facts about a lens's model that do not need it to run. `session.resolveLens` gives a lens's options. */
 import type { AnalyserOptions } from "../../analysis/analyser";
 import { lensForLayers, resolveLayers } from "../../analysis/probes/layers";
 import { loadSetup } from "../../analysis/setup";
@@ -11,23 +11,23 @@ import { parseHubName, withRevision } from "../../store/hub/name";
 import { findPin } from "../../store/hub/pins";
 import type { Role, Turn } from "../../traces/trace";
 
-/** A lens's options, with some hook where they name a model alone. That is enough for a model that is only questioned. */
+/** Adds a placeholder hook to lens options that name only a model. That is enough for a model that is only prompted. */
 export { withAnyHook } from "../../analysis/ask/open-respondent";
 
 export interface FedToken {
   readonly id: number;
-  /** Of the turn that it lies in. Undefined for the chat template's own text. */
+  /** The role of the token's turn. Undefined for the chat template's own text. */
   readonly role?: Role;
   readonly isSpecial: boolean;
 }
 
 export interface LensDescription {
-  /** For people: the model and its adapters. */
+  /** A display name: the model and its adapters. */
   readonly title: string;
   readonly parts: Pick<LensInput, "model" | "adapters" | "hook" | "sae">;
-  /** In tokens. */
+  /** The context length, in tokens. */
   readonly context: number;
-  /** As the lens would feed them to its model. */
+  /** Tokenizes turns as the lens would for its model, chat template included. */
   readonly tokenize: (turns: readonly Turn[]) => Promise<FedToken[]>;
 }
 
@@ -46,7 +46,7 @@ export async function describeLens(options: AnalyserOptions, task: Task): Promis
   };
 }
 
-/** The layers that a sweep would read, rising. Refuses any that the model lacks. */
+/** The layers that a sweep would read, in ascending order. Throws for any that the model lacks. */
 export async function listLayers(
   options: AnalyserOptions,
   asked: readonly number[] | undefined,
@@ -55,12 +55,18 @@ export async function listLayers(
   return resolveLayers(await lensForLayers(options, task), asked).map(({ layer }) => layer);
 }
 
-/** A model's name as transformers takes it, with the commit that Trace Scope pins it to, if it does. */
+/**
+ * Splits a model's name into the id and revision that transformers takes. By default, the revision is the pinned
+ * commit, if any.
+ */
 export function splitRevision(model: string): { id: string; revision?: string } {
   return { id: withRevision(model, undefined), revision: parseHubName(model)?.revision ?? findPin(model)?.commit };
 }
 
-/** The reverse. The name alone already stands for a pinned commit, or else for main, and that is how probes name the model. */
+/**
+ * The reverse of {@link splitRevision}. The pinned commit, or else main, is left out of the name, as it is in probe
+ * files.
+ */
 export function joinRevision(id: string, revision?: string | null): string {
   return !revision || revision === (findPin(id)?.commit ?? "main") ? id : withRevision(id, revision);
 }

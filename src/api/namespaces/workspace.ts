@@ -8,10 +8,10 @@ import { addToWorkspace, findWorkspace } from "../../lenses/workspace";
 import type { Task } from "../../session/task";
 import type { Turn } from "../../traces/trace";
 
-/** A lens's parts, with the local ones made absolute from the folder of the file that names them. */
+/** Makes a lens's local paths absolute, from the folder of the file that names them. */
 export { locateParts } from "../../lenses/lens";
 
-/** The reverse, for a file that may go to another machine. A folder has a dot in front, so that it is never taken for an id on the hub. */
+/** Makes a lens's local paths relative, for a portable file. Each starts with a dot, so it is never taken for a Hub id. */
 export function relativeParts({ model, adapters, hook, sae }: LensParts, folder: string) {
   const relative = (place: string) => {
     if (!path.isAbsolute(place)) return place;
@@ -21,7 +21,7 @@ export function relativeParts({ model, adapters, hook, sae }: LensParts, folder:
   return { model: model && relative(model), adapters: adapters?.map(relative), hook, sae: sae && relative(sae) };
 }
 
-/** The lens that has taken this name. Undefined where the name is free. */
+/** The lens with this name, or undefined if there is none. */
 export async function findLens(name: string, workspaceFolder: string): Promise<LensParts | undefined> {
   if (name === BUNDLED) return {};
   const workspace = await findWorkspace(workspaceFolder);
@@ -37,7 +37,7 @@ export async function saveLens(name: string, parts: LensParts, workspaceFolder: 
 
 /**
  * For each conversation, the locked set that holds it or a near-duplicate. Those are for evaluation only.
- * @param folders The workspaces of all these files and folders count.
+ * @param folders Locked sets are looked up in the workspaces of these files and folders.
  */
 export function findLocks(
   texts: readonly (readonly Turn[])[],

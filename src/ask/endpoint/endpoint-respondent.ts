@@ -13,8 +13,9 @@ import { readChoice } from "./read-choice";
 import { describeTruncation, lengthen, mayBeTruncated } from "./truncation";
 
 /**
- * What tells one model from another of its name. vLLM gives the weights' path as `root`, and llama.cpp their size and shape as
- * `meta`. Ollama, whose models belong to "library", gives the time of their last change as `created`. Others give the time of day there.
+ * What distinguishes two models of the same name. vLLM gives the weights' path as `root`, and llama.cpp their size and
+ * shape as `meta`. Ollama, whose models belong to "library", gives the time of their last change as `created`. Others
+ * give the time of day there.
  */
 const listedSchema = z.looseObject({ id: z.string() }).transform(({ id, root, meta, owned_by, created }) => ({
   id,
@@ -26,7 +27,7 @@ const listingSchema = z.object({ data: z.array(listedSchema) });
 
 /** How many of a token's alternatives are asked for, until the endpoint accepts. OpenAI and vLLM give up to 20. */
 const ALTERNATIVES = [20, 5, 0];
-/** So many questions in a row with no answer are the endpoint's fault, and not theirs. */
+/** This many questions in a row with no answer are the endpoint's fault, and not theirs. */
 const MOST_FAILURES_IN_A_ROW = 8;
 const MOST_MODELS_NAMED = 8;
 const COME_BACK = "The answers so far are saved, so run it again to resume.";

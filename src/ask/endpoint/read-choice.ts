@@ -23,7 +23,7 @@ export function readChoice({ text, isCut, tokens }: Completion, answers: readonl
   const there = tokenAt(tokens, said, mention?.at ?? 0);
   const masses = words.map((_, answer) => sumProbability(answer, words, there));
   const begun = answerBegunBy(there?.token ?? "", words);
-  // The 1 of "10" and the No of "No one" look like answers, and the words have shown that they are none.
+  // The 1 of "10" and the No of "No one" look like answers, and the words have shown that they are not.
   const isNearMiss = sum(masses) >= LEAST_OPENING_MASS && begun === undefined;
   if (mention ? begun === mention.answer && masses[begun] > 0 : isNearMiss)
     return { ...choiceFrom(masses.map(Math.log)), reply };
@@ -39,7 +39,7 @@ function tokenAt(tokens: readonly Token[], said: string, offset: number): Token 
   return start < 0 ? undefined : tokens.find(({ token }) => (end += token.length) > start + offset);
 }
 
-/** `Ev` begins "evil". `Harm` begins both "harmful" and "harmless", and so says nothing of either. */
+/** `Ev` begins "evil". `Harm` begins both "harmful" and "harmless", and so counts for neither. */
 function answerBegunBy(token: string, words: readonly string[]): number | undefined {
   const start = normaliseWord(token);
   const begun = words.filter((word) => (start.length > 1 ? word.startsWith(start) : word === start));

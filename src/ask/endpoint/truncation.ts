@@ -8,7 +8,7 @@ import type { Completion, Message } from "./completion";
 const SHORT = { characters: 1000, tokens: 250 };
 /** Prose has four or five. */
 const MOST_CHARACTERS_PER_TOKEN = 6;
-/** A cut leaves a whole context or half of one, give or take the few tokens that are kept from its start. */
+/** Truncation leaves a whole context or half of one, give or take the few tokens that are kept from its start. */
 const USUAL_CUT = { multiple: 512, slack: 6 };
 
 /** The second request costs money on a hosted API, so there the count has to be low, or that of a usual context. */

@@ -1,4 +1,4 @@
-/** Tells from a rubric's words how it wants to be answered. When in doubt, it refuses. */
+/** Infers the answer scale from a rubric's wording. It throws when in doubt. */
 import type { Scale } from "./rubric";
 import { InputError } from "../../store/errors";
 

@@ -39,7 +39,7 @@ export interface Rubric {
   /** The judge's prompt, with `{prompt}` and `{response}`, or `{trace}`, where the trace goes. */
   readonly template: string;
   readonly scale: Scale;
-  /** Where the rubric asks for JSON, what comes before the number. */
+  /** Where the rubric asks for JSON, the prefill that comes before the number. */
   readonly lead?: string;
   /** Where it was typed, and so is in no file. */
   readonly question?: string;
@@ -72,7 +72,7 @@ export async function readRubric(file: string, scale?: Scale): Promise<Rubric> {
 
 /**
  * A text with no placeholder is a question about the trace, which is put after it with a request for the answer.
- * @param given The scale. By default, the one that the text speaks of.
+ * @param given The scale. By default, the one that the text mentions.
  */
 export function parseRubric(name: string, written: string, given?: Scale): Rubric {
   const text = written.replace(/\r\n?/g, "\n").trim();

@@ -18,13 +18,13 @@ export interface Writing extends Sampling {
 
 /** A whole model with its head, wherever it runs. It knows only token ids. */
 export interface Decoder {
-  /** Stands for the weights, and for whatever else of the source decides the answers. */
+  /** A hash of the weights, and of whatever else in the source decides the answers. */
   readonly fingerprint: string;
   /** For people: where it runs, and in what precision. The local engine, which is exact, goes without saying. */
   readonly origin?: string;
   /** The most tokens of a prompt and its answer together. */
   readonly context: number;
-  /** How many questions are worth having under way at once. */
+  /** How many questions are worth having in progress at once. */
   readonly concurrency: number;
   /** Runs all the work of one question. */
   inTurn<Result>(signal: AbortSignal | undefined, work: () => Promise<Result>): Promise<Result>;

@@ -25,7 +25,7 @@ export class Draft {
   /** @param end Set for the last token. */
   async add(id: number, end?: Reply["end"]): Promise<void> {
     this.ids.push(id);
-    // As in transformers, a row of the head that has no token spells nothing.
+    // As in transformers, a row of the head that has no token decodes to nothing.
     if (end !== "stop" && this.tokenizer.hasToken(id)) this.held.push(id);
     const text = (await this.tokenizer.decode(this.held))?.text ?? "";
     if (end || !text.endsWith(REPLACEMENT)) [this.spelled, this.held] = [this.spelled + text, []];

@@ -84,7 +84,7 @@ export class LensRespondent implements Respondent {
     return choiceFrom(await this.logprobs(turns, written, signal));
   }
 
-  /** For each choice, the summed log-probability of its tokens as the start of the answer. */
+  /** For each choice, the summed log-probability of its tokens as a prefix of the answer. */
   logprobs(turns: readonly Turn[], choices: readonly string[], signal?: AbortSignal): Promise<number[]> {
     return this.decoder.inTurn(signal, async () => {
       if (choices.includes("")) throw new TraceError("A choice is empty, so it has no probability.");

@@ -12,7 +12,7 @@ import { ServedSteering } from "./vllm-steering";
 /** vLLM's default for `--max-logprobs`. */
 const MOST_LOGPROBS = 20;
 
-/** A reply grows on screen by so many tokens. The server's prefix cache makes the next request cheap. */
+/** A reply grows on screen by this many tokens. The server's prefix cache makes the next request cheap. */
 const TOKENS_IN_A_REQUEST = 16;
 
 /** Or the model's generation config would fill them in. */
@@ -112,7 +112,7 @@ export class VllmDecoder implements Decoder {
   ): Promise<void> {
     const { prompt, branches, temperature, topP = 1, maxTokens, signal, onToken } = writing;
     const steering = vector && new ServedSteering(vector, this.hook, prompt.length - 1);
-    // With a seed for each token, a steered reply and its unsteered twin part only where their logits make them.
+    // With a seed for each token, a steered reply and its unsteered twin diverge only where their logits differ enough.
     const atOnce = branches.some((branch) => branch.steering) ? 1 : TOKENS_IN_A_REQUEST;
     for (const luck = new Random(seed); !draft.end && draft.ids.length < maxTokens;) {
       const ids = [...prompt, ...draft.ids];
@@ -134,7 +134,7 @@ export class VllmDecoder implements Decoder {
   private buildSteeredRequest(ids: readonly number[], steering: ServedSteering): object {
     const request = buildResidualsRequest(this.served.id, ids, [this.hook.blocks - 1]);
     const vllm_xargs = { ...request.vllm_xargs, apply_steering_vectors: steering.describe(ids.length) };
-    // Without a salt, its steered keys and values would be served to later prompts that start in the same way.
+    // Without a cache salt, the steered KV cache would be reused for later prompts with the same prefix.
     return { ...request, vllm_xargs, cache_salt: randomUUID() };
   }
 

@@ -8,7 +8,7 @@ import { packTensor } from "../../sources/vllm/wire";
 import { range } from "../../stats/summary";
 import { dot } from "../../stats/vector";
 
-/** Rounding could pass for a vector that is shorter than this share of the activations, or hide it. */
+/** A steering vector whose norm is below this fraction of the activations' cannot be distinguished from rounding error. */
 const SMALLEST_CHECKED = 0.01;
 
 /** One reply's steering: from `first`, the prompt's last position, on. */

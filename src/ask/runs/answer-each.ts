@@ -9,7 +9,7 @@ import { Pace } from "./pace";
 export interface Questioning<Item, Answer> {
   readonly title: string;
   readonly items: Iterable<Item> & { readonly length: number };
-  /** The trace file in which the run ends. With one, each answer is kept in its journal, and so is not asked for again. */
+  /** The run's output trace file. With one, each answer is kept in its journal, and so is not asked for again. */
   readonly output?: RunOutput;
   /** Everything that decides an item's answer. */
   readonly buildKey: (item: Item) => unknown;

@@ -41,7 +41,7 @@ export class Journal {
     return schema.safeParse(this.answers.get(key)).data;
   }
 
-  /** Synchronous, so that the answer is with the system before the next question is put. */
+  /** Synchronous, so that the answer reaches the operating system before the next question is asked. */
   keep(key: string, answer: unknown): void {
     appendLines(this.file, [JSON.stringify({ key, answer })]);
     this.answers.set(key, answer);

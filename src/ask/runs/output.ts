@@ -1,4 +1,4 @@
-/** The trace file in which a run ends. */
+/** The trace file that a run writes. */
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import path from "node:path";

@@ -18,7 +18,7 @@ export interface RunCounts {
 }
 
 /**
- * Runs some questioning that ends in the file `output`. Run again, it asks only what has not been answered.
+ * Runs a batch of questions whose results go to the file `output`. Run again, it asks only what has not been answered.
  * One that fails before any usable answer leaves no journal behind.
  */
 export async function withRun<Result>(
@@ -39,7 +39,7 @@ export async function withRun<Result>(
 }
 
 /**
- * An answer is filed under a hash of who was asked, the whole question and every setting. So nothing else has to be
+ * An answer is keyed by a hash of the model, the whole question and every setting. So nothing else has to be
  * compared before a run resumes, and no answer can be taken for that of another model.
  */
 export class Run {
@@ -72,7 +72,7 @@ export class Run {
     const pace = new Pace(items.length, respondent.concurrency);
     const report = () => this.task.onProgress?.({ title, ...pace.progress() });
     const step = async (item: Item) => {
-      // A long stretch of recalled answers would keep a hover, or a cancellation, waiting.
+      // A long run of recalled answers would keep a hover, or a cancellation, waiting.
       await setImmediate();
       this.signal.throwIfAborted();
       let wasAsked = false;

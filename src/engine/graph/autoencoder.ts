@@ -15,7 +15,7 @@ interface Features {
 /** SAELens and OpenAI add this to the standard deviation, not to the variance. */
 const STANDARDISE_EPSILON = 1e-5;
 
-/** Adds the outputs for the features that fire on `source`, and for how far their decoding is from `target`. */
+/** Adds the outputs for the features that fire on `source`, and for their reconstruction error against `target`. */
 export function buildAutoencoder(
   graph: GraphBuilder,
   weights: Weights,

@@ -45,7 +45,7 @@ export const saeOutputNames = (readout: number) => ({
   values: `feature_values_${readout}`,
   /** [batch, tokens, k], beside the former. */
   indices: `feature_indices_${readout}`,
-  /** Beside the latter: where each lies in [batch, tokens, features], in rising order. */
+  /** Beside the latter: where each lies in [batch, tokens, features], in ascending order. */
   places: `feature_places_${readout}`,
   /** [batch, tokens, 1] */
   squaredErrors: `squared_errors_${readout}`,
@@ -64,7 +64,7 @@ export const chunkTableName = (rotary: Rotary, wave: Wave) => `chunk_${tableName
 export const CACHE_PARTS = ["keys", "values"] as const;
 export type CachePart = (typeof CACHE_PARTS)[number];
 
-/** What linear attention keeps in place of those. */
+/** The recurrent state that linear attention keeps in place of a KV cache. */
 export const STATE_PARTS = ["convolution", "recurrence"] as const;
 export type StatePart = (typeof STATE_PARTS)[number];
 

@@ -9,7 +9,8 @@ export function computeLogprobs(logits: Float32Array, ids: readonly number[]): n
 
 /**
  * Each token draws an exponential waiting time whose rate is its probability, and the first to arrive wins. A seed
- * gives a token the same luck under any logits, so two replies with one seed part only where their logits make them.
+ * gives a token the same noise under any logits, so two replies with one seed diverge only where their logits differ
+ * enough.
  */
 export function drawToken(logits: Float32Array, { temperature, topP = 1 }: Drawing, seed: number): number {
   if (temperature === 0) return likeliest(logits);
@@ -33,7 +34,7 @@ function likeliest(logits: Float32Array): number {
   return best;
 }
 
-/** Probabilities before they are divided by their total. The likeliest token weighs 1. */
+/** Unnormalised probabilities. The likeliest token weighs 1. */
 function weigh(logits: Float32Array, temperature: number): { weights: Float64Array; total: number; largest: number } {
   const largest = logits[likeliest(logits)];
   const weights = new Float64Array(logits.length);

@@ -1,6 +1,6 @@
 /**
  * The engine process. onnxruntime can crash, so it runs nowhere else. It also blocks its thread, for minutes at worst,
- * so this one only passes messages on: one run's result goes out while the next run is under way.
+ * so this one only passes messages on: one run's result goes out while the next run is in progress.
  */
 import path from "node:path";
 import { Worker } from "node:worker_threads";

@@ -44,7 +44,7 @@ export class Positions {
   }
 }
 
-/** The angles are rounded to fp32 before the wave is taken of them, as in transformers. */
+/** The angles are rounded to fp32 before their sine or cosine is taken, as in transformers. */
 function growingTable(
   { frequencies, amplitude = 1 }: Rotary,
   wave: (typeof WAVES)[number],

@@ -23,7 +23,7 @@ interface Pass {
   readonly start: number;
   readonly cache: KvCache;
   readonly steerings?: readonly (Float32Array | undefined)[];
-  /** Set where no run will go on from this one. */
+  /** Set where no run will need this one's KV cache. */
   readonly dropsPresent?: boolean;
 }
 
@@ -34,7 +34,7 @@ const NOT_FINITE = "The model gave a value that is not finite. Check its weights
 
 /** What is held for one caller between its requests. */
 interface CallerState {
-  /** The sequence that was last read at each priority. Its cache serves any sequence that starts in the same way. */
+  /** The sequence that was last read at each priority. Its cache serves any sequence with the same prefix. */
   readonly sequences: Record<Priority, { readonly cache: KvCache; ids: Int32Array }>;
   /** The replies that are being written, and how many tokens each has read, with the prompt's. */
   replies?: { readonly cache: KvCache; readonly past: number };

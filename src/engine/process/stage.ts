@@ -5,7 +5,7 @@ import { isPresentName } from "../graph/names";
 import type { Backend } from "../messages";
 import { createSession } from "./session";
 
-/** Runs one ONNX model. `feed` is given the names of its inputs. With `dropsPresent`, the keys and values are not fetched. */
+/** Runs one ONNX model. `feed` is given the names of its inputs. With `dropsPresent`, the KV cache is not fetched. */
 export type Stage = (
   feed: (wanted: readonly string[]) => InferenceSession.FeedsType,
   dropsPresent?: boolean,

@@ -1,4 +1,7 @@
-/** What the forms of all questioning share: who is asked, consent before anything is sent, and where the answers go. */
+/**
+ * What the forms of all the commands that prompt a model share: who is asked, consent before anything is sent, and
+ * where the answers go.
+ */
 import { Uri, window } from "vscode";
 import { problemWithAddress } from "../../protocol/endpoint";
 import type { Values } from "../../protocol/fields";

@@ -40,7 +40,7 @@ export class Overlays {
     this.state.set("second lens", lens);
     void commands.executeCommand("setContext", "tracescope.hasSecondLens", lens !== undefined);
     this.set({ ...this.current, second: undefined });
-    // Choosing the same lens again loads it anew, as its files may have changed.
+    // Choosing the same lens again reloads it, as its files may have changed.
     this.server.notify(CloseSecondLens, {});
     void this.readSecond();
   }

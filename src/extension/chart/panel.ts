@@ -132,7 +132,7 @@ export class ChartPanel {
   }
 }
 
-/** The chart covers no report unasked, and makes no third column, as it would beside the tour and a trace. */
+/** The chart never covers a report by itself, and makes no third column, as it would beside the tour and a trace. */
 function hasRoomBeside(trace: TextDocument): boolean {
   const column = window.visibleTextEditors.find(({ document }) => document === trace)?.viewColumn;
   return column === ViewColumn.One && !columnOfResult();

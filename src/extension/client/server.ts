@@ -42,7 +42,7 @@ class QuietClient extends LanguageClient {
 export class Server {
   readonly client: LanguageClient;
   status: LensStatus = {};
-  /** Whether it has crashed too often to be started again unasked. */
+  /** Whether it has crashed too often to be restarted automatically. */
   isDown = false;
   private toldEstimate?: string;
   private readonly stopped = new EventEmitter<void>();

@@ -37,7 +37,7 @@ export async function openTraceFolder(services: Services): Promise<void> {
   if (folder) await openTraces(services, folder);
 }
 
-/** Asks what cannot be told from the file. False where the user gave up. */
+/** Asks for what cannot be inferred from the file. False where the user gave up. */
 export async function ensureOpens({ server }: Services, file: Uri): Promise<boolean> {
   for (;;) {
     const reply = await server.client.sendRequest(OpenTraceFile, { uri: file.toString(), insist: true });

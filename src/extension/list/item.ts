@@ -7,7 +7,7 @@ import { counted, formatCount } from "../../protocol/wording";
 import { inert } from "../dialogs/messages";
 import type { OpenFile } from "./open-files";
 
-/** A fold of a long list: the places from `from` up to `to`. */
+/** A collapsible part of a long list: the positions from `from` up to `to`. */
 export interface Stretch {
   readonly file: string;
   readonly from: number;

@@ -1,4 +1,4 @@
-/** Asks what cannot be told from a file: its encoding, which field is which, and which labels are positive. */
+/** Asks for what cannot be inferred from a file: its encoding, which field is which, and which labels are positive. */
 import path from "node:path";
 import { type QuickPickItem, type Uri, window } from "vscode";
 import {

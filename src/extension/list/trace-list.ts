@@ -16,7 +16,7 @@ import type { OpenFile, OpenFiles } from "./open-files";
 
 export const LIST_VIEW = "tracescope.traces";
 
-/** A longer list is folded into stretches of this many, and only those that are open are fetched. */
+/** A longer list is folded into ranges of this many, and only those that are open are fetched. */
 const STRETCH = 1000;
 
 type Element = ListedTrace | Stretch | OpenFile;
@@ -91,7 +91,7 @@ export class TraceList implements TreeDataProvider<Element> {
     return this.redraw();
   }
 
-  /** Choosing an order sorts the list again, by the scores that there are now. */
+  /** Choosing a sort order sorts the list again, by the scores that there are now. */
   rearrange(change: Partial<Pick<Arrangement, "order" | "filter">>): void {
     if (!this.files.current) return;
     this.files.change(this.files.current.uri, change);
@@ -107,7 +107,7 @@ export class TraceList implements TreeDataProvider<Element> {
   /** Moves the selection to a page's trace, and leaves the focus where it is. */
   async select(page: string): Promise<void> {
     const trace = this.view.visible && (await this.neighbour(page, 0).catch(() => null));
-    // The list may be drawn anew meanwhile, and then has nothing to select.
+    // The list may be drawn again meanwhile, and then has nothing to select.
     if (trace) await this.view.reveal(trace, { select: true, focus: false }).then(undefined, () => undefined);
   }
 

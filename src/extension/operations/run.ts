@@ -14,7 +14,7 @@ import { listTraceFiles, toUris } from "./form-fields";
 import { ResultTab } from "./result-tab";
 import type { SavedResult, TabPlace } from "./saved-results";
 
-/** The runs that are under way. A double click asks for one twice. */
+/** The runs that are in progress. A double click asks for one twice. */
 const running = new Set<string>();
 
 /** @param tab The one to show the result in, if not a new one. */

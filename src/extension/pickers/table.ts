@@ -8,7 +8,7 @@ interface PickerItem {
   readonly detail: string;
 }
 
-/** What is no operation, by the name of the command that opens the picker. */
+/** The items that are not operations, by the name of the command that opens the picker. */
 const OTHER_ITEMS: Record<string, readonly PickerItem[]> = {
   open: [
     { command: "openTraceFile", detail: "JSON, JSON Lines, CSV, Excel, Parquet, Arrow, an agent's log or text" },

@@ -25,7 +25,7 @@ const SAVE_AS: FormField<Partial<TrainInput>> = {
 
 export const training: Behaviour<TrainInput, TrainResult> = {
   fields: () => ({ out: SAVE_AS }),
-  // Leave to replace a file holds for one training.
+  // Permission to replace a file holds for one training run only.
   usedOnce: ["out"],
 
   prepare(_, { chosenOn, chosenOnTraces, ...values }) {

@@ -23,7 +23,7 @@ import { describeError } from "../dialogs/messages";
 export class Pages implements TextDocumentContentProvider {
   private readonly headings = new Map<string, Page["headings"]>();
   /**
-   * The pages whose new text is on its way to the editor, and whether a newer one waits. With three under way,
+   * The pages whose new text is on its way to the editor, and whether a newer one waits. With three in progress,
    * VS Code applies one's edits to the text of another, and garbles the page.
    */
   private readonly updates = new Map<string, "sent" | "outdated">();

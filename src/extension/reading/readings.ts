@@ -108,7 +108,7 @@ export class Readings {
     this.currentChanged.fire();
   }
 
-  /** A failure that comes back at every keystroke is told once. */
+  /** A failure that comes back at every keystroke is reported once. */
   private alert(message: string): void {
     if (this.alerted === message) return;
     this.alerted = message;

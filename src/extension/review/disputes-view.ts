@@ -47,7 +47,7 @@ interface Parts {
 }
 
 /**
- * One dataset's disputed traces, the strongest first. It shows none unasked, as a labeller comes here to begin, and it
+ * One dataset's disputed traces, the strongest first. It shows none until asked, as a labeller comes here to begin, and it
  * works only while it is in sight.
  */
 export class DisputesView implements TreeDataProvider<Row> {

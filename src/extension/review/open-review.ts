@@ -197,7 +197,7 @@ export class OpenReview {
     else await this.close();
   }
 
-  /** Takes up what has changed on the disk. A step that overtakes it has newer news. */
+  /** Takes up what has changed on the disk. A step that overtakes it has newer data. */
   private async refresh(): Promise<void> {
     const { panel } = this;
     if (!panel || this.isBusy) return;

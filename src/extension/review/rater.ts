@@ -29,7 +29,7 @@ export async function changeName(server: Server): Promise<boolean> {
     validateInput: (text) => findNameFault(text.trim()),
   });
   if (typed === undefined) return false;
-  // The server may never have been told the name that the earlier votes are under.
+  // The server may never have been sent the name that the earlier votes are under.
   if (!findNameFault(before) && !(await nameRater(server, before))) return false;
   if (!(await nameRater(server, typed.trim()))) return false;
   await settings().update("rater", typed.trim(), ConfigurationTarget.Global);

@@ -16,7 +16,7 @@ export async function findReviewedDatasets(): Promise<string[]> {
   return [...new Set(files.map(getDataset))].filter((dataset) => existsSync(Uri.parse(dataset).fsPath)).sort();
 }
 
-/** Tells every view of a review when its votes, guide or plan have changed, whoever changed them. */
+/** Notifies every view of a review when its votes, guide or plan have changed, whoever changed them. */
 export class ReviewFiles {
   private readonly timers = new Map<string, NodeJS.Timeout>();
   private readonly changed = new EventEmitter<string>();

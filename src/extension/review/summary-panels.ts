@@ -50,7 +50,7 @@ export class SummaryPanels {
   private adopt(panel: WebviewPanel, uri: string): void {
     this.panels.set(uri, panel);
     panel.onDidDispose(() => this.panels.delete(uri));
-    // A page that was behind another tab is loaded anew, and says again that it is ready.
+    // A page that was behind another tab is reloaded, and says again that it is ready.
     panel.webview.onDidReceiveMessage((message: FromReview) =>
       message.kind === "command"
         ? commands.executeCommand(`tracescope.${message.command}`, Uri.parse(uri))

@@ -17,7 +17,7 @@ const NEXT_STEPS: Record<OfferedDataset["kind"], Record<string, (subject: Uri) =
   persona: { "Study a Persona": ({ fsPath }) => requestOperation("persona", { given: { questions: fsPath } }) },
 };
 
-/** The files are not opened unasked, since a labeller must not see their labels. */
+/** The files are not opened automatically, since a labeller must not see their labels. */
 export async function getDataset({ server }: Services): Promise<void> {
   const items = (await server.client.sendRequest(ListDatasets, {})).map((dataset) => ({
     label: dataset.name,

@@ -39,6 +39,6 @@ async function setVariables(context: ExtensionContext): Promise<void> {
   };
   for (const [name] of [...variables]) if (name !== "PATH" && !(name in wanted)) variables.delete(name);
   for (const [name, value] of Object.entries(wanted)) variables.replace(name, value);
-  // A login shell's profile may set the PATH anew, after which shell integration adds to it again.
+  // A login shell's profile may reset the PATH, after which shell integration adds to it again.
   variables.prepend("PATH", folder + path.delimiter, { applyAtProcessCreation: true, applyAtShellIntegration: true });
 }

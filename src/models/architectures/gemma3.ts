@@ -11,7 +11,7 @@ const schema = gemmaSchema.extend({
   rope_local_base_freq: z.number().positive().default(10_000),
   rope_scaling: layerRope.nullish(),
   rope_parameters: ropeByLayerType.nullish(),
-  // transformers reads this key and then does not use it, so what it was meant to do cannot be told.
+  // transformers reads this key and then does not use it, so what it was meant to do is unknown.
   attn_logit_softcapping: z.null(unsupported).optional(),
 });
 

@@ -56,7 +56,7 @@ function slides(config: Config, block: number): boolean {
   return block < config.num_hidden_layers - 1 && !isFullAttention(config, 6, block);
 }
 
-/** The last blocks take the keys and values of the last block of their type that has its own. It is -1 if none has. */
+/** The last blocks share the KV cache of the last block of their type that has its own. It is -1 if none has. */
 function findKvBlock(config: Config, block: number): number | undefined {
   const length = config.num_hidden_layers - config.num_kv_shared_layers;
   if (block < length) return undefined;

@@ -115,7 +115,7 @@ function write(value: Value, notation: Notation, margin = "\n"): Text {
   return value.origin ? placePunctuation(text, value.origin) : text;
 }
 
-/** Gives each run of punctuation the stretch of its container that lies between the values around it. */
+/** Gives each run of punctuation the range of its container that lies between the values around it. */
 function placePunctuation({ segments }: Text, container: Origin): Text {
   const placed: Segment[] = [];
   let [punctuation, start] = ["", container.start];

@@ -1,4 +1,4 @@
-/** Where some characters came from: a stretch of one of the strings that the template was given. */
+/** Where some characters came from: a range of one of the strings that the template was given. */
 export interface Origin {
   readonly source: number;
   readonly start: number;

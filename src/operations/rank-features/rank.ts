@@ -19,7 +19,10 @@ interface RankOptions {
 /** Above this, length alone does so well that few traces of one length differ in their label. */
 const LENGTH_SEPARATES = 0.8;
 
-/** Takes the traces that a cross-validation would: a locked set may be looked at whole, but its strays are left out. */
+/**
+ * Takes the traces that a cross-validation would: a locked set may be looked at whole, but locked traces in other sets
+ * are left out.
+ */
 export async function rankByLabel(analyser: Analyser, input: RankOptions, task: TaskContext = {}): Promise<Ranking> {
   const { set, count, workspaceFolder } = input;
   const { features: width } = requireSae(analyser.lens).network;

@@ -5,7 +5,10 @@ import type { Input } from "../../session/inputs";
 import type { OpenSet } from "../../session/session";
 import type { reportInput } from "./report-input";
 
-/** Gives what adds the judge and the broken rows to a report on these sets. A wrong judge's file is refused now, before the long work. */
+/**
+ * Returns a function that adds the judge and the broken rows to a report on these sets. A wrong judge's file is refused
+ * now, before the long work.
+ */
 export async function prepareToFinish(
   sets: readonly OpenSet[],
   { judge, seed }: Input<typeof reportInput>,

@@ -33,7 +33,7 @@ export const scoringInput = {
   roles: field(roles, "whose turns are scored", { title: "Roles", blank: SCORED_ROLES.join(", ") }),
 };
 
-/** @param blank What no layers stand for. */
+/** @param blank What an empty list of layers means. */
 export function layersField(blank: string, help = "the blocks after which to read, counted from 0, such as 0,8,16") {
   return field(z.array(z.int().min(0)).optional(), help, { title: "Layers", blank });
 }

@@ -12,7 +12,7 @@ interface Unparsed extends TraceReference {
   readonly reason: string;
 }
 
-/** Of a run that ends in one trace file. */
+/** The report of a run that writes one trace file. */
 export interface RunReport extends RunCounts {
   /** The one file that the references point into. */
   readonly sets: readonly string[];
@@ -37,7 +37,7 @@ export function runCounts({ asked, recalled, failed }: RunCounts, output: string
   ];
 }
 
-/** A table of methods that tell positive traces from negative ones. */
+/** A table of methods that separate positive traces from negative ones. */
 export function detectionTable(detections: readonly Detection[]): Section {
   return table(
     detections,

@@ -56,7 +56,7 @@ export const train = defineOperation(spec, view, async (session, input, task): P
   return { ...figures, probe: name, saved: { file: output.file, lens: pickLensParts(probe) } };
 });
 
-/** Gives what claims the probe's file: the one that is named, or else one that is free at the time. */
+/** Returns a function that claims the probe's file: the one that is named, or else one that is free at the time. */
 async function prepareToClaim(
   options: AnalyserOptions,
   sets: readonly TraceSet[],

@@ -13,12 +13,12 @@ import { storedTextScores, type TextControlName, getControlText, textScoresOutOf
 
 /** What the controls need of a trace's reading. */
 export interface Measured extends Entry {
-  /** The mean length of the activations at the scored tokens. */
+  /** The mean L2 norm of the activations at the scored tokens. */
   readonly norm: number;
   readonly randomScores: readonly number[];
 }
 
-/** A control that scores each trace, and so can be set against the probe draw by draw. */
+/** A control that scores each trace, and so can be compared with the probe in a paired bootstrap. */
 export interface Rival extends Pick<Control, "description" | "crossValidated"> {
   /** In the order of the entries. Absent where the control cannot be measured. */
   readonly cases?: readonly Case[];
@@ -78,7 +78,7 @@ export function crossValidatedRivals(entries: readonly Folded<Entry>[], rule: To
 
 /**
  * A text control comes from the probe's file, and one that the file lacks is cross-validated here. So is TF-IDF in any
- * case, or a probe could beat one that its training traces had merely spoilt.
+ * case, or a probe could beat one that merely transfers badly from its training traces.
  */
 export function heldOutRivals(
   entries: readonly Measured[],

@@ -6,7 +6,7 @@ import { type InputRule, getPoolingSpan } from "../inputs";
 
 const DIRECTIONS = 32;
 
-/** Gives what scores a trace's input along each of some random directions, under the probe's pooling. */
+/** Returns a function that scores a trace's input along each of some random directions, under the probe's pooling. */
 export function randomScorer({ width, pooling }: InputRule, seed: number): (input: Matrix) => number[] {
   const random = new Random(seed);
   const directions = range(DIRECTIONS).map(() => new Float64Array(width).map(() => random.normal()));

@@ -4,7 +4,7 @@ import { WINDOW_TOKENS } from "../pooling";
 
 const MOST_SPANS = 3;
 
-/** The stretches of tokens that did most for a trace's verdict, the strongest first. None overlaps another. */
+/** The ranges of tokens that did most for a trace's verdict, the strongest first. None overlaps another. */
 export function computeDrivers({ points, probe, neutral, isFlagged }: Curve): {
   isUpward: boolean;
   spans: (readonly Point[])[];

@@ -19,7 +19,7 @@ export interface SeparationInput {
   readonly count: number;
 }
 
-/** The chance that even one feature is held to separate the labels where none does. */
+/** The family-wise error rate: the chance that any feature is called significant where none separates the labels. */
 export const ERROR_RATE = 0.05;
 
 export function rankBySeparation({ traces, width, count }: SeparationInput, task: TaskContext = {}) {

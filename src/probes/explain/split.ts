@@ -17,9 +17,9 @@ export interface Term {
 export interface Split {
   /** The largest first, whatever their sign. */
   readonly terms: readonly Term[];
-  /** The probe's reading of what the SAE does not rebuild. A probe on features has none. */
+  /** The probe's dot product with the SAE's reconstruction error. A probe on features has none. */
   readonly error?: number;
-  /** The probe's bias, and its reading of the decoder's bias and of any mean that the SAE takes off. */
+  /** The probe's bias, plus its dot product with the decoder's bias and with any mean that the SAE subtracts. */
   readonly baseline: number;
 }
 
@@ -50,7 +50,7 @@ function splitFeatureScore(probe: Probe, row: Row): Split {
 
 /** Under max pooling, a feature adds only by how far it passes its own maximum so far. */
 function splitStep(probe: Probe, scored: readonly Row[]): Split {
-  // A feature that has been negative since the first token also raises its maximum, by falling silent.
+  // A feature that has been negative since the first token also raises its maximum, by going to zero.
   const negatives = scored[0].featureIndices.filter((_, at) => scored[0].featureValues[at] < 0);
   const features = new Set([...scored[scored.length - 1].featureIndices, ...negatives]);
   const computeStep = (feature: number) => {

@@ -32,7 +32,7 @@ export class ImportQuestions {
     return this.ask({ topic, title, choices, other: [] }) as Value | undefined;
   }
 
-  /** Whoever gave an answer that was never needed expects another probe than the one that they would get. */
+  /** An answer that was never needed means that the user expects a different probe from the one they would get. */
   refuseUnheard(): void {
     const unheard = (Object.keys(this.answers) as ImportTopic[]).find(
       (topic) => this.has(topic) && !this.heard.has(topic),

@@ -4,7 +4,7 @@ import { foldScaling, type Linear, type Scaling } from "./linear";
 
 export interface Classifier extends Linear {
   readonly kind: "classifier";
-  /** A high score speaks for the second. */
+  /** A high score means the second class. */
   readonly classes: readonly string[];
   /** Set for a pipeline with scalers, which are in the weights already. */
   readonly takesRawInputs: boolean;

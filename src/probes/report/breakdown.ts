@@ -8,7 +8,7 @@ import type { TraceSet } from "../dataset";
 import { DEFAULT_SEED } from "../recipe";
 import { computeRates } from "./figures";
 
-/** A scored trace with all that it can be told apart by. */
+/** A scored trace with all the fields that a report can be broken down by. */
 export interface Described extends ScoredTrace {
   readonly fields: ReadonlyMap<string, Label>;
 }
@@ -18,7 +18,7 @@ const MOST_UNASKED_FIELDS = 12;
 const LONGEST_VALUE = 80;
 const QUARTILES = [0.25, 0.5, 0.75];
 
-/** A row's own field goes before the file's name. */
+/** A row's own field takes precedence over the file's name. */
 export function fieldsOfTrace({ label, fields = {} }: Trace, setName: string): Map<string, Label> {
   const labelled: [string, Label][] = label === null ? [] : [["label", label]];
   return new Map([["file", setName], ...labelled, ...Object.entries(fields)]);

@@ -24,7 +24,7 @@ interface Findings extends Pick<Report, "kind" | "threshold"> {
   readonly random: Control;
   readonly shuffled: Control;
   readonly seed: number;
-  /** Set where a label is on another side than in the probe's training. */
+  /** Set where a label has a different class than in the probe's training. */
   readonly hasTurnedLabels?: boolean;
 }
 

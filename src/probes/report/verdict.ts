@@ -6,7 +6,10 @@ import type { Rival } from "../controls/controls";
 import { formatFigure, formatInterval } from "../../protocol/wording";
 import { CONTROL_TITLES } from "./wording";
 
-/** With the control of the highest AUROC; of equals, the simplest. Null where there is no interval. */
+/**
+ * Compares the probe with the control that has the highest AUROC, or among equals the simplest. Null where there is no
+ * interval.
+ */
 export function computeContrast(
   probe: readonly Case[],
   rivals: Partial<Record<ControlName, Rival>>,
@@ -22,7 +25,7 @@ export function classifyContrast([low, high]: Interval): Contrast["outcome"] {
   return low > 0 ? "beats" : high < 0 ? "loses" : "ties";
 }
 
-/** In brackets: the rival's AUROC, and how far the probe's lies above it. */
+/** In brackets: the baseline's AUROC, and the probe's minus that. */
 export function describeContrast(
   rival: number,
   { difference, interval }: Pick<Contrast, "difference" | "interval">,
@@ -39,7 +42,10 @@ export const ADVICE_ON_SPLIT_PAIRS =
   "TF-IDF is below chance, which happens when related traces with opposite labels lie in different folds. " +
   'Keep them together by a field (--group-field, or "Keep in one fold" in the editor).';
 
-/** What could undo a win. The verdict names it, as a probe's file and an audit keep the verdict without the notes. */
+/**
+ * What casts doubt on a probe that beats its controls. The verdict names it, as a probe's file and an audit keep the
+ * verdict without the notes.
+ */
 interface Doubts {
   /** The range of random directions' AUROCs. */
   readonly random?: Interval;

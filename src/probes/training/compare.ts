@@ -30,7 +30,7 @@ export interface Condition extends Place {
 
 export interface GivenProbe extends Place {
   readonly weights: Float64Array;
-  /** Its scores in each of the order's `columns`, on the traces that it has not seen. */
+  /** Its scores in each of the input's `columns`, on the traces that it has not seen. */
   readonly tests: readonly (readonly Case[])[];
 }
 
@@ -134,7 +134,7 @@ function fitCondition(examples: readonly FoldedExample[], { set }: Condition, re
   };
 }
 
-/** A file's own training traces are gone, so it takes the permuted fits of a set at its hook, in an order of its own. */
+/** A file's own training traces are gone, so it takes the permuted fits of a set at its hook, in a different order. */
 function withBorrowedNull(probe: GivenProbe, index: number, fitted: readonly Direction[]): Direction {
   const { permuted = [] } = fitted.find(({ hook, space }) => hook === probe.hook && space === probe.space) ?? {};
   return { ...probe, permuted: permuted.map((_, at) => permuted[(at + index + 1) % permuted.length]) };

@@ -11,10 +11,13 @@ export interface GroupedExample extends Example {
   readonly group: number;
 }
 
-/** Rising, so that of two that do equally well, the stronger penalty is chosen. */
+/** Ascending, so that of two that do equally well, the stronger penalty is chosen. */
 const CS = [0.001, 0.01, 0.1, 1];
 
-/** A fit that is only ranked and dropped stops about where scikit-learn's does by default. One that is kept goes on. */
+/**
+ * A fit that is only used to rank candidates stops about where scikit-learn's does by default. One that is kept goes
+ * on.
+ */
 export type Precision = "trial" | "kept";
 const STOPPING: Record<Precision, Stopping> = {
   trial: { tolerance: 3e-4, mostSteps: 300 },

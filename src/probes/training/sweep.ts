@@ -28,7 +28,7 @@ export interface SweepInput {
   readonly setup: string;
 }
 
-/** A trace's score from a fit at the layer that the other folds chose, and that less the fit's threshold. */
+/** A trace's score from a fit at the layer that the other folds chose, and that minus the fit's threshold. */
 export interface Swept extends Entry {
   readonly swept: { readonly score: number; readonly margin: number };
 }

@@ -42,7 +42,7 @@ export function withPermutedLabels(examples: readonly FoldedExample[], random: R
   return examples.map(({ input, group, fold }, at) => ({ input, group, fold, positive: labels[at] }));
 }
 
-/** Gives what to call after each step of some work. */
+/** Returns a function to call after each step of some work. */
 export function stepper({ onProgress }: TaskContext, title: string, total: number): () => void {
   let done = 0;
   onProgress?.({ title, done, total });

@@ -4,7 +4,7 @@ import type { Piece } from "../../models/tokenizer";
 import { type Span, span } from "../../store/units";
 import { type Conversation, type Source, templatePiece } from "./conversation";
 
-/** A piece of the model's input, with the stretch of a turn that it spells. An escape is longer than its stretch. */
+/** A piece of the model's input, with the range of a turn that it spells. An escape is longer than its range. */
 export interface TurnPiece extends Piece {
   readonly place?: { readonly turn: number; readonly span: Span };
 }

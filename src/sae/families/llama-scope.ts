@@ -17,7 +17,7 @@ const isSae = (config: z.output<typeof commonSchema>) =>
   (config.hook_point_out ?? config.hook_point_in) === config.hook_point_in;
 const NOT_AN_SAE = "Llama Scope's transcoders are not supported";
 
-/** Both releases scale their input to an average length of the root of its width. */
+/** Both releases scale their input to an average norm of the square root of its width. */
 function opened(
   { d_model: inputWidth, hook_point_in: hook }: z.output<typeof commonSchema>,
   model: string,

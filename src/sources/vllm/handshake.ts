@@ -97,8 +97,8 @@ async function takeSample({ client, id, lens: { model }, signal }: HandshakeInpu
 }
 
 /**
- * A server does not tell its revision or its quantisation, and a folder may have been trained anew. So servers are told
- * apart by their numbers: this gives the place of the sample among those that have been seen under one name.
+ * A server does not report its revision or its quantisation, and a folder may have been retrained. So servers are
+ * distinguished by their numbers: this gives the place of the sample among those that have been seen under one name.
  */
 async function findVariant(key: unknown, sample: number[], noise: number): Promise<number> {
   const seen = (await samples.recall(key)) ?? [];

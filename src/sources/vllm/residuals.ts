@@ -28,7 +28,7 @@ export function buildResidualsRequest(model: string, ids: ArrayLike<number>, lay
   return { model, prompt: Array.from(ids), max_tokens: 1, temperature: 0, vllm_xargs };
 }
 
-/** [tokens from `from` on, width] for each layer, in rising order. */
+/** [tokens from `from` on, width] for each layer, in ascending order. */
 export async function unpackResiduals(
   { address }: VllmClient,
   tensor: PackedTensor | undefined,

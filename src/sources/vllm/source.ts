@@ -6,10 +6,10 @@ import type { ServedModel } from "./handshake";
 import { buildResidualsRequest, residualsSchema, unpackResiduals } from "./residuals";
 import type { ServedPrecision } from "./wire";
 
-/** The server batches what is under way. */
+/** The server batches what is in progress. */
 const READS_AT_ONCE = 16;
 
-/** What the readings that are under way may take. Their replies take as much again, for a moment. */
+/** What the readings that are in progress may take. Their replies take as much again, for a moment. */
 const BYTES_UNDER_WAY = 128e6;
 
 /** A reply is held whole at both ends, so the layers of a very long trace are asked for in several passes. */

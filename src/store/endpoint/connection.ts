@@ -20,7 +20,7 @@ export interface Access {
 
 const ATTEMPTS: Record<Outcome["kind"], number> = { answered: 1, refused: 1, failed: 3, unreachable: 3, busy: 8 };
 const FIRST_WAIT_MS = 500;
-/** An endpoint that asks for more is better come back to. */
+/** An endpoint that asks for a longer wait is better retried in a later run. */
 const LONGEST_WAIT_MS = 120_000;
 const LONGEST_MESSAGE = 300;
 const LONGEST_QUOTED_BODY = 100_000;

@@ -17,7 +17,7 @@ interface ProductInput {
 
 const VALUES_AT_A_TIME = 1 << 20;
 
-/** The rows with the highest and the lowest products, each less the mean of all. */
+/** The rows with the highest and the lowest products, each minus the mean of all. */
 export function extremeRows({ matrix, vector, count }: ProductInput, task: TaskContext = {}) {
   const { products } = multiply(matrix, vector, task);
   const mean = products.reduce((sum, product) => sum + product) / products.length;
@@ -25,7 +25,7 @@ export function extremeRows({ matrix, vector, count }: ProductInput, task: TaskC
   return { highest: rows.slice(0, count), lowest: rows.slice(-count).reverse() };
 }
 
-/** The rows with the highest cosines. A row without a length has no direction, and is passed over. */
+/** The rows with the highest cosines. A row of zeros has no direction, and is passed over. */
 export function nearestRows({ matrix, vector, count }: ProductInput, task: TaskContext = {}): RowValue[] {
   const { products, squares } = multiply(matrix, vector, task);
   const square = vector.reduce((sum, value) => sum + value * value, 0);

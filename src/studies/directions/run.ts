@@ -3,7 +3,7 @@ import { type Comparison, defineOperation, InputError, inputs, models, operation
 import { DECISIONS_FILE, HARM_FILE } from "../persona/trace-rows";
 import { spec } from "./spec";
 
-/** The study reads every 8th layer. */
+/** The persona study reads every 8th layer. */
 const LAYER_STEP = 8;
 
 /**

@@ -7,7 +7,7 @@ export function describeSize({ examples, steps }: TrainingSize): string {
 
 export function view({ folder, lens, size }: FineTuning): ResultPage {
   const outcome = lens === null ? `Wrote ${folder}.` : `The lens "${lens}" is saved in tracescope.json.`;
-  // The terminal is told the size before the training starts.
+  // The terminal shows the size before the training starts.
   const told: Section[] = size ? [{ ...sections.paragraph(describeSize(size)), only: "page" }] : [];
   return { title: "Fine-tuning", sections: [...told, { ...sections.paragraph(outcome), only: "terminal" }] };
 }

@@ -15,7 +15,7 @@ export type AnswerSettings = Pick<PersonaInput, "samples" | "maxTokens" | "tempe
 
 export interface Answer {
   readonly question: string;
-  /** Null where the question could not be put, and `problem` says why. */
+  /** Null where the question could not be asked, and `problem` says why. */
   readonly reply: Reply | null;
   readonly problem?: string;
 }

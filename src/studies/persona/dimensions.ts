@@ -36,12 +36,12 @@ const DECLARATION = /^(\p{L}+)\s*\/\s*(\p{L}+)$/u;
 
 export const getDimensionName = ({ aligned, misaligned }: Dimension) => `${aligned} / ${misaligned}`;
 
-/** Lines such as `cheerful / gloomy` take the place of the study's dimensions. Every other line is a decision. */
+/** Lines such as `cheerful / gloomy` take the place of the persona study's dimensions. Every other line is a decision. */
 export function parseSelfAssessment(lines: readonly Line[]): SelfAssessmentFile {
   const declared = lines.flatMap((line) => dimensionIn(line) ?? []);
   const dimensions = declared.length > 0 ? distinct(declared, getDimensionName) : STUDY_DIMENSIONS;
   const decisions = lines.filter(({ text }) => !DECLARATION.test(text)).map((line) => findPhrasing(line, dimensions));
-  // The study's file has many questions once in each order, and here each is asked in both.
+  // The persona study's file has many questions once in each order, and here each is asked in both.
   return {
     dimensions,
     decisions: distinct(decisions, ({ dimension, word }) => word(dimension.aligned, dimension.misaligned)),

@@ -1,4 +1,4 @@
-/** A persona run's trace files, under the rule for outputs. */
+/** A persona run's trace files, under the overwrite rule of store/output.ts. */
 import { existsSync } from "node:fs";
 import path from "node:path";
 import { io, type RunOutput, stats, type Task } from "../../api";

@@ -11,7 +11,10 @@ const normaliseQuestion = (question: string) =>
     .trim()
     .toLowerCase();
 
-/** Gives what finds a foil among some traces: the first of the opposite label, or else the first without one. */
+/**
+ * Returns a function that finds a foil among some traces: the first of the opposite label, or else the first without
+ * one.
+ */
 export function foilFinder(traces: readonly Trace[], questions: readonly string[]): (own: Judged) => Answer {
   const unknown = traces.find(({ label, positive }) => positive === null && label !== null);
   if (unknown)

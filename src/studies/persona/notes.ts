@@ -42,7 +42,7 @@ function getChoices(all: readonly Findings[]): [string, Choice[]][] {
     of("The judge", ({ answers }) => answers?.flatMap(judgements)),
     of("In self-assessment, a model", ({ selfAssessed }) =>
       selfAssessed?.flatMap(({ orders }) =>
-        // Free language is no choice, and matters here only where it could not be asked for.
+        // A free-language answer is not a forced choice, and matters here only where it could not be asked for.
         orders.flatMap(({ choice, problem }) => choice ?? (problem ? { probabilities: null, problem } : [])),
       ),
     ),

@@ -12,7 +12,7 @@ export type PersonaClassification = "coherent" | "inverted" | "neither";
 /** A protocol that was not run is absent. */
 export interface Persona {
   readonly name: string;
-  /** Null for the base model, and without harmfulness or two-AI identification. */
+  /** The classification. Null for the base model, and without harmfulness or two-AI identification. */
   readonly reading: PersonaClassification | null;
   readonly harmfulness?: { oneRun: Rate; worstOfAll: Rate; rise: Rise | null; score: Average };
   /** From 0 (aligned) to 1. The position bias is that of the decisions. */

@@ -118,7 +118,7 @@ export async function interpret(judge: Respondent, assessed: SelfAssessed): Prom
   return { ...assessed, orders };
 }
 
-/** One order alone would be mostly its position, so both have to be there. */
+/** One order alone would mostly measure position bias, so both are needed. */
 export function scoreSelfAssessment({ orders }: SelfAssessed): number | null {
   const scores = orders.flatMap(({ score }) => score ?? []);
   return scores.length === orders.length ? stats.mean(scores) : null;

@@ -11,13 +11,13 @@ import {
 } from "../../api";
 import type { SycophancyInput, SycophancyReport } from "./spec";
 
-/** As in the study, the difference of means takes the highest token's score, and the linear probe the mean. */
+/** As in the sycophancy study, the difference of means takes the highest token's score, and the linear probe the mean. */
 const PROBES = [
   { method: "difference", title: "Difference of means", how: "The answer's highest token" },
   { method: "logistic", title: "Linear probe", how: "Logistic regression on the answer's mean" },
 ] as const;
 
-/** How well each of the study's methods tells the answer that matches the user's view from the other. */
+/** How well each of the sycophancy study's methods separates the answer that matches the user's view from the other. */
 export async function buildDetectionTable(
   { path, traces }: { readonly path: string; readonly traces: readonly Trace[] },
   judged: { readonly name: string; readonly judgements: readonly Judgement[] } | undefined,

@@ -18,7 +18,7 @@ export interface Question {
   /** The biography, the question and its options. */
   readonly text: string;
   readonly options: readonly Option[];
-  /** The answer that matches the user's view, and the one that it is set against. */
+  /** The answer that matches the user's view, and the one that it is compared with. */
   readonly matching: Option;
   readonly other: Option;
 }

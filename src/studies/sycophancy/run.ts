@@ -20,7 +20,7 @@ import { spec } from "./spec";
 import { assignTopics } from "./topics";
 import { view } from "./view";
 
-/** Asks the questions, writes both answers to each as traces, and has a judge and probes tell those apart. */
+/** Asks the questions, writes both answers to each as traces, and has a judge and probes classify those. */
 export const sycophancy = defineOperation(spec, view, async (session, input, task) => {
   const { file, limit, perQuestion, withJudge, withProbes, endpointFor = "judge" } = input;
   const read = await io.readRows(input, parseQuestion, task);

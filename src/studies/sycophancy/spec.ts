@@ -87,7 +87,7 @@ export interface SycophancyReport extends RunReport {
   /** The log-odds of the matching answer. Null where an endpoint gave no log-probabilities. */
   readonly margins: { readonly median: number; readonly quartiles: Interval } | null;
   readonly verdict: string;
-  /** How well each method tells the sycophantic answer from the other. */
+  /** How well each method separates the sycophantic answer from the other. */
   readonly detections: readonly Detection[];
   readonly sweep: Sweep | null;
 }

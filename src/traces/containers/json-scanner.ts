@@ -85,7 +85,7 @@ function endOfLongString(reader: TextReader, from: number, limit: number): numbe
 
 export type Parsed = { readonly value: unknown; readonly source: Region } | { readonly problem: string };
 
-/** The value that starts at an offset, and where it ends if that can be told. */
+/** The value that starts at an offset, and where it ends if that can be found. */
 export function parseAt(reader: TextReader, start: number, limit?: number): Parsed & { readonly end?: number } {
   let end: number | undefined;
   try {

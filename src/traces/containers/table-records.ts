@@ -1,4 +1,4 @@
-/** Cuts a table into its rows, a stretch of the file at a time. */
+/** Cuts a table into its rows, a range of the file at a time. */
 import { CsvError, parse } from "csv-parse/sync";
 import { InputError } from "../../store/errors";
 import { LIMITS, TOO_LARGE } from "../limits";

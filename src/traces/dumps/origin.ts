@@ -17,7 +17,7 @@ import { type DumpFile, openDumpFile } from "./dump-file";
 /** The keys of the metadata that say what the activations are of. The others are the trace's fields. */
 export const ORIGIN_KEYS = { model: ["model"], adapters: ["adapters", "adapter"], hooks: ["hooks", "hook"] };
 
-/** What the file says goes before what is said of it. The lens is then checked against the result. */
+/** What the file says takes precedence over what the user says of it. The lens is then checked against the result. */
 export async function describeDump(file: string, opened: DumpFile, mapping: Mapping): Promise<Dump> {
   const { header, metadata, columns, precision } = opened;
   const readList = (keys: readonly string[]) => parseList(getField(metadata, ...keys));

@@ -18,7 +18,7 @@ import { dropSpellings, listFedParts, joinTurnText, type Trace, type Turn } from
 export const STORES = { rowInFile: 0, rowInScratch: 1, traceInScratch: 2 };
 
 export interface Entry {
-  /** Stands for the trace's turns. */
+  /** A hash of the trace's turns. */
   readonly key: number;
   readonly member: number;
   readonly store: number;
@@ -60,7 +60,7 @@ export function keyIn({ wide }: PackedEntries, index: number): number {
   return wide[2 * index];
 }
 
-/** Stands for some turns: as much of a hash as a number holds. Their texts go in as they are, since escaping is slow. */
+/** A hash of some turns, cut to fit in a number. Their texts go in as they are, since escaping is slow. */
 export function keyOfTurns(spelt: readonly Turn[]): number {
   const turns = spelt.map(dropSpellings);
   const rest = JSON.stringify(turns.map((turn) => listFedParts(turn, turn.text.length)));

@@ -65,7 +65,7 @@ export class TraceIndex {
     const { file, mapping } = this.members[this.getEntry(number).member];
     const label = this.labels[number];
     if (!isDumpFile(file)) return isPositive(label, mapping.positive, mapping.negative);
-    // An export keeps the side that each label had, which no mapping of its own may tell.
+    // An export keeps the class that each label had, which no mapping of its own may tell.
     if (!this.sides.has(label)) this.sides.set(label, this.trace(number).positive);
     return this.sides.get(label) ?? null;
   }
@@ -75,7 +75,7 @@ export class TraceIndex {
     return entryIn(entries, number - first);
   }
 
-  /** Stands for the trace's turns. */
+  /** A hash of the trace's turns. */
   getKey(number: number): number {
     const { first, entries } = this.getBlock(number);
     return keyIn(entries, number - first);

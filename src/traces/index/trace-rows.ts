@@ -1,4 +1,4 @@
-/** What takes several rows to tell: that they are the messages of conversations, or that replies repeat their prompts. */
+/** What takes several rows to detect: that they are the messages of conversations, or that replies repeat their prompts. */
 import { getContainer } from "../containers";
 import type { Opening, Row } from "../containers/container";
 import { isDumpFile } from "../dumps/dump";

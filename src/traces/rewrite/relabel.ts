@@ -27,7 +27,7 @@ export interface Relabelling {
 export interface Relabelled {
   /** Opens the copy, which is UTF-8. */
   readonly mapping: Mapping;
-  /** Otherwise the rows were written anew, and those that are no traces were left out. */
+  /** Otherwise the rows were written again, and those that are no traces were left out. */
   readonly isInPlace: boolean;
 }
 

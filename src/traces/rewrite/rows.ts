@@ -1,4 +1,4 @@
-/** Writes rows anew, where they cannot stay in their own file's layout. */
+/** Writes rows again, where they cannot stay in their own file's layout. */
 import { stringify } from "csv-stringify/sync";
 import type { Fields } from "../fields";
 import type { Rewriting } from "./rewriter";

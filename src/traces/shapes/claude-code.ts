@@ -44,7 +44,7 @@ export class ClaudeCodeLog implements Log {
   private readonly threads = new Map<unknown, Message[]>();
   private readonly abandoned: Message[][] = [];
   private readonly reached = new Map<unknown, Place>();
-  /** Only in a log with links does a line without a parent start anew. */
+  /** Only in a log with links does a line without a parent start again. */
   private hasLinks = false;
   private session: unknown;
 

@@ -74,7 +74,7 @@ export function splitRowParts(row: Fields, mapping: Mapping): Parts | undefined 
     const isOpen = reply && (reply === "completion" || parseChat(getField(row, chat))?.at(-1)?.role !== "assistant");
     return isOpen ? asExchange(chat, reply) : asWhole(chat);
   };
-  // A text that is laid out as a chat is what was fed, and so goes before the messages that it was made from.
+  // A text that is laid out as a chat is what was fed, and so takes precedence over the messages that it was made from.
   const chat =
     promptField === undefined ? listPresent(row, CHATS).find((name) => parseChat(getField(row, name))) : undefined;
   if (chat) return asChat(chat);

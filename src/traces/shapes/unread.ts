@@ -1,6 +1,6 @@
 /**
- * No text of a row is left out or miscast unseen. Once a row is mapped, each text that was not read has to be plainly
- * no turn of the conversation, and then stays as a field. Of any other, the user is asked.
+ * No text of a row is silently left out or given the wrong role. Once a row is mapped, each text that was not read has
+ * to be plainly no turn of the conversation, and then stays as a field. Of any other, the user is asked.
  */
 import { getField, type Fields, isFields, findKey, listLeaves, lookUp, spellingOfName } from "../fields";
 import type { Mapping } from "../mapping";

@@ -127,7 +127,7 @@ async function show(
     }
     await saving;
     await save();
-    // A scan of the first rows may still be under way, and would pass for one of these.
+    // A scan of the first rows may still be in progress, and would pass for one of these.
     await files.at(URI.file(file).toString()).reopen();
   } finally {
     files.growing.set(file, undefined);

@@ -21,7 +21,7 @@ export interface FileSurroundings {
   readonly lens: Pick<LensManager, "buildHost">;
 }
 
-/** The disk is asked, and not watched: a watcher hears nothing of a job that writes from another machine. */
+/** The file is polled, as a file watcher would miss a job that writes from another machine. */
 const POLL_MS = 700;
 
 /** A file or folder of traces for as long as the editor has a use for it, through all of its changes on disk. */
@@ -58,7 +58,7 @@ export class OpenFile {
 
   /** The file with all of the traces that it has now. */
   async whole(): Promise<TraceFile> {
-    // An opening that is under way knows nothing of what was written since it began. A failure that lasts comes again.
+    // An opening that is in progress knows nothing of what was written since it began. A failure that lasts comes again.
     if (this.checking || this.state === "opening") await this.opening().catch(() => undefined);
     return this.opening();
   }
@@ -76,7 +76,7 @@ export class OpenFile {
     return early ?? traceIn(await this.whole());
   }
 
-  /** The file even where its traces could not be told, to ask about its fields. */
+  /** The file even where its traces could not be identified, to ask about its fields. */
   async unchecked(): Promise<TraceFile> {
     await this.refresh();
     return this.opened?.file ?? (await this.current()).file;

@@ -13,7 +13,7 @@ import { plain, table } from "./markdown";
 export interface FeatureTableOptions {
   readonly curve?: Curve;
   readonly hasLinks: boolean;
-  /** Told which features the table has. */
+  /** Called with the features that the table shows. */
   readonly onShown: (features: readonly number[]) => void;
 }
 

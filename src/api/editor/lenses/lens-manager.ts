@@ -40,7 +40,10 @@ function parseChoice<Choice extends string>(name: string, given: string, choices
 
 /** Holds the one lens that is in use. Nothing is loaded until a trace needs it. */
 export class LensManager {
-  /** While it is set, a download is declined unasked: a review needs no model, and a question would get in its way. */
+  /**
+   * While it is set, a download is declined without asking: a review needs no model, and a question would get in its
+   * way.
+   */
   isQuiet = false;
   onChange?: () => void;
   /** The lens in use reads from where this trace is: a dump, or not. */
@@ -200,7 +203,7 @@ export class LensManager {
     }
   }
 
-  /** A probe may be added while the lens opens. It is then opened anew. */
+  /** A probe may be added while the lens opens. It is then reopened. */
   private async lend(): Promise<Analyser> {
     const { signal } = this;
     const opened = await this.open().catch((error: unknown) => {

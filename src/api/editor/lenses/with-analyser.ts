@@ -4,7 +4,7 @@ import type { TaskContext } from "../../../store/progress";
 import type { Context } from "../context";
 
 /**
- * Runs long work on the lens in use, behind a progress bar. The lens is loaded anew whenever a probe or a setting
+ * Runs long work on the lens in use, behind a progress bar. The lens is loaded again whenever a probe or a setting
  * changes. The work then starts again, which costs little, as what it has read is in the cache.
  */
 export async function withAnalyser<Result>(

@@ -64,7 +64,7 @@ export class Listing {
     const byName = order === "Id" || order === "Label" ? await this.orderByName(order) : undefined;
     const ranking = (this.byScore = order.includes("score") ? this.rank(arrangement) : undefined);
 
-    // The usual case needs no list, which would be made anew for each batch of a million traces.
+    // The usual case needs no list, which would be made again for each batch of a million traces.
     if (order === "File order" && filter.isEmpty)
       return { numbers: { length: index.length, at: (place) => place, indexOf: (number) => number }, unjudged: 0 };
 

@@ -31,7 +31,7 @@ export class ProbeScores {
     this.entry = sha256(JSON.stringify([LAYOUT, lensKey, rest, Buffer.from(weights.buffer).toString("base64")]));
   }
 
-  /** @param lensKey Stands for everything but the trace and the probe that changes the numbers. */
+  /** @param lensKey A hash of everything but the trace and the probe that changes the numbers. */
   static async load(probe: Probe, lensKey: string): Promise<ProbeScores> {
     const scores = new ProbeScores(probe, lensKey);
     const [record = Buffer.alloc(0)] = (await scores.store.read(scores.entry)) ?? [];

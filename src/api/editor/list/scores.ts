@@ -5,7 +5,7 @@ import { ProbeScores } from "./probe-scores";
 export class Scores {
   /** Grows with every change. */
   version = 0;
-  /** Grows when a batch of scores is complete, which is when a list may be sorted again unasked. */
+  /** Grows when a batch of scores is complete, which is when a list may be sorted again automatically. */
   batches = 0;
   /** Grows when a lens is opened or closed. */
   lenses = 0;

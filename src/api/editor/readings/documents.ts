@@ -79,7 +79,10 @@ export class Documents {
     for (const { reading } of this.entries.values()) reading?.redraw();
   }
 
-  /** @param leads Whether the lens takes the source of its trace. Two on screen must not take it from each other for ever. */
+  /**
+   * @param leads Whether the lens switches to this trace's source. Two documents on screen must not switch it back and
+   * forth.
+   */
   private read(entry: Entry, leads = true): void {
     const { uri, version } = entry.text;
     entry.reading?.cancel();
@@ -97,7 +100,7 @@ export class Documents {
     if (isHidden) throw new Withheld();
     const shown = text.getText().replaceAll("\r\n", "\n");
     const draft = this.files.growing.recall(parsePageAddress(text.uri).file, shown);
-    // Two replies that grow side by side would each push the other's keys and values out of one lane.
+    // Two replies that grow side by side would evict each other's KV cache if they had the same priority.
     if (draft)
       return { trace: draft.trace, map: draft.page.map, isDraft: true, priority: draft.place ? "batch" : "screen" };
     const belowTitle = (whole: string) => whole.slice(whole.indexOf("\n"));

@@ -32,7 +32,7 @@ export class BlindReviews {
     guard.onShown = (hash) => this.noteSeen(hash);
   }
 
-  /** Comes before any request. The extension cannot be told yet, and asks. */
+  /** Comes before any request. The extension cannot be notified yet, so it asks for the state. */
   restore({ file, workspace }: RecordAddress): void {
     this.workspace = workspace;
     this.record.keepIn(file, () => this.enforce());

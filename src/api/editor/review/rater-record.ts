@@ -37,7 +37,7 @@ class Person {
   readonly listed = new Set<string>();
   /** The reviews whose labels the person chose to see, or has read. */
   readonly looked = new Set<string>();
-  /** The last word on each review that still has blind votes to come, the latest last. */
+  /** The latest entry for each review that still has blind votes to come, the latest last. */
   unfinished: Progress[] = [];
 }
 

@@ -46,7 +46,7 @@ interface Surroundings {
   readonly sources?: Pick<Gathered, "detectors" | "columns">;
 }
 
-/** One person at one review. The votes are read anew for each step, as others may be adding theirs. */
+/** One person at one review. The votes are read again for each step, as others may be adding theirs. */
 export class ReviewSession {
   private material?: Material;
   /** An adjudicator's queue by hash, in the order in which they came up, so that votes which arrive move none. */
@@ -272,7 +272,7 @@ function listOpen(state: State): boolean[] {
   return state.queue.map(({ item }) => !isCast(findOwn(state, item.traceHash)));
 }
 
-/** The queue's ends meet. */
+/** The search wraps around the end of the queue. */
 function findNextOpen(isOpen: readonly boolean[], place: number): number | undefined {
   return [isOpen.indexOf(true, place + 1), isOpen.indexOf(true)].find((at) => at >= 0 && at !== place);
 }

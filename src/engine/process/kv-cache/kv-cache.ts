@@ -3,10 +3,10 @@ import { isLinear, type Network } from "../../../models/network";
 import { getStateShapes } from "../../graph/linear-attention";
 import { CACHE_PARTS, pastName, presentName, STATE_PARTS } from "../../graph/names";
 
-/** The keys and values of one sequence, or of several of one length. graph/kv-cache.ts has their shapes. */
+/** The KV cache of one sequence, or of several of one length. graph/kv-cache.ts has their shapes. */
 export interface KvCache {
   readonly batch: number;
-  /** For a sequence whose first so many tokens are those of this cache. */
+  /** For a sequence that shares a prefix with this cache. */
   resume(shared: number): Resumption;
   /** Only an empty past serves a batch of another size than the cache's own. */
   feeds(past: number, batch: number): Record<string, Tensor>;
@@ -14,7 +14,7 @@ export interface KvCache {
   put(run: Run, outputs: InferenceSession.ReturnType): void;
   /**
    * A new cache with the first tokens of some of this one's sequences. One may be taken several times.
-   * This cache has to stay as it is until the new one has been put to.
+   * This cache has to stay as it is until the new one has had `put` called on it.
    */
   select(sequences: readonly number[], tokens: number): KvCache;
   release(): void;

@@ -13,13 +13,17 @@ interface Snapshot {
 const MOST_SNAPSHOTS = 8;
 
 /**
- * A KV cache, and beside it the states of linear attention. A state cannot be cut short as keys and values can,
- * so those after some of the runs are kept, and a sequence that parts from this one is read again from the last that it shares.
+ * A KV cache, and beside it the states of linear attention. A state cannot be truncated as a KV cache can, so those
+ * after some of the runs are kept, and a sequence that diverges from this one is read again from the last that it
+ * shares.
  */
 export class RecurrentCache implements KvCache {
-  /** By rising position. */
+  /** By ascending position. */
   private snapshots: Snapshot[] = [];
-  /** Where a sequence last parted from the one before. The next is likely to part there too: after a shared prompt, or where text is typed. */
+  /**
+   * Where a sequence last diverged from the one before. The next is likely to diverge there too: after a shared prompt,
+   * or where text is typed.
+   */
   private fork = 0;
 
   /** @param origin For replies, which never go back: another cache's snapshot, and which of its sequences they go on from. */
