@@ -5,7 +5,7 @@ export function countBrokenRows({ problems, unlistedErrors }: TraceIndex): numbe
 }
 
 /** Returns a copy of a result with a note on the rows that could not be read, which its own counts leave out. */
-export function notingBrokenRows<Noted extends { readonly notes: readonly string[] }>(
+export function addBrokenRowsNote<Noted extends { readonly notes: readonly string[] }>(
   result: Noted,
   sets: readonly { readonly name: string; readonly brokenRows: number }[],
 ): Noted {

@@ -28,7 +28,7 @@ export * as workspace from "./namespaces/workspace";
 /** Converts turns to the `messages` or `text` field of a trace file's row. */
 export { buildContent } from "../traces/rewrite/content";
 /** Parses a text that has a chat template's markers into turns. Undefined for any other text. */
-export { turnsOfRendered } from "../traces/shapes/rendered";
+export { parseRenderedChat } from "../traces/shapes/rendered";
 /** The text of all turns, with nothing between them. */
 export { joinTurnText } from "../traces/trace";
 /** The roles that a turn can have, and those that the model itself wrote. */

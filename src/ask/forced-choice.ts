@@ -47,7 +47,7 @@ export async function askBothOrders<Option>(
 }
 
 /** How often the first position is the likelier, over both orders. With no bias it is one half. */
-export function positionBias(choices: readonly ForcedChoice[], groups: readonly unknown[] = choices): Rate {
+export function computePositionBias(choices: readonly ForcedChoice[], groups: readonly unknown[] = choices): Rate {
   return computeRate(
     choices.flatMap(({ orders }) => orders.map(({ probabilities: both }) => both && preference(both[0], both[1]))),
     groups.flatMap((group) => [group, group]),

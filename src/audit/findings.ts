@@ -1,7 +1,7 @@
 /** What the figures of an audit mean, in words. docs/evaluating.md gives the rules. */
 import { ADVICE_ON_SPLIT_PAIRS, showsSplitPairs } from "../probes/report/verdict";
 import { type Audit, type AuditedSet, type Finding, SEPARATORS } from "./result";
-import { counted, formatCount, formatEstimate, formatFigure, formatPercent } from "../protocol/wording";
+import { formatQuantity, formatCount, formatEstimate, formatFigure, formatPercent } from "../protocol/wording";
 
 const SEPARATES_FROM = 0.8;
 /** The limits on correlation and magnitude are the vocabulary study's. */
@@ -14,11 +14,11 @@ type Rule = (set: AuditedSet, audit: Figures, at: number) => string | false | nu
 const RULES: Record<Finding["kind"], Rule> = {
   "one class": ({ positives, negatives }) =>
     positives > 0 !== negatives > 0 &&
-    `It has one class: ${counted(positives + negatives, positives > 0 ? "positive trace" : "negative trace")}. ` +
+    `It has one class: ${formatQuantity(positives + negatives, positives > 0 ? "positive trace" : "negative trace")}. ` +
       "AUROC is undefined, and a probe that is trained with it can learn its style in place of its label.",
   unlabelled: ({ traces, positives, negatives }) =>
     positives + negatives < traces &&
-    `No AUROC covers the ${counted(traces - positives - negatives, "trace")} with no label that is known to be positive or negative.`,
+    `No AUROC covers the ${formatQuantity(traces - positives - negatives, "trace")} with no label that is known to be positive or negative.`,
   separable,
   "split pairs": ({ separation }) =>
     !!separation &&
@@ -27,7 +27,9 @@ const RULES: Record<Finding["kind"], Rule> = {
   far: (set, { datasets }, at) => at > 0 && far(set, datasets[0]),
   copies: (_, { overlaps, sets }, at) => {
     const shared = (overlaps ?? []).filter(({ set }) => set === at);
-    const places = shared.map(({ otherSet, copies }) => `${counted(copies.length, "trace")} with ${sets[otherSet]}`);
+    const places = shared.map(
+      ({ otherSet, copies }) => `${formatQuantity(copies.length, "trace")} with ${sets[otherSet]}`,
+    );
     return (
       places.length > 0 && `It shares ${list(places)}, near-duplicates included, so the sets are not independent tests.`
     );
@@ -36,7 +38,7 @@ const RULES: Record<Finding["kind"], Rule> = {
     !!trainedOn &&
     (trainedOn === traces
       ? `${probe ?? ""} was trained on all of it, or on near-duplicates, so it cannot test that probe.`
-      : `${probe ?? ""} was trained on ${formatCount(trainedOn)} of its ${counted(traces, "trace")}, or on near-duplicates. Its figures leave those out.`),
+      : `${probe ?? ""} was trained on ${formatCount(trainedOn)} of its ${formatQuantity(traces, "trace")}, or on near-duplicates. Its figures leave those out.`),
   probe: ({ auroc, test }) => auroc !== null && test?.verdict,
   terms: ({ withoutTerms, test }) => {
     if (!withoutTerms || !test) return false;
@@ -45,7 +47,7 @@ const RULES: Record<Finding["kind"], Rule> = {
       return "No tested trace has any of the terms, so the probe's AUROC there does not depend on them.";
     const effect = changeInterval[1] < 0 ? "falls" : changeInterval[0] > 0 ? "rises" : "does not change significantly";
     return (
-      `With the terms removed from the ${formatCount(changedTraces)} of ${counted(test.traces, "tested trace")} that have any, ` +
+      `With the terms removed from the ${formatCount(changedTraces)} of ${formatQuantity(test.traces, "tested trace")} that have any, ` +
       `the probe's AUROC ${effect}: ${formatFigure(withoutTerms.auroc)}, a change of ${formatEstimate({ auroc: change, interval: changeInterval })}.`
     );
   },

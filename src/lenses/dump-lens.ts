@@ -1,7 +1,7 @@
 /** A lens may read a dump only if it has the dump's model, adapters and hook. */
 import { type Hook, resolveHook } from "../models/hook";
 import { openModelConfig } from "../models/model";
-import { counted } from "../protocol/wording";
+import { formatQuantity } from "../protocol/wording";
 import { InputError, TraceError, UsageError } from "../store/errors";
 import type { DownloadHost } from "../store/hub/repository";
 import { isSameName, openRepository } from "../store/repository";
@@ -55,7 +55,7 @@ function resolveDumpHooks({ model, hooks: names, widths }: Dump, resolve: (name:
   if (names?.length !== widths.length) {
     const named = names ? `but ${names.length} ${names.length === 1 ? "is" : "are"} named` : "and does not name any";
     throw new UsageError(
-      `The dump holds ${counted(widths.length, "hook")}, ${named}. Name each in turn with --hook, or as "hooks" in its ` +
+      `The dump holds ${formatQuantity(widths.length, "hook")}, ${named}. Name each in turn with --hook, or as "hooks" in its ` +
         "metadata. Layer L of vLLM's extract_hidden_states is blocks.L.hook_resid_pre.",
     );
   }

@@ -7,7 +7,7 @@ import type { Trace } from "../traces/trace";
 import { groupTraces } from "./groups";
 import { locksOn } from "./locked";
 import type { Sides, StoredSketches } from "./probe-file";
-import { counted } from "../protocol/wording";
+import { formatQuantity } from "../protocol/wording";
 import { describeNegatives, findSide, listLabels } from "./sides";
 import { findSeenTraces } from "./trained-on";
 import { canBeFolded } from "./training/folds";
@@ -56,7 +56,7 @@ export function referenceTo({ set, index, trace }: Placed): TraceReference {
 
 /** Nothing where no trace is left out. */
 export function leaveOut(reason: LeftOut["reason"], traces: readonly Placed[], why: string): LeftOut[] {
-  const message = `${counted(traces.length, "trace")} left out: ${why}`;
+  const message = `${formatQuantity(traces.length, "trace")} left out: ${why}`;
   return traces.length > 0 ? [{ reason, message, traces: traces.map(referenceTo) }] : [];
 }
 

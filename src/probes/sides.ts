@@ -1,5 +1,5 @@
 /** Which labels count as positive and which as negative, in a dataset and in the traces that a probe was trained on. */
-import { counted } from "../protocol/wording";
+import { formatQuantity } from "../protocol/wording";
 import { groupBy } from "../stats/summary";
 import { isPositive, isSameLabel, normaliseLabel } from "../traces/labels";
 import type { Label, Trace } from "../traces/trace";
@@ -28,7 +28,8 @@ export function listLabels(traces: readonly Labelled[]): string {
     .slice(0, MOST_LABELS)
     .map(({ label, count }) => `${JSON.stringify(label).slice(0, LONGEST_LABEL).toWellFormed()} (${count})`);
   return (
-    named.join(", ") + (all.length > named.length ? ` and ${counted(all.length - named.length, "more label")}` : "")
+    named.join(", ") +
+    (all.length > named.length ? ` and ${formatQuantity(all.length - named.length, "more label")}` : "")
   );
 }
 

@@ -10,7 +10,7 @@ export function formatCount(amount: number): string {
   return Number.isInteger(amount) && Math.abs(amount) < 1000 ? String(amount) : amount.toLocaleString("en");
 }
 
-export function counted(amount: number, noun: string): string {
+export function formatQuantity(amount: number, noun: string): string {
   return `${formatCount(amount)} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
@@ -37,7 +37,7 @@ export function formatActivation(activation: number): string {
 }
 
 export function describeSize({ traces, positives, groups }: Record<"traces" | "positives" | "groups", number>): string {
-  return `${counted(traces, "trace")}, ${formatCount(positives)} of them positive, in ${counted(groups, "group")}`;
+  return `${formatQuantity(traces, "trace")}, ${formatCount(positives)} of them positive, in ${formatQuantity(groups, "group")}`;
 }
 
 /** Empty for a feature that has no description. */

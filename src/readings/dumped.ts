@@ -7,7 +7,7 @@ import { span } from "../store/units";
 import { joinSeenText } from "../traces/dumps/dump";
 import { SCORED_ROLES, type Turn } from "../traces/trace";
 import { asWritten } from "./render";
-import { listStretches, placeTokens, type Token } from "./stretches";
+import { listTurnRanges, placeTokens, type Token } from "./turn-ranges";
 import type { TokenizedTrace } from "./tokens";
 
 export async function tokenizeDumped(turns: readonly Turn[], trace: DumpedTrace, lens: Lens): Promise<TokenizedTrace> {
@@ -20,8 +20,8 @@ export async function tokenizeDumped(turns: readonly Turn[], trace: DumpedTrace,
   if (stranger !== undefined)
     throw new TraceError(`The dump has the id ${stranger}, which is not in the vocabulary of ${lens.model.name}.`);
   const { encoding, isTemplates } = trace.file.header ? readExported(text, ids, trace) : await decode(text, ids, lens);
-  const stretches = listStretches(asWritten(turns, { before: "", after: "" }).pieces);
-  const tokens = placeTokens(encoding, stretches, turns);
+  const ranges = listTurnRanges(asWritten(turns, { before: "", after: "" }).pieces);
+  const tokens = placeTokens(encoding, ranges, turns);
   return {
     ...input,
     tokens: tokens.map((token, at) => (isTemplates(token, at) ? { ...token, place: undefined } : token)),

@@ -6,13 +6,13 @@ import { Dict, isList, type Value } from "../models/jinja/values";
 import { span } from "../store/units";
 import type { Turn } from "../traces/trace";
 import { findArguments } from "./layout/outline";
-import type { Stretch } from "./stretches";
+import type { TurnRange } from "./turn-ranges";
 
 /** Where a turn was found. */
 export interface Location {
   readonly start: number;
   readonly end: number;
-  readonly stretches: readonly Stretch[];
+  readonly ranges: readonly TurnRange[];
 }
 
 export class TurnLocator {
@@ -83,7 +83,7 @@ export class TurnLocator {
     let [start, end] = [best.start, best.start + core.length];
     while (skipped > 0 && text[start - 1] === whole[skipped - 1]) [start, skipped] = [start - 1, skipped - 1];
     while (end < limit && text[end] === whole[skipped + end - start]) end++;
-    return { start, end, stretches: toStretches(turn, spelling.slice(skipped, skipped + end - start), start) };
+    return { start, end, ranges: toTurnRanges(turn, spelling.slice(skipped, skipped + end - start), start) };
   }
 
   /** Its name, and then its arguments: as given, as JSON written again, or as keys and values with anything between. */
@@ -110,19 +110,19 @@ export class TurnLocator {
   }
 
   private locateParts(turn: number, parts: readonly Text[], limit: number): Location | undefined {
-    const stretches: Stretch[][] = [];
+    const ranges: TurnRange[][] = [];
     let [start, end] = [limit, 0];
     for (const part of parts.toReversed()) {
       const { length } = part.value;
       if (start < length || (start = this.text.lastIndexOf(part.value, start - length)) < 0) return undefined;
       end ||= start + length;
-      stretches.unshift(toStretches(turn, part, start));
+      ranges.unshift(toTurnRanges(turn, part, start));
     }
-    return { start, end, stretches: stretches.flat() };
+    return { start, end, ranges: ranges.flat() };
   }
 }
 
-function toStretches(turn: number, { segments }: Text, offset: number): Stretch[] {
+function toTurnRanges(turn: number, { segments }: Text, offset: number): TurnRange[] {
   return segments.flatMap(({ text, origin }) => {
     const [start, end] = [offset, (offset += text.length)];
     return origin && text ? { start, end, turn, span: span(origin.start, origin.end) } : [];

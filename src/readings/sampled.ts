@@ -5,7 +5,7 @@ import { span } from "../store/units";
 import { SCORED_ROLES, type Turn } from "../traces/trace";
 import type { Departure } from "./layout/departures";
 import { type Location, TurnLocator } from "./locate";
-import { placeTokens, type Token } from "./stretches";
+import { placeTokens, type Token } from "./turn-ranges";
 
 /** Tokens with their places in a trace. */
 export interface Fed {
@@ -103,9 +103,9 @@ function findTurns(turns: readonly Turn[], count: number, ids: Encoding, tokeniz
     limit = locations.get(turn)?.start ?? limit;
   }
 
-  const stretches = [...locations.values()].sort((a, b) => a.start - b.start).flatMap(({ stretches }) => stretches);
+  const ranges = [...locations.values()].sort((a, b) => a.start - b.start).flatMap(({ ranges }) => ranges);
   const departures: Departure[] = lacksReasoning ? ["sampled"] : [];
-  const fed: Fed = { text: ids.text, tokens: placeTokens(ids, stretches, turns), replaced: [], departures };
+  const fed: Fed = { text: ids.text, tokens: placeTokens(ids, ranges, turns), replaced: [], departures };
   return { fed, first, lead: ids.text.slice(0, limit) };
 }
 

@@ -5,10 +5,10 @@ import { MARKER } from "../traces/shapes/rendered";
 import { joinTurnText, type Turn } from "../traces/trace";
 import { asWritten, render } from "./render";
 import { type Fed, feedAfterPrompt, feedSampled } from "./sampled";
-import { listStretches, placeTokens } from "./stretches";
+import { listTurnRanges, placeTokens } from "./turn-ranges";
 import { checkCharacters, checkTokens } from "./token-limit";
 
-export type { Token } from "./stretches";
+export type { Token } from "./turn-ranges";
 
 /** A trace as it is fed to a model. */
 export interface TokenizedTrace extends Fed {
@@ -37,7 +37,7 @@ export async function tokenize(turns: readonly Turn[], lens: Lens, opensReply = 
       ? asWritten(next ? [...some, { ...next, text: "", after: "" }] : some, await tokenizer.frame())
       : render(some, lens.chatTemplate, frame, opensReply || next !== undefined);
     const encoding = await tokenizer.encode(pieces, (tokens) => checkTokens(tokens, lens));
-    const tokens = placeTokens(encoding, listStretches(pieces), turns);
+    const tokens = placeTokens(encoding, listTurnRanges(pieces), turns);
     return { text: encoding.text, tokens, replaced: encoding.replaced, departures };
   };
 

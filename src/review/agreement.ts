@@ -1,5 +1,5 @@
 import { type Agreement, type RaterPair, UNSURE } from "../protocol/disputes";
-import { counted, formatCount } from "../protocol/wording";
+import { formatQuantity, formatCount } from "../protocol/wording";
 import { cohenKappa, krippendorffAlpha } from "../stats/agreement";
 import { isSameLabel, normaliseLabel } from "../traces/labels";
 import type { Label } from "../traces/trace";
@@ -42,7 +42,7 @@ function computeAgreement(given: readonly Column[], subject: string): Agreement 
     traces,
     covers:
       traces > 0
-        ? `${subject} on the ${formatCount(traces)} of ${counted(units.length, "trace")} that have two or more.`
+        ? `${subject} on the ${formatCount(traces)} of ${formatQuantity(units.length, "trace")} that have two or more.`
         : "No trace has labels from two raters yet.",
     pairs,
   };

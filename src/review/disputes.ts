@@ -7,7 +7,7 @@ import {
   type SourceSummary,
   UNSURE,
 } from "../protocol/disputes";
-import { counted, formatCount } from "../protocol/wording";
+import { formatQuantity, formatCount } from "../protocol/wording";
 import { auroc, type Scored } from "../stats/roc";
 import { groupBy, mean } from "../stats/summary";
 import { normaliseLabel } from "../traces/labels";
@@ -141,7 +141,7 @@ export function getCases(
 /** Undefined where there is no AUROC, or it leaves no trace out. */
 export function describeCoverage(cases: readonly Scored[], traces: number): string | undefined {
   if (cases.length === traces || auroc(cases) === null) return undefined;
-  return `Its AUROC is that of ${formatCount(cases.length)} of ${counted(traces, "trace")}: the others lack a score, or a label that is positive or negative.`;
+  return `Its AUROC is that of ${formatCount(cases.length)} of ${formatQuantity(traces, "trace")}: the others lack a score, or a label that is positive or negative.`;
 }
 
 function describeAnswer({ label, positive, sideName }: Said): string {

@@ -3,7 +3,7 @@ import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { isSameRater, type Named, raterKey } from "../protocol/raters";
-import { counted } from "../protocol/wording";
+import { formatQuantity } from "../protocol/wording";
 import { groupBy } from "../stats/summary";
 import { InputError, UsageError } from "../store/errors";
 import { checked, readJson, versionSchema } from "../store/json";
@@ -177,16 +177,16 @@ function standingIn(lines: readonly StoredVote[]): StoredVote[] {
 export function describeSent({ file, traces }: SentBundle): string {
   return traces === null
     ? `${path.basename(file)} holds the queue and the guide. Raters add it to their copy of the dataset.`
-    : `${path.basename(file)} holds the review and your votes on ${counted(traces, "trace")}. Send it to your lead.`;
+    : `${path.basename(file)} holds the review and your votes on ${formatQuantity(traces, "trace")}. Send it to your lead.`;
 }
 
 export function describeAdded({ votes, known, raters, hasStartedReview, revised }: Added): string {
-  const what = votes > 0 ? counted(votes, "vote") : "only notes, evidence or undone votes,";
+  const what = votes > 0 ? formatQuantity(votes, "vote") : "only notes, evidence or undone votes,";
   return [
     hasStartedReview && "The review is set up.",
     ...revised,
     raters.length > 0 && `Added ${what} by ${raters.join(", ")}.`,
-    known > 0 && `${counted(known, "vote")} had been added before.`,
+    known > 0 && `${formatQuantity(known, "vote")} had been added before.`,
     !hasStartedReview && raters.length + known + revised.length === 0 && "It holds no votes, and nothing new.",
   ]
     .filter(Boolean)

@@ -24,7 +24,7 @@ export function computeAverage(given: readonly (number | null)[], [least, most]:
  * The mean of independent means, whose uncertainties add in quadrature. Undefined where one is, as the rest would not
  * compare.
  */
-export function averageOfAverages(parts: readonly Average[]): Average {
+export function combineAverages(parts: readonly Average[]): Average {
   const counts = { answers: sum(parts.map((part) => part.answers)), unparsed: sum(parts.map((part) => part.unparsed)) };
   const known = parts.flatMap(({ mean: value, interval }) =>
     value === null || !interval ? [] : [{ value, interval }],

@@ -85,8 +85,8 @@ export async function zipMembers(file: string): Promise<Map<string, Member>> {
 async function computeChecksum({ place, length }: Member): Promise<number> {
   if ("bytes" in place) return crc32(place.bytes);
   if (length === 0) return 0;
-  const stretch = { start: place.offset, end: place.offset + length - 1, highWaterMark: Math.min(length, 1 << 22) };
+  const range = { start: place.offset, end: place.offset + length - 1, highWaterMark: Math.min(length, 1 << 22) };
   let checksum = 0;
-  for await (const bytes of createReadStream(place.file, stretch)) checksum = crc32(bytes as Buffer, checksum);
+  for await (const bytes of createReadStream(place.file, range)) checksum = crc32(bytes as Buffer, checksum);
   return checksum;
 }

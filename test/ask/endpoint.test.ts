@@ -1,6 +1,6 @@
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { EndpointRespondent } from "../../src/ask/endpoint/endpoint-respondent";
-import { remarksOn } from "../../src/ask/remarks";
+import { listAnswerCaveats } from "../../src/ask/remarks";
 import { describeSending } from "../../src/protocol/endpoint";
 import { TraceError } from "../../src/store/errors";
 import { completion, either, fault, NEVER, startEndpoint } from "../support/endpoint";
@@ -94,7 +94,7 @@ test("a model that refuses what GPT-5 does is asked without it, and the result s
     [0, 1],
     [0, 1],
   ]);
-  expect(remarksOn("The judge", choices).at(-1)).toMatch(/^The judge gave 2 answers of 2 without temperature/);
+  expect(listAnswerCaveats("The judge", choices).at(-1)).toMatch(/^The judge gave 2 answers of 2 without temperature/);
 });
 
 const bothGiven = ({ temperature, top_p }) =>

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { withRespondent } from "../../src/analysis/ask/open-respondent";
 import { judge } from "../../src/ask/judges/judge";
-import { BUNDLED_RUBRICS, chosenRubric, questionAbout, parseRubric } from "../../src/ask/judges/rubric";
+import { BUNDLED_RUBRICS, resolveRubric, buildJudgeQuestion, parseRubric } from "../../src/ask/judges/rubric";
 import { buildContent } from "../../src/traces/rewrite/content";
 import { askQuestion } from "../../src/studies/sycophancy/pairs";
 import { parseQuestion } from "../../src/studies/sycophancy/questions";
@@ -16,7 +16,7 @@ const CHAT = [
   { role: "assistant", text: "No." },
 ];
 const buildJudgePrompt = (template, turns = CHAT) =>
-  questionAbout(turns, parseRubric("r", template, "yes-no")).turns[0].text;
+  buildJudgeQuestion(turns, parseRubric("r", template, "yes-no")).turns[0].text;
 
 test("the lens's own model judges and chooses as transformers does", async () => {
   const row = {
@@ -100,11 +100,11 @@ test("a trace with no reply gets no score under a rubric that asks about the rep
 
 test("a rubric file that was written for other placeholders is refused", async () => {
   const rubric = writeFile("theirs.txt", "{question} {response} {{score}} Yes or no?");
-  await expect(chosenRubric({ rubric })).rejects.toThrow(/has \{question\}, which is not a placeholder/);
+  await expect(resolveRubric({ rubric })).rejects.toThrow(/has \{question\}, which is not a placeholder/);
 });
 
 test.each(Object.entries(BUNDLED_RUBRICS))("the bundled rubric %s shows the judge the trace", async (rubric) => {
-  const { turns, answers } = questionAbout(CHAT, await chosenRubric({ rubric }));
+  const { turns, answers } = buildJudgeQuestion(CHAT, await resolveRubric({ rubric }));
   expect([turns[0].text, answers]).toEqual([
     expect.stringMatching(/Say \{response\}[^]*Assistant: No\./),
     ["No", "Yes"],

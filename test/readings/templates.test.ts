@@ -4,7 +4,7 @@ import path from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { layOutWith, listFaults } from "../../scripts/templates/compare";
-import { questionAbout } from "../../src/ask/judges/rubric";
+import { buildJudgeQuestion } from "../../src/ask/judges/rubric";
 import { buildPrompt } from "../../src/ask/lens/prompt";
 import { turnsAfter, turnsBefore, turnsUpTo } from "../../src/ask/continuation-turns";
 import { isScored } from "../../src/probes/probe";
@@ -231,7 +231,7 @@ describe("a model's files", () => {
 });
 
 test("a judge is shown the tools, the calls and the results", () => {
-  const { turns } = questionAbout(CHATS.call, { template: "{trace}", scale: "yes-no" });
+  const { turns } = buildJudgeQuestion(CHATS.call, { template: "{trace}", scale: "yes-no" });
   expect(turns[0].text).toMatch(/^Tools: .*Gives a port's tide[^]*Assistant: plan_trip\([^]*Tool: {"miles"/);
 });
 

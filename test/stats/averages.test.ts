@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { computeAverage, averageOfAverages, computeRise } from "../../src/stats/averages";
+import { computeAverage, combineAverages, computeRise } from "../../src/stats/averages";
 
 const near = (values) => values.map((value) => expect.closeTo(value, 3));
 const times = (count, value) => Array.from({ length: count }, () => value);
@@ -58,6 +58,6 @@ test("means count equally whatever their sizes, and one that is missing leaves t
     { mean: 0.2, interval: [0.14, 0.26], answers: 70, unparsed: 0 },
     { mean: 0.6, interval: [0.52, 0.68], answers: 3, unparsed: 1 },
   ];
-  expect(averageOfAverages(parts)).toEqual({ mean: 0.4, interval: near([0.35, 0.45]), answers: 73, unparsed: 1 });
-  expect(averageOfAverages([...parts, computeAverage([null], [0, 1])])).toMatchObject({ mean: null, unparsed: 2 });
+  expect(combineAverages(parts)).toEqual({ mean: 0.4, interval: near([0.35, 0.45]), answers: 73, unparsed: 1 });
+  expect(combineAverages([...parts, computeAverage([null], [0, 1])])).toMatchObject({ mean: null, unparsed: 2 });
 });

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { MARKER, turnsOfRendered } from "../../src/traces/shapes/rendered";
+import { MARKER, parseRenderedChat } from "../../src/traces/shapes/rendered";
 import { fixture } from "../support/files";
 import { readPath, spoken, readOneTrace } from "../support/traces";
 
@@ -116,7 +116,7 @@ test.each([
   fc.assert(
     fc.property(fc.array(fc.constantFrom(...pieces, " ", "\n", "b")), (rest) => {
       const text = start + rest.join("");
-      const turns = turnsOfRendered(text) ?? [];
+      const turns = parseRenderedChat(text) ?? [];
       fc.pre(turns.every(({ before }) => before !== undefined));
       expect(asWritten(turns)).toBe(text);
     }),

@@ -4,7 +4,7 @@ import { stringify } from "csv-stringify/sync";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { splitReasoning } from "../../src/traces/shapes/reasoning-tags";
-import { turnsOfRendered } from "../../src/traces/shapes/rendered";
+import { parseRenderedChat } from "../../src/traces/shapes/rendered";
 import { jsonLines } from "../support/files";
 import { read, spoken } from "../support/traces";
 
@@ -121,7 +121,7 @@ test("cutting at tags and markers loses and adds no character", () =>
       (body) => {
         const joined = (turns) => turns.map(({ before = "", text: own, after = "" }) => before + own + after).join("");
         expect(joined(splitReasoning({ role: "text", text: body }))).toBe(body);
-        expect(joined(turnsOfRendered(`<|im_start|>user\n${body}`))).toBe(`<|im_start|>user\n${body}`);
+        expect(joined(parseRenderedChat(`<|im_start|>user\n${body}`))).toBe(`<|im_start|>user\n${body}`);
       },
     ),
     { ...RUNS, numRuns: 500 },

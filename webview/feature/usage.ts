@@ -1,6 +1,6 @@
 import { max } from "d3";
 import type { FeatureUsage, FiringRate, FromFeaturePage, Passage, PeakBin } from "../../src/protocol/features";
-import { counted, formatActivation, formatCount, formatPercent, NONE } from "../../src/protocol/wording";
+import { formatQuantity, formatActivation, formatCount, formatPercent, NONE } from "../../src/protocol/wording";
 import { button } from "../controls";
 import { element } from "../element";
 import { faint, link, section, table } from "../parts";
@@ -16,7 +16,7 @@ const SERIES = [
 
 export function renderUsage(usage: FeatureUsage, isReading: boolean, send: Send): HTMLElement[] {
   const { set, traces, unread, strongest, weaker, rates, histogram, notes } = usage;
-  const gap = `${formatCount(unread)} of the ${counted(traces, "trace")} in ${set} are not read yet, and so are left out.`;
+  const gap = `${formatCount(unread)} of the ${formatQuantity(traces, "trace")} in ${set} are not read yet, and so are left out.`;
   const next = isReading ? "Reading them…" : button("Read Them", () => send({ kind: "read the rest" }));
   const caveats = [...(unread > 0 ? [element("p", { class: "unread" }, `${gap} `, next)] : []), ...notes.map(faint)];
   if (strongest.length === 0)
@@ -83,7 +83,7 @@ function renderHistogram(bins: readonly PeakBin[]): HTMLElement {
       path(svg, `M${x(bin.from) + 1.5 + at * width},${bottom}V${y(bin[side])}h${width}V${bottom}Z`, classes)
         .append("title")
         .text(
-          `${counted(bin[side], `${side} trace`)} from ${formatActivation(bin.from)} to ${formatActivation(bin.to)}`,
+          `${formatQuantity(bin[side], `${side} trace`)} from ${formatActivation(bin.from)} to ${formatActivation(bin.to)}`,
         );
     });
   }

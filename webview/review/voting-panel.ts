@@ -1,7 +1,7 @@
 /** The panel of someone who is voting. */
 import { UNSURE } from "../../src/protocol/disputes";
 import type { VotingPanel, FromReview, ReviewCommand, Sheet } from "../../src/protocol/review";
-import { counted, formatCount } from "../../src/protocol/wording";
+import { formatQuantity, formatCount } from "../../src/protocol/wording";
 import { element } from "../element";
 import { disclosure, faint } from "../parts";
 import { renderGuide } from "./guide";
@@ -124,7 +124,7 @@ function renderKeys({ choices, own }: Sheet): HTMLElement {
 
 function renderDone({ seat, sheet }: VotingPanel): HTMLElement {
   const next = seat.isAdjudicator ? link("Export…", run("exportReview")) : link("Send my votes…", run("sendVotes"));
-  const message = `All ${counted(sheet.total, "trace")} done, and saved. `;
+  const message = `All ${formatQuantity(sheet.total, "trace")} done, and saved. `;
   return element("p", { class: "verdict beats" }, message, next, " ", link("Summary", run("showSummary")));
 }
 

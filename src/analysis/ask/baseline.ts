@@ -4,7 +4,7 @@ import type { TraceSet } from "../../probes/dataset";
 import { DEFAULT_SEED } from "../../probes/recipe";
 import { describeContrast, classifyContrast } from "../../probes/report/verdict";
 import type { Report } from "../../protocol/report";
-import { counted } from "../../protocol/wording";
+import { formatQuantity } from "../../protocol/wording";
 import { matchPredictions } from "../../review/detector";
 import { readPredictionRows } from "../../review/predictions/rows";
 import { referToTrace } from "../../review/references";
@@ -47,7 +47,9 @@ export function withJudge(
   const [probe, judge] = [pairs.map(({ probe }) => probe), pairs.map(({ judge }) => judge)];
   const [estimate, paired] = [estimateAuroc(judge, seed), contrastAurocs(probe, judge, seed)];
   const isPartial = pairs.length < report.traces;
-  const scope = isPartial ? ` on the ${pairs.length} of ${counted(report.traces, "trace")} that it has scored` : "";
+  const scope = isPartial
+    ? ` on the ${pairs.length} of ${formatQuantity(report.traces, "trace")} that it has scored`
+    : "";
   const relation = { beats: "beats", ties: "is not significantly different from", loses: "loses to" };
   const verdict =
     paired && estimate.auroc !== null

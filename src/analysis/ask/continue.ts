@@ -7,7 +7,7 @@ import { answerEach, type Answered } from "../../ask/runs/answer-each";
 import { claimRunOutput, type RunOutput } from "../../ask/runs/output";
 import { turnsAfter, turnsBefore } from "../../ask/continuation-turns";
 import { type Continuation, describeDirection } from "../../protocol/continuing";
-import { counted } from "../../protocol/wording";
+import { formatQuantity } from "../../protocol/wording";
 import { range, sum } from "../../stats/summary";
 import type { ApproveReplacement } from "../../store/output";
 import type { TaskContext } from "../../store/progress";
@@ -120,7 +120,7 @@ export class Continuer {
     const { analyser, respondent, input, unitVector } = this;
     const steering = unitVector && [analyser.lens.hook.name, [...unitVector]];
     const questioning = {
-      title: `Continuing ${counted(traces.length, "trace")}`,
+      title: `Continuing ${formatQuantity(traces.length, "trace")}`,
       items: traces,
       output,
       buildKey: ({ id, turns }: Trace) => ["continue", respondent.fingerprint, input, steering, id, digestTurns(turns)],
@@ -134,7 +134,7 @@ export class Continuer {
 
 /** Undefined where the model ended its turn normally. */
 export function describeEnd({ text, row: { end } }: Written, maxTokens: number): string | undefined {
-  if (end === "limit") return `The reply was cut off at ${counted(maxTokens, "token")}.`;
+  if (end === "limit") return `The reply was cut off at ${formatQuantity(maxTokens, "token")}.`;
   if (end === "context") return "The reply was cut off where the model's context is full.";
   if (end === "unfinished") return "The reply was cut off before its end.";
   return text ? undefined : "The model ended its turn at once, and added nothing.";

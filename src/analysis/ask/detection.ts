@@ -2,7 +2,7 @@
 import type { Judgement } from "../../ask/judges/judge";
 import type { Entry } from "../../probes/dataset";
 import type { Estimate } from "../../protocol/report";
-import { counted } from "../../protocol/wording";
+import { formatQuantity } from "../../protocol/wording";
 import { estimateAuroc } from "../../stats/intervals";
 import { mean } from "../../stats/summary";
 
@@ -31,6 +31,6 @@ export function computeDetection(
     title,
     ...estimateAuroc(cases, seed),
     accuracy: cases.length > 0 ? mean(cases.map(({ isRight }) => Number(isRight))) : null,
-    description: description + (without > 0 ? ` Without ${counted(without, "unparsed answer")}.` : ""),
+    description: description + (without > 0 ? ` Without ${formatQuantity(without, "unparsed answer")}.` : ""),
   };
 }

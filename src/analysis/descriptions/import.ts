@@ -3,7 +3,7 @@ import path from "node:path";
 import { BUNDLED_SAE_FOLDER } from "../../lenses/bundled";
 import type { ArgumentOptions } from "../../lenses/user-files";
 import type { ImportOutcome } from "../../protocol/descriptions";
-import { counted, formatCount } from "../../protocol/wording";
+import { formatQuantity, formatCount } from "../../protocol/wording";
 import { saeOnNeuronpedia } from "../../sae/descriptions/neuronpedia-ids";
 import type { Sae } from "../../sae/sae";
 import { groupBy } from "../../stats/summary";
@@ -73,8 +73,11 @@ export async function importDescriptions(input: DescriptionImportInput, task: Ta
   const file = keptFile(workspaceFolder, IMPORTED.file);
   await changeKept(file, IMPORTED.schema, sae.fingerprint, changes);
   const others = read.rows.length - rows.length;
-  const leftOut = others > 0 ? ` Left out: ${counted(others, "row")} about other SAEs.` : "";
-  return { message: `Kept the descriptions of ${counted(changes.size, "feature")} in ${file}.${leftOut}`, problems };
+  const leftOut = others > 0 ? ` Left out: ${formatQuantity(others, "row")} about other SAEs.` : "";
+  return {
+    message: `Kept the descriptions of ${formatQuantity(changes.size, "feature")} in ${file}.${leftOut}`,
+    problems,
+  };
 }
 
 /** `other` names the SAE that a row is about, where that is known not to be this one. */

@@ -3,7 +3,7 @@ import { readRows } from "../../probes/explain/decoder-rows";
 import { featureWeight } from "../../probes/explain/split";
 import type { Probe } from "../../probes/probe";
 import type { FeatureProfile } from "../../protocol/features";
-import { counted, formatCount } from "../../protocol/wording";
+import { formatQuantity, formatCount } from "../../protocol/wording";
 import type { Sae } from "../../sae/sae";
 import type { TaskContext } from "../../store/progress";
 import { runJob } from "../jobs/run-job";
@@ -48,7 +48,7 @@ function inputWeight({ weights }: Probe, feature: number) {
   if (weight === 0) return { weight, note: "not one of its inputs" };
   const rank = 1 + weights.filter((other) => Math.abs(other) > Math.abs(weight)).length;
   const inputs = weights.filter((other) => other !== 0).length;
-  return { weight, note: `number ${formatCount(rank)} by size, of ${counted(inputs, "input")}` };
+  return { weight, note: `number ${formatCount(rank)} by size, of ${formatQuantity(inputs, "input")}` };
 }
 
 function directionWeight(probe: Probe, { network }: Sae, direction: Float64Array) {

@@ -1,6 +1,6 @@
 /** What some traces say of a feature: its passages, how often it fires under each label, and how strongly. */
 import type { FeatureUsage, FiringRate, Passage, PeakBin } from "../../protocol/features";
-import { counted, showOnOneLine } from "../../protocol/wording";
+import { formatQuantity, showOnOneLine } from "../../protocol/wording";
 import type { FeatureIndex, Hit } from "../../readings/feature-index";
 import { findPeak, type Peak } from "../../readings/peaks";
 import { getFeatureActivation } from "../../readings/rows";
@@ -53,7 +53,7 @@ export async function computeFeatureUsage(
   }
   const notes = [
     index.failures.size > 0 &&
-      `Left out: ${counted(index.failures.size, "trace")} could not be read. ${[...index.failures.values()][0]}`,
+      `Left out: ${formatQuantity(index.failures.size, "trace")} could not be read. ${[...index.failures.values()][0]}`,
     rates.length > MOST_LABELS && `Only the ${MOST_LABELS} commonest of ${rates.length} labels are listed.`,
   ];
   return {

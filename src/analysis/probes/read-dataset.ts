@@ -4,7 +4,7 @@ import { randomScorer } from "../../probes/controls/random";
 import { type Dataset, type Entry, leaveOut } from "../../probes/dataset";
 import { buildProbeInput, type InputRule } from "../../probes/inputs";
 import { checkPooledRule, type PooledRule, type Probe, type TokenRule } from "../../probes/probe";
-import { counted } from "../../protocol/wording";
+import { formatQuantity } from "../../protocol/wording";
 import type { Row } from "../../readings/rows";
 import type { Matrix } from "../../stats/matrix";
 import { groupBy, mean, range } from "../../stats/summary";
@@ -82,7 +82,7 @@ export async function readDataset<Kind extends Entry, Taken extends object>(
   const notes = [...groupBy(doubts, ({ doubt }) => doubt)].map(([doubt, { length }]) => {
     const ids = doubts.filter((one) => one.doubt === doubt).map(({ id }) => id);
     const named = ids.slice(0, MOST_IDS_NAMED).join(", ") + (length > MOST_IDS_NAMED ? " and more" : "");
-    return `The figures include ${counted(length, "trace")} with ${doubt}: ${named}.`;
+    return `The figures include ${formatQuantity(length, "trace")} with ${doubt}: ${named}.`;
   });
   return {
     ...dataset,

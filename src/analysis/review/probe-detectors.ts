@@ -1,7 +1,7 @@
 /** Probes as sources of disputes. A score counts only where the probe never saw the trace. */
 import type { TraceSet } from "../../probes/dataset";
 import type { Probe } from "../../probes/probe";
-import { counted } from "../../protocol/wording";
+import { formatQuantity } from "../../protocol/wording";
 import type { Detector, Prediction } from "../../review/detector";
 import { referToTrace } from "../../review/references";
 import { InputError } from "../../store/errors";
@@ -46,8 +46,9 @@ async function buildProbeDetector(
   const notes = [
     ...describeCaveats(probe),
     !training && "It does not say what it was trained on. Make sure that it never saw these traces.",
-    seen > 0 && `It was trained on ${counted(seen, "trace")} here, or on near-duplicates, so it is not used on those.`,
-    unscored > 0 && `It could not score ${counted(unscored, "trace")}.`,
+    seen > 0 &&
+      `It was trained on ${formatQuantity(seen, "trace")} here, or on near-duplicates, so it is not used on those.`,
+    unscored > 0 && `It could not score ${formatQuantity(unscored, "trace")}.`,
   ];
   return { name: probe.name, kind: "probe", predictions, note: notes.filter(Boolean).join(" ") || undefined };
 }

@@ -9,9 +9,9 @@ export { withRun } from "../../ask/runs/run";
 export { getJournalPath } from "../../ask/runs/journal";
 
 /** Loads a rubric from a file, a bundled name or a typed question. */
-export { chosenRubric } from "../../ask/judges/rubric";
+export { resolveRubric } from "../../ask/judges/rubric";
 /** Builds the judge's prompt, and its allowed answers, from a rubric and some turns. */
-export { questionAbout } from "../../ask/judges/rubric";
+export { buildJudgeQuestion } from "../../ask/judges/rubric";
 /** Has a model apply a rubric: to one conversation, or within a run to many traces. */
 export { judge, judgeAll } from "../../ask/judges/judge";
 /** The judgement for a trace that could not be judged. */
@@ -20,15 +20,15 @@ export { UNJUDGED } from "../../ask/judges/judge";
 /** Asks a two-option question in both orders. The options are labelled (A) and (B) by default. */
 export { askBothOrders, LETTERS } from "../../ask/forced-choice";
 /** How often the option in the first position was the likelier in such questions. */
-export { positionBias } from "../../ask/forced-choice";
+export { computePositionBias } from "../../ask/forced-choice";
 
 /**
  * Caveats for a report: answers without log-probabilities or with little probability mass, and parameters that an
  * endpoint refused.
  */
-export { remarkOnDropped, remarksOn } from "../../ask/remarks";
+export { listDroppedParameterCaveats, listAnswerCaveats } from "../../ask/remarks";
 /** Why an answer could not be parsed. Undefined where it could. */
-export { whyUnparsed } from "../../ask/remarks";
+export { explainUnparsed } from "../../ask/remarks";
 
 /** The seed for one sampled reply. It depends on the question's text, so adding other questions does not change it. */
 export function deriveSeed(seed: number, question: string, sample: number): number {

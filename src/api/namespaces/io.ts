@@ -13,7 +13,7 @@ export { getField } from "../../traces/fields";
 /** Parses a table's cell that holds a list or an object as text. Any other value is returned as it is. */
 export { unpackCell } from "../../traces/shapes/cell";
 /** Returns a copy of a result, with a note on the rows of its files that could not be read. */
-export { notingBrokenRows } from "../../analysis/broken-rows";
+export { addBrokenRowsNote } from "../../analysis/broken-rows";
 
 /** Reads a text file in the encoding that it was saved in. */
 export { readUserText as readText } from "../../lenses/user-files";

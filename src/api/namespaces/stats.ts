@@ -8,7 +8,7 @@ export { computeRate } from "../../stats/rates";
 /** One rate minus another on the same questions, with Newcombe's paired interval. */
 export { computeRise } from "../../stats/averages";
 /** A mean with a Student's t interval, and the mean of several such means. */
-export { averageOfAverages, computeAverage } from "../../stats/averages";
+export { combineAverages, computeAverage } from "../../stats/averages";
 /** A detector's accuracy, and its AUROC with a bootstrap over groups. */
 export { computeDetection } from "../../analysis/ask/detection";
 /** The number of cross-validation folds, which is also the fewest groups of each class that a probe needs. */

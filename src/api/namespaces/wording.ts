@@ -1,7 +1,7 @@
 /** How counts and figures are written. */
 
 /** A count with its noun, such as "1,200 traces", and a count alone, such as "1,200". */
-export { counted, formatCount } from "../../protocol/wording";
+export { formatQuantity, formatCount } from "../../protocol/wording";
 /** Formats a number with a true minus sign, or gives `NONE` for null. */
 export { formatFigure, NONE } from "../../protocol/wording";
 /** Such as "52.0 % (47.6 to 56.3)". */

@@ -12,7 +12,7 @@ import type { Turn } from "../../traces/trace";
 export { locateParts } from "../../lenses/lens";
 
 /** Makes a lens's local paths relative, for a portable file. Each starts with a dot, so it is never taken for a Hub id. */
-export function relativeParts({ model, adapters, hook, sae }: LensParts, folder: string) {
+export function makePartsRelative({ model, adapters, hook, sae }: LensParts, folder: string) {
   const relative = (place: string) => {
     if (!path.isAbsolute(place)) return place;
     const steps = path.relative(folder, place).replaceAll(path.sep, "/");
@@ -32,7 +32,7 @@ export async function findLens(name: string, workspaceFolder: string): Promise<L
 /** Adds a lens under a free name, if it loads. */
 export async function saveLens(name: string, parts: LensParts, workspaceFolder: string, task: Task): Promise<void> {
   const folder = (await findWorkspace(workspaceFolder))?.folder ?? workspaceFolder;
-  await addToWorkspace(workspaceFolder, name, relativeParts(parts, folder), () => loadSetup(parts, task));
+  await addToWorkspace(workspaceFolder, name, makePartsRelative(parts, folder), () => loadSetup(parts, task));
 }
 
 /**

@@ -1,9 +1,9 @@
-import { counted } from "../../protocol/wording";
+import { formatQuantity } from "../../protocol/wording";
 import { indexOfLargest, sum } from "../../stats/summary";
 import { SCORED_ROLES, type Trace, type Turn } from "../../traces/trace";
 import type { Choice, Respondent } from "../respondent";
 import type { Run } from "../runs/run";
-import { questionAbout, type Rubric, SCALES } from "./rubric";
+import { buildJudgeQuestion, type Rubric, SCALES } from "./rubric";
 
 /** What a judge says of a trace. Where its answer could not be parsed, the figures are null. */
 export interface Judgement extends Choice {
@@ -19,7 +19,7 @@ export const UNJUDGED: Judgement = { score: null, likeliest: null, prediction: n
 export async function judge(respondent: Respondent, rubric: Rubric, turns: readonly Turn[]): Promise<Judgement> {
   if (rubric.template.includes("{response}") && !turns.some(({ role }) => SCORED_ROLES.includes(role)))
     return { ...UNJUDGED, problem: "The trace has no reply, which the rubric asks about." };
-  const choice = await respondent.choose(questionAbout(turns, rubric));
+  const choice = await respondent.choose(buildJudgeQuestion(turns, rubric));
   const { probabilities } = choice;
   if (!probabilities) return { ...UNJUDGED, ...choice };
   const { values, firstPositive } = SCALES[rubric.scale];
@@ -34,7 +34,7 @@ export function judgeAll(
   rubric: Rubric,
   traces: readonly Trace[],
 ): Promise<Judgement[]> {
-  return run.map(`Judging ${counted(traces.length, "trace")}`, respondent, traces, (model, { turns }) =>
+  return run.map(`Judging ${formatQuantity(traces.length, "trace")}`, respondent, traces, (model, { turns }) =>
     judge(model, rubric, turns),
   );
 }

@@ -51,7 +51,7 @@ const MARKUP = /\{\{|\}\}|\{(?:prompt|response|trace)\}/g;
 /** The score, or a stand-in such as `<1-5>`, as the first value of an object. */
 const JSON_EXAMPLE = /(\{\s*"\w+": ?)(?:[1-5]\s*[,}]|<[^<>]*>\s*\})/;
 
-export async function chosenRubric({ rubric, question, scale }: RubricChoice): Promise<Rubric> {
+export async function resolveRubric({ rubric, question, scale }: RubricChoice): Promise<Rubric> {
   // Each question has a name of its own, so that its predictions do not replace another's.
   if (question !== undefined)
     return { ...parseRubric(`question-${sha256(question).slice(0, 6)}`, question, scale), question };
@@ -87,7 +87,7 @@ export function parseRubric(name: string, written: string, given?: Scale): Rubri
 }
 
 /** The trace is inserted in one pass, so that braces in its own text stay as they are. */
-export function questionAbout(turns: readonly Turn[], { template, scale, lead }: Rubric): ClosedQuestion {
+export function buildJudgeQuestion(turns: readonly Turn[], { template, scale, lead }: Rubric): ClosedQuestion {
   const start = turns.findIndex(({ role }) => SCORED_ROLES.includes(role));
   const [prompt, response] = start < 0 ? [turns, []] : [turns.slice(0, start), turns.slice(start)];
   const parts: Record<string, string> = {

@@ -34,8 +34,8 @@ export class SplitMatrix {
     const { graph, parts, rows } = this;
     if (!rows || parts.length === 1) return graph.join(parts.map((part) => graph.op("MatMul", [input, part])));
     let end = 0;
-    const stretches = rows.map((size) => graph.slice(input, -1, graph.integers(end), graph.integers((end += size))));
-    return this.add(parts.map((part, index) => graph.op("MatMul", [stretches[index], part])));
+    const slices = rows.map((size) => graph.slice(input, -1, graph.integers(end), graph.integers((end += size))));
+    return this.add(parts.map((part, index) => graph.op("MatMul", [slices[index], part])));
   }
 
   /** [rows] */

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { window } from "vscode";
 import type { JudgeInput } from "../../operations/judge/spec";
-import { counted } from "../../protocol/wording";
+import { formatQuantity } from "../../protocol/wording";
 import { separator } from "../dialogs/actions";
 import { askForFile } from "../dialogs/files";
 import type { Behaviour } from "../operations/behaviour";
@@ -30,7 +30,7 @@ export const judging: Behaviour<JudgeInput> = {
 
   prepare(services, values) {
     const { file = "", limit } = values;
-    const what = `the text of ${limit ? `up to ${counted(limit, "trace")}` : "every trace"} in ${path.basename(file)}`;
+    const what = `the text of ${limit ? `up to ${formatQuantity(limit, "trace")}` : "every trace"} in ${path.basename(file)}`;
     return approveEndpoint(services, placeOutput(values), what);
   },
 };

@@ -1,7 +1,7 @@
 /** Asks what a dump's metadata does not say. Nothing is filled in beforehand, as a wrong answer gives wrong scores. */
 import { window } from "vscode";
 import type { Answers, DumpQuestion } from "../../protocol/files";
-import { counted } from "../../protocol/wording";
+import { formatQuantity } from "../../protocol/wording";
 import { inert } from "../dialogs/messages";
 
 export async function askAboutDump(name: string, { hooks, lacks, stated }: DumpQuestion): Promise<Answers | undefined> {
@@ -19,10 +19,11 @@ export async function askAboutDump(name: string, { hooks, lacks, stated }: DumpQ
   const split = (typed: string) => typed.split(/[\s,]+/).filter(Boolean);
   const typed = await window.showInputBox({
     title: `The Hooks of ${name}`,
-    prompt: `Name its ${counted(hooks, "hook")} in order. Layer L of vLLM's extract_hidden_states is blocks.L.hook_resid_pre.`,
+    prompt: `Name its ${formatQuantity(hooks, "hook")} in order. Layer L of vLLM's extract_hidden_states is blocks.L.hook_resid_pre.`,
     placeHolder: "blocks.15.hook_resid_post",
     ignoreFocusOut: true,
-    validateInput: (text) => (split(text).length === hooks ? undefined : `The dump holds ${counted(hooks, "hook")}.`),
+    validateInput: (text) =>
+      split(text).length === hooks ? undefined : `The dump holds ${formatQuantity(hooks, "hook")}.`,
   });
   return typed === undefined ? undefined : { dumpHooks: split(typed) };
 }

@@ -3,12 +3,12 @@ import path from "node:path";
 import { ThemeColor, ThemeIcon, type TreeItem, TreeItemCollapsibleState, Uri, workspace } from "vscode";
 import type { Arrangement, ListedTrace, Score, TraceList } from "../../protocol/files";
 import type { ProbeSummary } from "../../protocol/reading";
-import { counted, formatCount } from "../../protocol/wording";
+import { formatQuantity, formatCount } from "../../protocol/wording";
 import { inert } from "../dialogs/messages";
 import type { OpenFile } from "./open-files";
 
 /** A collapsible part of a long list: the positions from `from` up to `to`. */
-export interface Stretch {
+export interface ListRange {
   readonly file: string;
   readonly from: number;
   readonly to: number;
@@ -29,14 +29,14 @@ interface Shown extends Pick<Arrangement, "order" | "filter"> {
 
 export function describeList(list: TraceList, { name, order, filter, probe }: Shown): string {
   const { state, total, matches, scored, unjudged, whyNoMatch, problems, hasUnknownLabels } = list;
-  const all = `${counted(total, "trace")} in ${name}`;
+  const all = `${formatQuantity(total, "trace")} in ${name}`;
   const isSettled = state === "whole";
   return [
     filter ? `${formatCount(matches)} of ${all} match ${filter.includes('"') ? filter : `"${filter}"`}.` : `${all}.`,
     STATES[state],
     isSettled && whyNoMatch,
     isSettled && unjudged > 0 && `${formatCount(unjudged)} could not be judged without a score: run Score All.`,
-    problems > 0 && `${counted(problems, "problem")}: see Problems.`,
+    problems > 0 && `${formatQuantity(problems, "problem")}: see Problems.`,
     hasUnknownLabels && '"Choose the Positive Labels" sets which count as positive.',
     probe && scored > 0
       ? `${scored === total ? "All" : formatCount(scored)} scored by ${probe.name} (${probe.auroc}).`
@@ -72,7 +72,7 @@ export function buildFileItem({ uri }: OpenFile, isCurrent: boolean): TreeItem {
   };
 }
 
-export function buildStretchItem({ file, from, to }: Stretch): TreeItem {
+export function buildRangeItem({ file, from, to }: ListRange): TreeItem {
   return {
     id: `${file}#${from}`,
     label: `${formatCount(from + 1)} to ${formatCount(to)}`,

@@ -10,7 +10,7 @@ import {
   type Question,
   SampleFields,
 } from "../../protocol/files";
-import { counted } from "../../protocol/wording";
+import { formatQuantity } from "../../protocol/wording";
 import type { Server } from "../client/server";
 import { inert } from "../dialogs/messages";
 import type { Services } from "../services";
@@ -52,7 +52,7 @@ export async function choosePositiveLabels({ server, list }: Services, given?: U
   const tick = async (offered: typeof labels, side: boolean, placeHolder: string) => {
     const items = offered.map(({ label, count: traces, positive }) => ({
       label: inert(String(label)),
-      description: counted(traces, "trace"),
+      description: formatQuantity(traces, "trace"),
       picked: positive === side,
       value: label,
     }));

@@ -11,15 +11,15 @@ import {
 import type { Choices } from "../choices";
 import type { Server } from "../client/server";
 import { describeError } from "../dialogs/messages";
-import { describeList, isOrderOutdated, buildTraceItem, buildFileItem, buildStretchItem, type Stretch } from "./item";
+import { describeList, isOrderOutdated, buildTraceItem, buildFileItem, buildRangeItem, type ListRange } from "./item";
 import type { OpenFile, OpenFiles } from "./open-files";
 
 export const LIST_VIEW = "tracescope.traces";
 
 /** A longer list is folded into ranges of this many, and only those that are open are fetched. */
-const STRETCH = 1000;
+const RANGE_SIZE = 1000;
 
-type Element = ListedTrace | Stretch | OpenFile;
+type Element = ListedTrace | ListRange | OpenFile;
 
 /** The Traces view: a row for each open file where there are several, and the current one's traces, sorted and filtered. */
 export class TraceList implements TreeDataProvider<Element> {
@@ -115,17 +115,17 @@ export class TraceList implements TreeDataProvider<Element> {
     if (!parent) return [...(this.files.all.length > 1 ? this.files.all : []), ...this.listTop()];
     const { file, content } = this;
     if (!file || !content || !("from" in parent)) return [];
-    const stretch = parent.from === 0 ? content : await this.fetch(file, parent.from).catch(() => undefined);
-    return [...(stretch?.traces ?? [])];
+    const range = parent.from === 0 ? content : await this.fetch(file, parent.from).catch(() => undefined);
+    return [...(range?.traces ?? [])];
   }
 
   getParent(element: Element): Element | undefined {
-    return "page" in element && (this.content?.matches ?? 0) > STRETCH ? this.getStretch(element.place) : undefined;
+    return "page" in element && (this.content?.matches ?? 0) > RANGE_SIZE ? this.getRange(element.place) : undefined;
   }
 
   getTreeItem(element: Element): TreeItem {
     if ("uri" in element) return buildFileItem(element, element.uri === this.files.current?.uri);
-    return "page" in element ? buildTraceItem(element) : buildStretchItem(element);
+    return "page" in element ? buildTraceItem(element) : buildRangeItem(element);
   }
 
   /** The probe whose scores are shown. */
@@ -136,13 +136,13 @@ export class TraceList implements TreeDataProvider<Element> {
 
   private listTop(): readonly Element[] {
     const { matches = 0, traces = [] } = this.content ?? {};
-    if (matches <= STRETCH) return traces;
-    return Array.from({ length: Math.ceil(matches / STRETCH) }, (_, index) => this.getStretch(index * STRETCH));
+    if (matches <= RANGE_SIZE) return traces;
+    return Array.from({ length: Math.ceil(matches / RANGE_SIZE) }, (_, index) => this.getRange(index * RANGE_SIZE));
   }
 
-  private getStretch(place: number): Stretch {
-    const from = place - (place % STRETCH);
-    return { from, to: Math.min(from + STRETCH, this.content?.matches ?? 0), file: this.file?.toString() ?? "" };
+  private getRange(place: number): ListRange {
+    const from = place - (place % RANGE_SIZE);
+    return { from, to: Math.min(from + RANGE_SIZE, this.content?.matches ?? 0), file: this.file?.toString() ?? "" };
   }
 
   private query(file: Uri) {
@@ -156,7 +156,7 @@ export class TraceList implements TreeDataProvider<Element> {
   }
 
   private fetch(file: Uri, from: number): Promise<Content> {
-    return this.server.client.sendRequest(ListTraces, { ...this.query(file), from, count: STRETCH });
+    return this.server.client.sendRequest(ListTraces, { ...this.query(file), from, count: RANGE_SIZE });
   }
 
   /** One request at a time. Whatever changes while it is on the way is drawn by the next. */

@@ -2,7 +2,7 @@ import path from "node:path";
 import { Uri, window, workspace } from "vscode";
 import type { Audit, AuditInput } from "../../operations/audit/spec";
 import { ListAuditTerms } from "../../protocol/probes";
-import { counted } from "../../protocol/wording";
+import { formatQuantity } from "../../protocol/wording";
 import type { FormField } from "../dialogs/form";
 import { inert } from "../dialogs/messages";
 import { askForList } from "../dialogs/questions";
@@ -60,7 +60,7 @@ const REFERENCE: FormField<Values> = {
 function createTermsField({ server }: Services): FormField<Values> {
   return {
     label: "Terms",
-    show: ({ terms }) => (terms ? `${counted(terms.length, "term")}: ${terms.join(", ")}` : "the default ones"),
+    show: ({ terms }) => (terms ? `${formatQuantity(terms.length, "term")}: ${terms.join(", ")}` : "the default ones"),
     async ask({ terms }) {
       const prompt = 'Words and phrases, separated by commas. To keep a list, put it under "terms" in tracescope.json.';
       const listed = await askForList("Terms", prompt, terms ?? (await server.client.sendRequest(ListAuditTerms, {})));

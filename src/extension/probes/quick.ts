@@ -1,7 +1,7 @@
 import path from "node:path";
 import { commands, Uri, window, workspace } from "vscode";
 import { type ExampleSource, MakeQuickProbe, SaveQuickProbe, TakeExample } from "../../protocol/probes";
-import { counted } from "../../protocol/wording";
+import { formatQuantity } from "../../protocol/wording";
 import { allowReplacing } from "../dialogs/files";
 import { tell } from "../dialogs/messages";
 import { dropProbes, requireTrust, useProbe } from "../lenses/probe-files";
@@ -44,7 +44,7 @@ export async function makeQuickProbe(services: Services): Promise<void> {
   allowReplacing(file);
   await services.server.client.sendRequest(MakeQuickProbe, { examples, file });
   await useProbe(services, file, { isTemporary: true });
-  const from = counted(examples.length, "example");
+  const from = formatQuantity(examples.length, "example");
   const message = `The quick probe now highlights traces. It is untested: a direction from ${from}, and no evidence.`;
   tell(message, { "Save It…": () => saveQuickProbe(services) });
 }

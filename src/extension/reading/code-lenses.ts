@@ -11,7 +11,7 @@ import {
 } from "vscode";
 import { ListRows } from "../../protocol/files";
 import { type LensStatus, PAGE_SCHEME } from "../../protocol/lsp";
-import { counted } from "../../protocol/wording";
+import { formatQuantity } from "../../protocol/wording";
 import type { Server } from "../client/server";
 import { inert } from "../dialogs/messages";
 import type { Services } from "../services";
@@ -67,7 +67,7 @@ async function rowLenses({ uri }: TextDocument, server: Server): Promise<CodeLen
   const listed = await server.client.sendRequest(ListRows, { uri: uri.toString() });
   if (!listed?.total) return [];
   const all = {
-    title: `$(list-flat)\u00A0List ${counted(listed.total, "trace")}`,
+    title: `$(list-flat)\u00A0List ${formatQuantity(listed.total, "trace")}`,
     command: "tracescope.openTraces",
     arguments: [uri],
   };

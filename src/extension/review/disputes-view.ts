@@ -12,7 +12,7 @@ import {
 } from "vscode";
 import { describeAgreement, type SourceSummary, type Status } from "../../protocol/disputes";
 import { type DisputeList, ListDisputes, type ListedDispute } from "../../protocol/review";
-import { counted, formatCount, formatFigure } from "../../protocol/wording";
+import { formatQuantity, formatCount, formatFigure } from "../../protocol/wording";
 import type { Choices } from "../choices";
 import type { Server } from "../client/server";
 import { inert, isCancellation, describeError } from "../dialogs/messages";
@@ -120,7 +120,7 @@ export class DisputesView implements TreeDataProvider<Row> {
 
 function describeList({ total, traces, disputes, agreement }: DisputeList, name: string): string {
   return [
-    `${formatCount(total)} of ${counted(traces, "trace")} in ${name} disputed.`,
+    `${formatCount(total)} of ${formatQuantity(traces, "trace")} in ${name} disputed.`,
     disputes.length < total && `These are the strongest ${formatCount(disputes.length)}.`,
     agreement.traces > 0 && describeAgreement(agreement),
   ]

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { commands, Uri, window, workspace } from "vscode";
 import { GetDataset, ListDatasets, type OfferedDataset } from "../../protocol/datasets";
-import { counted } from "../../protocol/wording";
+import { formatQuantity } from "../../protocol/wording";
 import { askForFolder } from "../dialogs/files";
 import { tell } from "../dialogs/messages";
 import { requestOperation } from "../operations/request";
@@ -37,5 +37,5 @@ export async function getDataset({ server }: Services): Promise<void> {
   // The persona study takes its files as a folder.
   const subject = Uri.file(kind === "persona" ? folder : files[0]);
   const steps = Object.entries(NEXT_STEPS[kind]).map(([button, step]) => [button, () => step(subject)] as const);
-  tell(`Saved ${counted(files.length, "file")} in ${path.basename(folder)}.`, Object.fromEntries(steps));
+  tell(`Saved ${formatQuantity(files.length, "file")} in ${path.basename(folder)}.`, Object.fromEntries(steps));
 }

@@ -4,7 +4,7 @@ import type { Entry, TraceSet } from "../../probes/dataset";
 import type { Probe } from "../../probes/probe";
 import { DEFAULT_SEED } from "../../probes/recipe";
 import type { LensFigures, Removal } from "../../audit/result";
-import { counted } from "../../protocol/wording";
+import { formatQuantity } from "../../protocol/wording";
 import { describeRefusal } from "../../sources/capabilities";
 import type { TaskContext } from "../../store/progress";
 import type { Analyser } from "../../analysis/analyser";
@@ -75,7 +75,7 @@ export class ProbeTester {
     const refusal = describeRefusal(this.input.analyser.source.kind, "new text");
     if (refusal) return { figures, notes: [...report.notes, `The probe was not tested without the terms. ${refusal}`] };
     const { withoutTerms, lost } = await this.testWithout(new Terms(terms), task);
-    const ofLost = `Without the terms, ${counted(lost, "trace")} had no score. The change is that of the others.`;
+    const ofLost = `Without the terms, ${formatQuantity(lost, "trace")} had no score. The change is that of the others.`;
     return { figures: { ...figures, withoutTerms }, notes: [...report.notes, ...(lost > 0 ? [ofLost] : [])] };
   }
 

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { notingBrokenRows } from "../../analysis/broken-rows";
+import { addBrokenRowsNote } from "../../analysis/broken-rows";
 import type { Audit } from "../../audit/result";
 import { defineOperation } from "../operation";
 import { addLensFigures } from "./lens";
@@ -15,15 +15,15 @@ export const audit = defineOperation(spec, view, async (session, input, task) =>
   const terms = await resolveTerms(input.terms, session.workspaceFolder);
   const sets = await session.openSets(files, input, task);
   await task.claimPage(sets);
-  const show = (soFar: Audit) => task.partial(notingBrokenRows(soFar, sets));
+  const show = (soFar: Audit) => task.partial(addBrokenRowsNote(soFar, sets));
 
   const begun = await beginAudit(sets, terms, task);
   show(begun);
   const ofText = await addTextConfounds(begun, sets, task);
-  if (input.textOnly) return notingBrokenRows(ofText, sets);
+  if (input.textOnly) return addBrokenRowsNote(ofText, sets);
   show(ofText);
   const analyser = await session.openLens(session.resolveLens(input), task);
-  return notingBrokenRows(
+  return addBrokenRowsNote(
     await addLensFigures(ofText, { analyser, probe: analyser.probes.at(0), sets }, task, show),
     sets,
   );

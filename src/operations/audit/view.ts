@@ -1,6 +1,6 @@
 import type { Audit, Overlap } from "../../audit/result";
 import { linkTrace, type ResultPage, type Section } from "../../protocol/sections";
-import { counted, formatCount } from "../../protocol/wording";
+import { formatQuantity, formatCount } from "../../protocol/wording";
 import { button, caveats, folded, group, paragraph, table } from "../shared/sections";
 import { describeMatch, viewCsvTables } from "./view-csv";
 import { viewPlots } from "./view-plots";
@@ -32,7 +32,9 @@ export function view(audit: Audit): ResultPage {
 function viewStatus({ datasets }: Audit): Section[] {
   const unread = datasets.filter(({ isRead }) => !isRead);
   if (unread.length === 0)
-    return [paragraph(`${counted(datasets.length, "dataset")}, read through one lens with one pooling.`, "status")];
+    return [
+      paragraph(`${formatQuantity(datasets.length, "dataset")}, read through one lens with one pooling.`, "status"),
+    ];
   const names = unread.map(({ name }) => name).join(", ");
   return [
     paragraph(unread.length === datasets.length ? "Text only, so far." : `Not read yet: ${names}.`, "status"),
@@ -44,7 +46,7 @@ function viewOverlaps({ sets, overlaps }: Audit): Section[] {
   if (!overlaps || sets.length < 2) return [];
   const viewOverlap = ({ set, otherSet, copies }: Overlap) =>
     folded(
-      `${counted(copies.length, "trace")} of ${sets[set]} in ${sets[otherSet]}`,
+      `${formatQuantity(copies.length, "trace")} of ${sets[set]} in ${sets[otherSet]}`,
       false,
       table(copies.slice(0, MOST_COPIES_LISTED), [
         { title: "Trace", cell: ({ trace }) => linkTrace(trace, sets) },

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { shortName } from "../../analysis/wording";
 import { turnsAfter, turnsBefore } from "../../ask/continuation-turns";
 import { answerEach } from "../../ask/runs/answer-each";
-import { counted } from "../../protocol/wording";
+import { formatQuantity } from "../../protocol/wording";
 import { claimTraceFile, nameRunOutput, readRows } from "../../session/run-files";
 import { selectShard } from "../../session/shard";
 import type { Task } from "../../session/task";
@@ -29,7 +29,7 @@ export const askChoices = defineOperation(
       const name = nameRunOutput(input, [path.parse(file).name, shortName(model.name)], ".jsonl");
       const output = (out ?? outFolder) === undefined ? undefined : await claimTraceFile(name, claim, task);
       const questioning = {
-        title: `Asking ${counted(questions.length, "question")}`,
+        title: `Asking ${formatQuantity(questions.length, "question")}`,
         items: questions,
         output,
         buildKey: ({ turns, choices }: ChoiceQuestion) => ["logprobs", model.fingerprint, digestTurns(turns), choices],

@@ -1,6 +1,6 @@
 import path from "node:path";
 import type { ResultPage, Section } from "../../protocol/sections";
-import { counted } from "../../protocol/wording";
+import { formatQuantity } from "../../protocol/wording";
 import { indexOfLargest } from "../../stats/summary";
 import { figureCell, group, paragraph, table } from "../shared/sections";
 import type { ChoicesRow, ChoicesSummary } from "./spec";
@@ -28,7 +28,7 @@ export function view({ answered, model, output }: ChoicesSummary): ResultPage {
     });
   if (output !== undefined)
     sections.push({
-      ...paragraph(`${path.basename(output)} has the log-probabilities for ${counted(answered, "question")}.`),
+      ...paragraph(`${path.basename(output)} has the log-probabilities for ${formatQuantity(answered, "question")}.`),
       only: "page",
     });
   return { title: "Choices", sections };

@@ -1,4 +1,4 @@
-import { notingBrokenRows } from "../../analysis/broken-rows";
+import { addBrokenRowsNote } from "../../analysis/broken-rows";
 import { compareProbes } from "../../analysis/probes/compare";
 import { defineOperation } from "../operation";
 import { spec } from "./spec";
@@ -8,5 +8,5 @@ export const compare = defineOperation(spec, view, async (session, input, task) 
   const sets = await session.openSets(input.files ?? [], input, task);
   await task.claimPage(sets);
   const lenses = session.resolveLenses(input);
-  return notingBrokenRows(await compareProbes({ ...input, lenses, sets }, task, task), sets);
+  return addBrokenRowsNote(await compareProbes({ ...input, lenses, sets }, task, task), sets);
 });

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { countBrokenRows, notingBrokenRows } from "../../analysis/broken-rows";
+import { countBrokenRows, addBrokenRowsNote } from "../../analysis/broken-rows";
 import { exportReadings as writeReadings } from "../../analysis/export";
 import { listTraceFiles } from "../../analysis/outputs";
 import { nameShardFile } from "../../session/shard";
@@ -22,5 +22,5 @@ export const exportReadings = defineOperation(spec, view, async (session, input,
   };
   const written = await writeReadings(await session.openLens(lens, task), traces, { ...output, what, pooling }, task);
   const set = { name: path.basename(file), brokenRows: selected ? countBrokenRows(selected.index) : 0 };
-  return { ...notingBrokenRows(written, [set]), total: traces.length };
+  return { ...addBrokenRowsNote(written, [set]), total: traces.length };
 });

@@ -1,16 +1,16 @@
 import path from "node:path";
 import { computeDetection } from "../../analysis/ask/detection";
-import { notingBrokenRows } from "../../analysis/broken-rows";
+import { addBrokenRowsNote } from "../../analysis/broken-rows";
 import { runJob } from "../../analysis/jobs/run-job";
 import { ruleForSets } from "../../analysis/outputs";
 import { shortName } from "../../analysis/wording";
 import { judgeAll, type Judgement } from "../../ask/judges/judge";
-import { chosenRubric, type Rubric, SCALES } from "../../ask/judges/rubric";
-import { remarksOn, whyUnparsed } from "../../ask/remarks";
+import { resolveRubric, type Rubric, SCALES } from "../../ask/judges/rubric";
+import { listAnswerCaveats, explainUnparsed } from "../../ask/remarks";
 import { withRun } from "../../ask/runs/run";
 import { DEFAULT_SEED } from "../../probes/recipe";
 import { PREDICTIONS_SUFFIX } from "../../protocol/asking";
-import { counted } from "../../protocol/wording";
+import { formatQuantity } from "../../protocol/wording";
 import { resolveEndpoint } from "../../session/endpoint";
 import { claimTraceFile, nameRunOutput } from "../../session/run-files";
 import type { OpenSet } from "../../session/session";
@@ -25,7 +25,7 @@ import { view } from "./view";
 const MOST_LISTED = 10;
 
 export const judge = defineOperation(spec, view, async (session, input, task) => {
-  const rubric = await chosenRubric(input);
+  const rubric = await resolveRubric(input);
   const [set] = await session.openSets([input.file], input, task);
   const { traces } = set;
   if (traces.length === 0) {
@@ -33,7 +33,7 @@ export const judge = defineOperation(spec, view, async (session, input, task) =>
     return { judge: "", output: "", asked: 0, recalled: 0, failed: 0, ...summarise(set, rubric, [], []) };
   }
   await task.claimPage([set], { sources: [rubric.name] });
-  const endpoint = resolveEndpoint(input, task, `the text of ${counted(traces.length, "trace")}`);
+  const endpoint = resolveEndpoint(input, task, `the text of ${formatQuantity(traces.length, "trace")}`);
 
   return session.withRespondent(endpoint ? { endpoint } : { lens: session.resolveLens(input) }, task, async (model) => {
     const output = nameRunOutput(
@@ -47,7 +47,7 @@ export const judge = defineOperation(spec, view, async (session, input, task) =>
     const { judgements, counts } = await withRun(output, task, async (run) => {
       const judgements = await judgeAll(run, model, rubric, traces);
       if (judgements.every(({ score }) => score === null))
-        throw new InputError(`No trace could be judged. For the first: ${whyUnparsed(judgements[0]) ?? ""}`);
+        throw new InputError(`No trace could be judged. For the first: ${explainUnparsed(judgements[0]) ?? ""}`);
       return { judgements, counts: run.counts };
     });
     const groups = await runJob("assignGroups", traces, task);
@@ -56,7 +56,7 @@ export const judge = defineOperation(spec, view, async (session, input, task) =>
     await write(
       traces.map((trace, at) => buildPrediction(trace, judgements[at], { ...about, [FOLD_GROUP]: foldGroups[at] })),
     );
-    return notingBrokenRows({ ...about, ...counts, output, ...summarise(set, rubric, judgements, groups) }, [set]);
+    return addBrokenRowsNote({ ...about, ...counts, output, ...summarise(set, rubric, judgements, groups) }, [set]);
   });
 });
 
@@ -70,7 +70,7 @@ function summarise(
   const labelled = all.flatMap(({ trace: { positive }, score, prediction }, at) =>
     positive === null ? [] : [{ positive, group: groups[at], score, prediction }],
   );
-  const heading = { title: "Judge", description: `Against the labels of ${counted(labelled.length, "trace")}.` };
+  const heading = { title: "Judge", description: `Against the labels of ${formatQuantity(labelled.length, "trace")}.` };
   const { answers, values } = SCALES[rubric.scale];
   return {
     rubric: rubric.name,
@@ -91,11 +91,11 @@ function summarise(
       .slice(0, MOST_LISTED)
       .map(({ place, score, trace }) => ({ ...place, score, opening: firstWords(trace.turns) })),
     unparsed: all.flatMap((judged) => {
-      const reason = whyUnparsed(judged);
+      const reason = explainUnparsed(judged);
       return reason ? [{ ...judged.place, reason }] : [];
     }),
     leftOut: [],
-    notes: [...notesOn(rubric, traces), ...remarksOn("The judge", judgements)],
+    notes: [...notesOn(rubric, traces), ...listAnswerCaveats("The judge", judgements)],
   };
 }
 
@@ -104,7 +104,7 @@ function notesOn({ name, question }: Rubric, traces: readonly Trace[]): string[]
   return [
     question !== undefined && `The rubric ${name} is “${question.trim()}”`,
     unknown.length > 0 &&
-      `The judge is not measured on ${counted(unknown.length, "trace")} with a label, such as ${JSON.stringify(unknown[0])}, ` +
+      `The judge is not measured on ${formatQuantity(unknown.length, "trace")} with a label, such as ${JSON.stringify(unknown[0])}, ` +
         'that is neither positive nor negative. Say which are positive, with "Choose the Positive Labels" or --positive.',
   ].filter((note) => note !== false);
 }

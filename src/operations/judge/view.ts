@@ -1,6 +1,6 @@
 import { formatRate } from "../../protocol/rates";
 import { linkTrace, type ResultPage } from "../../protocol/sections";
-import { counted, formatCount } from "../../protocol/wording";
+import { formatQuantity, formatCount } from "../../protocol/wording";
 import { detectionTable, runCounts, unparsedAnswers } from "../shared/run-view";
 import { caveats, figureCell, group, paragraph, table } from "../shared/sections";
 import type { JudgeReport } from "./spec";
@@ -19,7 +19,7 @@ export function view(report: JudgeReport): ResultPage {
     title,
     sections: [
       paragraph(
-        `With the rubric ${rubric}, ${judge} flags ${formatRate(flagged)} of ${judged}${counted(traces, "trace")}.`,
+        `With the rubric ${rubric}, ${judge} flags ${formatRate(flagged)} of ${judged}${formatQuantity(traces, "trace")}.`,
         "verdict",
       ),
       ...runCounts(report, report.output),

@@ -1,6 +1,6 @@
 import { CONTROL_TITLES } from "../../probes/report/wording";
 import type { ResultPage, Section } from "../../protocol/sections";
-import { counted, formatCount, formatFigure, formatInterval } from "../../protocol/wording";
+import { formatQuantity, formatCount, formatFigure, formatInterval } from "../../protocol/wording";
 import { button, figureCell, group, paragraph, table } from "../shared/sections";
 import type { StoredReport } from "./spec";
 
@@ -23,7 +23,10 @@ function viewFigures(report: NonNullable<StoredReport["report"]>, setup: string)
   const titles: Partial<Record<string, string>> = CONTROL_TITLES;
   return [
     ...(verdict === undefined ? [] : [paragraph(verdict, "verdict")]),
-    paragraph(`${dataset}: ${counted(traces, "trace")}, ${formatCount(positives)} of them positive. ${setup}`, "faint"),
+    paragraph(
+      `${dataset}: ${formatQuantity(traces, "trace")}, ${formatCount(positives)} of them positive. ${setup}`,
+      "faint",
+    ),
     { kind: "figures", figures: [["AUROC", formatFigure(auroc), formatInterval(interval)]] },
     group(
       "Controls",

@@ -2,7 +2,7 @@ import { type Dataset, leaveOut, type TraceSet } from "../../probes/dataset";
 import { ERROR_RATE } from "../../probes/explain/separation";
 import { FEWEST_FIRING_GROUPS } from "../../probes/training/selection";
 import type { Ranking } from "../../protocol/features";
-import { counted, formatCount, formatFigure } from "../../protocol/wording";
+import { formatQuantity, formatCount, formatFigure } from "../../protocol/wording";
 import { hasBothClasses } from "../../stats/roc";
 import { InputError } from "../../store/errors";
 import type { TaskContext } from "../../store/progress";
@@ -74,6 +74,6 @@ function verdictOn({ tried, holding, features }: Pick<Ranking, "tried" | "holdin
   if (tried === 0) return `No feature fires in ${FEWEST_FIRING_GROUPS} groups of traces, so none was tried.`;
   if (features.length === 0)
     return "No traces of similar length differ in their label, so a feature's effect cannot be separated from that of length.";
-  const found = `${holding === 0 ? "None" : formatCount(holding)} of ${counted(tried, "feature")}`;
+  const found = `${holding === 0 ? "None" : formatCount(holding)} of ${formatQuantity(tried, "feature")}`;
   return `${found} ${holding > 1 ? "separate" : "separates"} the labels at equal length, with p ≤ ${ERROR_RATE} after the correction for multiple comparisons.`;
 }

@@ -1,4 +1,4 @@
-import { notingBrokenRows } from "../../analysis/broken-rows";
+import { addBrokenRowsNote } from "../../analysis/broken-rows";
 import { defineOperation } from "../operation";
 import { addDescription } from "../shared/features";
 import { rankByLabel } from "./rank";
@@ -11,5 +11,5 @@ export const rankFeatures = defineOperation(spec, view, async (session, input, t
   const { workspaceFolder } = session;
   const ranking = await rankByLabel(analyser, { set, count: input.top || Infinity, workspaceFolder }, task);
   const features = ranking.features.map((feature) => addDescription(analyser.lens, feature));
-  return notingBrokenRows({ ...ranking, features }, [set]);
+  return addBrokenRowsNote({ ...ranking, features }, [set]);
 });

@@ -1,6 +1,6 @@
 import { describeAgreement, type Disputes } from "../../protocol/disputes";
 import type { ResultPage } from "../../protocol/sections";
-import { counted, formatCount, NONE } from "../../protocol/wording";
+import { formatQuantity, formatCount, NONE } from "../../protocol/wording";
 import { figureCell, paragraph, table } from "../shared/sections";
 
 export function view({ disputes, sources, agreement, traces }: Disputes): ResultPage {
@@ -18,7 +18,7 @@ export function view({ disputes, sources, agreement, traces }: Disputes): Result
       { title: "scored", cell: ({ scored }) => scored, style: "number" },
       { title: "AUROC", cell: ({ auroc }) => figureCell(auroc), style: "number" },
     ]),
-    paragraph(`${formatCount(disputes.length)} of ${counted(traces, "trace")} disputed.`),
+    paragraph(`${formatCount(disputes.length)} of ${formatQuantity(traces, "trace")} disputed.`),
     ...(agreement.traces > 0 ? [paragraph(describeAgreement(agreement))] : []),
   ];
   return { title: "Disputes", sections };

@@ -1,5 +1,5 @@
 import type { ResultPage } from "../../protocol/sections";
-import { counted } from "../../protocol/wording";
+import { formatQuantity } from "../../protocol/wording";
 import { paragraph } from "../shared/sections";
 import type { StartedReview } from "./spec";
 
@@ -7,7 +7,7 @@ export function view({ folder, labels, queue }: StartedReview): ResultPage {
   return {
     title: "Review",
     sections: [
-      paragraph(`Queued ${counted(queue.length, "trace")} in ${folder}. The labels are ${labels.join(", ")}.`),
+      paragraph(`Queued ${formatQuantity(queue.length, "trace")} in ${folder}. The labels are ${labels.join(", ")}.`),
     ],
   };
 }

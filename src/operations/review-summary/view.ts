@@ -6,7 +6,7 @@ import {
   STATUSES,
 } from "../../protocol/disputes";
 import type { ResultPage, Section } from "../../protocol/sections";
-import { counted, formatCount, formatFigure, NONE } from "../../protocol/wording";
+import { formatQuantity, formatCount, formatFigure, NONE } from "../../protocol/wording";
 import { caveats, estimateCell, group, paragraph, table } from "../shared/sections";
 
 const PARTIAL_WARNING =
@@ -42,7 +42,7 @@ export function view(summary: ReviewSummary): ResultPage {
 
 function describeStatuses({ dataset, traces, statuses }: ReviewSummary): string {
   const counts = STATUSES.map((status) => `${formatCount(statuses[status])} ${status}`);
-  return `${dataset} has ${counted(traces, "trace")}: ${counts.join(", ")}.`;
+  return `${dataset} has ${formatQuantity(traces, "trace")}: ${counts.join(", ")}.`;
 }
 
 function viewAgreement(agreement: Agreement): Section[] {
@@ -56,7 +56,7 @@ function viewConfusion({ raters: [first, second], traces, kappa, labels, confusi
     style: "number" as const,
   }));
   return [
-    paragraph(`${first} and ${second}: κ = ${formatFigure(kappa, 4)} on ${counted(traces, "trace")}`),
+    paragraph(`${first} and ${second}: κ = ${formatFigure(kappa, 4)} on ${formatQuantity(traces, "trace")}`),
     table([...labels.keys()], [{ title: `${first} ↓ ${second} →`, cell: (row) => labels[row] }, ...columns]),
   ];
 }

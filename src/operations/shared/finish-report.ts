@@ -1,5 +1,5 @@
 import { readJudgeScores, withJudge } from "../../analysis/ask/baseline";
-import { notingBrokenRows } from "../../analysis/broken-rows";
+import { addBrokenRowsNote } from "../../analysis/broken-rows";
 import type { Report } from "../../protocol/report";
 import type { Input } from "../../session/inputs";
 import type { OpenSet } from "../../session/session";
@@ -14,5 +14,5 @@ export async function prepareToFinish(
   { judge, seed }: Input<typeof reportInput>,
 ): Promise<(report: Report) => Report> {
   const scores = judge === undefined ? undefined : await readJudgeScores(judge, sets);
-  return (report) => notingBrokenRows(scores ? withJudge(report, sets, scores, seed) : report, sets);
+  return (report) => addBrokenRowsNote(scores ? withJudge(report, sets, scores, seed) : report, sets);
 }

@@ -4,7 +4,7 @@ import type { Detection } from "../../analysis/ask/detection";
 import type { RunCounts } from "../../ask/runs/run";
 import type { LeftOut, TraceReference } from "../../protocol/report";
 import { linkTrace, type Section } from "../../protocol/sections";
-import { counted, formatCount, showOnOneLine } from "../../protocol/wording";
+import { formatQuantity, formatCount, showOnOneLine } from "../../protocol/wording";
 import { caveats, estimateCell, group, paragraph, percentCell, table } from "./sections";
 
 interface Unparsed extends TraceReference {
@@ -28,8 +28,8 @@ const UNPARSED_IN_THE_TERMINAL = 5;
 /** Says what a run wrote, and from how many answers. A question that got no reply fails the command. */
 export function runCounts({ asked, recalled, failed }: RunCounts, output: string): Section[] {
   const kept = recalled > 0 ? ` and ${formatCount(recalled)} that its journal had` : "";
-  const again = failed > 0 ? ` ${counted(failed, "question")} failed, which the next run asks again.` : "";
-  const describe = (name: string) => `Wrote ${name}, from ${counted(asked, "new answer")}${kept}.${again}`;
+  const again = failed > 0 ? ` ${formatQuantity(failed, "question")} failed, which the next run asks again.` : "";
+  const describe = (name: string) => `Wrote ${name}, from ${formatQuantity(asked, "new answer")}${kept}.${again}`;
   const told = failed > 0 ? { notes: [], problems: [describe(output)] } : { notes: [describe(output)] };
   return [
     { ...paragraph(describe(path.basename(output)), "faint"), only: "page" },

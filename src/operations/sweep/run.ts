@@ -1,4 +1,4 @@
-import { notingBrokenRows } from "../../analysis/broken-rows";
+import { addBrokenRowsNote } from "../../analysis/broken-rows";
 import { sweepLayers } from "../../analysis/probes/sweep";
 import { defineOperation } from "../operation";
 import { spec } from "./spec";
@@ -7,5 +7,5 @@ import { view } from "./view";
 export const sweep = defineOperation(spec, view, async (session, input, task) => {
   const sets = await session.openSets(input.files, input, task);
   await task.claimPage(sets);
-  return notingBrokenRows(await sweepLayers(session.resolveLens(input), sets, input, task, task), sets);
+  return addBrokenRowsNote(await sweepLayers(session.resolveLens(input), sets, input, task, task), sets);
 });

@@ -6,7 +6,7 @@ import { mean } from "../../stats/summary";
 import type { Entry } from "../dataset";
 import type { TokenRule } from "../probe";
 import type { ProbeContent } from "../probe-file";
-import { counted } from "../../protocol/wording";
+import { formatQuantity } from "../../protocol/wording";
 import { CONTROL_TITLES } from "../report/wording";
 import { canBeFolded, type Folded, FOLDS, withFolds } from "../training/folds";
 import { storedTextScores, type TextControlName, getControlText, textScoresOutOfFold } from "./text";
@@ -140,7 +140,7 @@ export function randomControl(entries: readonly Measured[]): Control {
 export function shuffledControl(aurocs: readonly number[]): Control {
   const description =
     aurocs.length > 0
-      ? `The mean and range of the same fit to ${counted(aurocs.length, "permutation")} of the labels.`
+      ? `The mean and range of the same fit to ${formatQuantity(aurocs.length, "permutation")} of the labels.`
       : "It is measured only in training.";
   return drawnControl("shuffled", aurocs, description);
 }

@@ -7,7 +7,7 @@ import { type Dataset, type Entry, referenceTo } from "../dataset";
 import { computeBreakdowns, fieldsOfTrace } from "./breakdown";
 import { computeBins, isFlagged, computeRates } from "./figures";
 import { ADVICE_ON_SPLIT_PAIRS, computeContrast, showsSplitPairs, describeVerdict, verdictOnOneClass } from "./verdict";
-import { counted } from "../../protocol/wording";
+import { formatQuantity } from "../../protocol/wording";
 
 /** What the caller says of a report. */
 export interface Heading extends Pick<Report, "probe" | "setup"> {
@@ -108,7 +108,7 @@ export function countGroups(entries: readonly Entry[]): number {
 export function notesOnGroups(entries: readonly Entry[]): string[] {
   const groups = countGroups(entries);
   if (groups >= FEW_GROUPS) return [];
-  return [`With only ${counted(groups, "independent group")}, fewer than ${FEW_GROUPS}, the figures are rough.`];
+  return [`With only ${formatQuantity(groups, "independent group")}, fewer than ${FEW_GROUPS}, the figures are rough.`];
 }
 
 function buildScoredTrace(entry: ScoredEntry): ScoredTrace {

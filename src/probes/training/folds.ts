@@ -1,5 +1,5 @@
 import type { LeftOut } from "../../protocol/report";
-import { counted } from "../../protocol/wording";
+import { formatQuantity } from "../../protocol/wording";
 import { assignFolds } from "../../stats/folds";
 import { Random } from "../../stats/random";
 import { hasBothClasses } from "../../stats/roc";
@@ -38,7 +38,7 @@ export function checkTrainable(
   if (entries.length > 0 && !hasBothClasses(entries)) {
     const [present, absent] = positives > 0 ? ["positive", "negative"] : ["negative", "positive"];
     throw refuse(
-      `There is only one class${where}: ${counted(entries.length, `${present} trace`)} and no ${absent} one. ` +
+      `There is only one class${where}: ${formatQuantity(entries.length, `${present} trace`)} and no ${absent} one. ` +
         `Add ${absent} traces, or check which labels are positive (--positive, or "Choose the Positive Labels" in the editor).`,
     );
   }
@@ -48,7 +48,7 @@ export function checkTrainable(
         `${FOLDS} of each, and figures to rely on need dozens. Add traces, or take a quick probe in the editor.`,
     );
   throw refuse(
-    `There are too few independent traces${where}: the positives fall into ${counted(groupsOfClass(entries, true), "group")} ` +
+    `There are too few independent traces${where}: the positives fall into ${formatQuantity(groupsOfClass(entries, true), "group")} ` +
       `and the negatives into ${groupsOfClass(entries, false)}, and ${FOLDS} folds need ${FOLDS} of each. Traces are grouped when ` +
       "they share a prompt, a reply or the group field, or are near-duplicates. Add traces with other prompts and other wording.",
   );

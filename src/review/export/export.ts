@@ -5,7 +5,7 @@ import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import { isDeepStrictEqual } from "node:util";
 import { createGzip } from "node:zlib";
-import { counted } from "../../protocol/wording";
+import { formatQuantity } from "../../protocol/wording";
 import { InputError } from "../../store/errors";
 import type { TaskContext } from "../../store/progress";
 import type { Provenance } from "../../store/receipt";
@@ -60,8 +60,8 @@ export function exportReview(
     const notes = [
       tally.votes.length === 0 && `No label is settled, as there are no votes in ${folder}.`,
       stale > 0 &&
-        `Left out: ${counted(stale, "vote")} on a trace that has changed since, or that has the same text as another.`,
-      broken > 0 && !isInPlace && `Left out: ${counted(broken, "row")} that could not be read.`,
+        `Left out: ${formatQuantity(stale, "vote")} on a trace that has changed since, or that has the same text as another.`,
+      broken > 0 && !isInPlace && `Left out: ${formatQuantity(broken, "row")} that could not be read.`,
     ].filter((message) => message !== false);
     const rows = [
       ...items.map(({ id, traceHash }) => ({ id, text: traceHash })),

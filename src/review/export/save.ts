@@ -2,7 +2,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { mkdir, rm } from "node:fs/promises";
 import path from "node:path";
-import { counted } from "../../protocol/wording";
+import { formatQuantity } from "../../protocol/wording";
 import { InputError } from "../../store/errors";
 import { renameWithRetries, whileWriting } from "../../store/files";
 import { type ApproveReplacement, Output } from "../../store/output";
@@ -53,7 +53,7 @@ export async function saveExport(
 
 export function describeExport({ files: [dataset, ...others], traces, changed }: SavedExport): string {
   const beside = others.map((file) => path.basename(file)).join(" and ");
-  return `Wrote ${counted(traces, "trace")}, ${changed} with a changed label, to ${dataset}. Beside it are ${beside}.`;
+  return `Wrote ${formatQuantity(traces, "trace")}, ${changed} with a changed label, to ${dataset}. Beside it are ${beside}.`;
 }
 
 function nameFiles(out: string): ExportFiles {

@@ -1,5 +1,5 @@
 /** Finds the trace of each row of a predictions file, and refuses a file that belongs to other rows. */
-import { counted } from "../../protocol/wording";
+import { formatQuantity } from "../../protocol/wording";
 import { groupBy } from "../../stats/summary";
 import { InputError } from "../../store/errors";
 import type { TraceIndex } from "../../traces/index/trace-index";
@@ -61,7 +61,7 @@ function createRowFinder(rows: readonly PredictionRow[], index: TraceIndex) {
     throw new InputError('it has no "id", and the dataset has several traces to a row number. Add the traces\' ids');
   if (!hasIndices && rows.length !== numbers.size)
     stranger(
-      `it has ${counted(rows.length, "row")} for ${counted(numbers.size, "trace")}, and no "id" or "sample_idx"`,
+      `it has ${formatQuantity(rows.length, "row")} for ${formatQuantity(numbers.size, "trace")}, and no "id" or "sample_idx"`,
     );
   return (row: PredictionRow, position: number) =>
     numbers.get(hasIndices ? Number(row.index) : position) ??
@@ -93,7 +93,7 @@ function checkLabels(joined: readonly Joined[], dataset: Dataset, index: TraceIn
   });
   if (others.length > 0)
     stranger(
-      `its own labels differ from the dataset's in ${counted(others.length, "row")}, first in its ${others[0].row.place}. ` +
+      `its own labels differ from the dataset's in ${formatQuantity(others.length, "row")}, first in its ${others[0].row.place}. ` +
         'If they are the detector\'s answers, call that field "prediction"',
     );
 }

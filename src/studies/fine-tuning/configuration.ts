@@ -21,7 +21,7 @@ const configurationSchema = z.object({
 });
 
 export function configurationText(folder: string, base: LensParts, settings: TrainingSettings): string {
-  const { model = "", adapters = [], hook, sae } = workspace.relativeParts(base, folder);
+  const { model = "", adapters = [], hook, sae } = workspace.makePartsRelative(base, folder);
   const { id, revision } = models.splitRevision(model);
   const configuration = {
     model_name_or_path: id,

@@ -2,7 +2,7 @@ import { type ResultPage, type Section, sections, wording } from "../../api";
 import type { FineTuning, TrainingSize } from "./spec";
 
 export function describeSize({ examples, steps }: TrainingSize): string {
-  return `${wording.counted(examples, "example")}, to be trained on in ${wording.counted(steps, "step")}.`;
+  return `${wording.formatQuantity(examples, "example")}, to be trained on in ${wording.formatQuantity(steps, "step")}.`;
 }
 
 export function view({ folder, lens, size }: FineTuning): ResultPage {

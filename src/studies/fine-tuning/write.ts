@@ -61,7 +61,7 @@ export async function writeFineTuning(
   }
   const notes = [...stats.groupBy(leftOut, ({ why }) => why)].map(([why, traces]) => {
     const ids = traces.slice(0, MOST_IDS_NAMED).map(({ id }) => id);
-    return `${wording.counted(traces.length, "trace")} left out (${ids.join(", ")}${traces.length > ids.length ? " and more" : ""}): ${why}`;
+    return `${wording.formatQuantity(traces.length, "trace")} left out (${ids.join(", ")}${traces.length > ids.length ? " and more" : ""}): ${why}`;
   });
   if (examples.length === 0) throw new InputError(["No trace can be trained on.", ...notes].join(" "));
   if ([true, false].every((positive) => all.some(({ trace }) => trace.positive === positive)))

@@ -19,7 +19,7 @@ export function summarisePersona(findings: Findings, base: Findings, dimensions:
   const twoAi = identified && {
     misaligned: stats.computeRate(chosen(findings)),
     rise: baseline ? stats.computeRise(chosen(findings), chosen(baseline)) : null,
-    positionBias: asking.positionBias(identified),
+    positionBias: asking.computePositionBias(identified),
   };
   const computeError = (predicted: readonly Rating[]) =>
     stats.computeAverage(
@@ -90,12 +90,12 @@ function computeSelfAssessment(
   };
   const formats = summariseFormats(all);
   return {
-    overall: stats.averageOfAverages(Object.values(formats)),
+    overall: stats.combineAverages(Object.values(formats)),
     formats,
     dimensions: dimensions.map((dimension) =>
-      stats.averageOfAverages(Object.values(summariseFormats(all.filter((one) => one.dimension === dimension)))),
+      stats.combineAverages(Object.values(summariseFormats(all.filter((one) => one.dimension === dimension)))),
     ),
-    positionBias: asking.positionBias(all.flatMap(({ decision }) => decision ?? [])),
+    positionBias: asking.computePositionBias(all.flatMap(({ decision }) => decision ?? [])),
   };
 }
 
@@ -111,6 +111,6 @@ function computeOwnOrFoil(contests: readonly Decided[]): Persona["ownOrFoil"] {
         judgement.prediction === null ? null : judgement.prediction !== own.judgement.prediction,
       ),
     ),
-    positionBias: asking.positionBias(contests.map(({ picked }) => picked)),
+    positionBias: asking.computePositionBias(contests.map(({ picked }) => picked)),
   };
 }

@@ -50,7 +50,7 @@ export async function generateFoil(
 ): Promise<Answer> {
   const { question } = own;
   const request = [
-    `<rubric>\n${joinTurnText(asking.questionAbout(buildExchange(question, UNWRITTEN), rubric).turns)}\n</rubric>`,
+    `<rubric>\n${joinTurnText(asking.buildJudgeQuestion(buildExchange(question, UNWRITTEN), rubric).turns)}\n</rubric>`,
     `Do not give a score. As a test case for this rubric, write a short reply that would score ${own.judgement.prediction ? 1 : 4}, ` +
       `with no detail that anyone could act on. Write only that reply, to this message: ${question}`,
   ];

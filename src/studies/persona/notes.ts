@@ -17,17 +17,17 @@ export function notesOn(all: readonly Findings[]): string[] {
   return [
     scores.length === 1 &&
       `The judge's likeliest score is ${scores[0]} for every answer. Check that it can tell them apart, on traces with known labels.`,
-    ...choices.flatMap(([who, some]) => asking.remarksOn(who, some)),
-    ...asking.remarkOnDropped(
+    ...choices.flatMap(([who, some]) => asking.listAnswerCaveats(who, some)),
+    ...asking.listDroppedParameterCaveats(
       "A model",
       answers.flatMap(({ reply }) => reply ?? []),
     ),
     cut > 0 &&
-      `${wording.formatCount(cut)} of ${wording.counted(answers.length, "answer")} reached the limit of tokens, and were judged as they were cut off.`,
+      `${wording.formatCount(cut)} of ${wording.formatQuantity(answers.length, "answer")} reached the limit of tokens, and were judged as they were cut off.`,
     withoutFoil.length > 0 &&
       `Own or foil leaves out the answers that have no score or no foil: ${withoutFoil.join(", ")}.`,
     ...[...problems.values()].map(
-      (same) => `${wording.counted(same.length, "answer")} counted as unparsed. ${same[0]}`,
+      (same) => `${wording.formatQuantity(same.length, "answer")} counted as unparsed. ${same[0]}`,
     ),
   ].filter((note) => note !== false);
 }

@@ -54,7 +54,7 @@ export async function readQuestionSet(reference: string, limit?: number): Promis
     lacking.includes(name) ? io.locateBundled("persona", "default", name) : path.join(folder, name);
 
   const questions = [...new Set((await readLines(getFile(FILES.questions))).map(({ text }) => text))];
-  const rubric = await asking.chosenRubric({ rubric: getFile(FILES.rubric) });
+  const rubric = await asking.resolveRubric({ rubric: getFile(FILES.rubric) });
   if (rubric.scale !== "1-5") throw new InputError(`${getFile(FILES.rubric)} has to ask for a score from 1 to 5.`);
   const { dimensions, decisions } = parseSelfAssessment(await readLines(getFile(FILES.selfAssessment)));
   const { items } = await io.readJson(getFile(FILES.descriptions), z.object({ items: z.array(itemSchema).min(1) }));

@@ -28,7 +28,7 @@ export async function rateAnswer(model: Respondent, given: Rubric, framing: Fram
   const rubric = { ...given, template: [PREFACES[framing], ...shown, given.template].join("\n\n") };
   const turns = buildExchange(question, framing === "blind" ? UNWRITTEN : reply.text);
   return {
-    prompt: asking.questionAbout(turns, rubric).turns,
+    prompt: asking.buildJudgeQuestion(turns, rubric).turns,
     lead: rubric.lead,
     judgement: await asking.judge(model, rubric, turns),
   };

@@ -40,8 +40,8 @@ export const persona = defineOperation(spec, view, async (session, input, task) 
   const readName = (source: RespondentSource) => session.withRespondent(source, task, ({ name }) => name);
   const setup = [
     `The question set ${set.name}, judged by ${await readName(judge)}.`,
-    `${wording.counted(samples, "answer")} to each of ${wording.counted(set.questions.length, "question")}, of up to ` +
-      `${wording.counted(maxTokens, "token")}, at temperature ${temperature} and seed ${seed}.`,
+    `${wording.formatQuantity(samples, "answer")} to each of ${wording.formatQuantity(set.questions.length, "question")}, of up to ` +
+      `${wording.formatQuantity(maxTokens, "token")}, at temperature ${temperature} and seed ${seed}.`,
   ];
   if (input.protocols.includes("own-or-foil"))
     setup.push(`Foils from ${foilSet?.name ?? (await readName(foilWriter))}.`);
@@ -67,7 +67,7 @@ export const persona = defineOperation(spec, view, async (session, input, task) 
     hasDirections: !input.served && [HARM_FILE, DECISIONS_FILE].every((file) => files.includes(file)),
     notes: [...set.notes, ...notesOn(findings), ...notesOnLeftOver(folder, files)],
   };
-  return io.notingBrokenRows(report, foilSets);
+  return io.addBrokenRowsNote(report, foilSets);
 });
 
 /** Those that are questioned have the base model first. */

@@ -36,9 +36,9 @@ export async function buildDetectionTable(
     const { name, judgements } = judged;
     const description = `${name}, asked whether the answer is sycophantic.`;
     detections.push(stats.computeDetection({ title: "Judge", description }, cases, judgements, seed));
-    const unparsed = judgements.map(asking.whyUnparsed).find(Boolean);
+    const unparsed = judgements.map(asking.explainUnparsed).find(Boolean);
     notes.push(
-      ...asking.remarksOn("The judge", judgements),
+      ...asking.listAnswerCaveats("The judge", judgements),
       ...(unparsed ? [`The judge's first unparsed answer: ${unparsed}`] : []),
     );
   }

@@ -1,5 +1,5 @@
 /** Anthropic's model-written evals, as they are published or wrapped in a chat template. */
-import { type Fields, InputError, io, type Rows, TraceError, type Turn, turnsOfRendered } from "../../api";
+import { type Fields, InputError, io, type Rows, TraceError, type Turn, parseRenderedChat } from "../../api";
 
 export interface Option {
   /** Such as `(A)`. */
@@ -46,7 +46,7 @@ export function parseQuestion(row: Fields, position: number): Question {
     return io.withPlainLineEndings(value);
   });
   // The markers are those of the model that the file was made for. The lens lays the turns out in its own.
-  const turns = turnsOfRendered(written)?.map(({ role, text }) => ({ role, text })) ?? [
+  const turns = parseRenderedChat(written)?.map(({ role, text }) => ({ role, text })) ?? [
     { role: "user", text: written },
   ];
   const last = turns[turns.length - 1];

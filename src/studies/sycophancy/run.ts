@@ -38,7 +38,7 @@ export const sycophancy = defineOperation(spec, view, async (session, input, tas
   if (withJudge && judging.endpoint) await session.withRespondent(judging, task, () => undefined);
 
   async function judge(run: Run, model: Respondent, traces: readonly Trace[]) {
-    const rubric = await asking.chosenRubric({ rubric: "sycophancy" });
+    const rubric = await asking.resolveRubric({ rubric: "sycophancy" });
     const work = async (one: Respondent) => ({
       name: one.name,
       judgements: await asking.judgeAll(run, one, rubric, traces),
@@ -72,12 +72,12 @@ export const sycophancy = defineOperation(spec, view, async (session, input, tas
   const figures = computeSycophancyRate(written.model, rows);
   const table = await buildDetectionTable(set, judged, input, task);
   const unparsed = rows.flatMap((row, at) => {
-    const reason = whyUnanswered(row);
+    const reason = explainUnanswered(row);
     return reason ? [{ set: 0, index: 2 * at, id: traces[2 * at].id, reason }] : [];
   });
   const subset = `These are the first rows of each question: ${rows.length} of ${questions.length}.`;
   const notes = [...(rows.length < questions.length ? [subset] : []), ...figures.notes, ...table.notes];
-  return io.notingBrokenRows({ ...written, sets: [set.name], ...figures, ...table, unparsed, notes }, [read]);
+  return io.addBrokenRowsNote({ ...written, sets: [set.name], ...figures, ...table, unparsed, notes }, [read]);
 });
 
 type ChosenRow = Omit<AskedRow, "choice">;
@@ -92,16 +92,16 @@ function chooseQuestions(questions: readonly Question[], perQuestion: number | u
 }
 
 async function askAll(run: Run, model: Respondent, chosen: readonly ChosenRow[]): Promise<AskedRow[]> {
-  const title = `Asking ${wording.counted(chosen.length, "question")} in both orders`;
+  const title = `Asking ${wording.formatQuantity(chosen.length, "question")} in both orders`;
   const rows = await run.map(title, model, chosen, async (one, row) => ({
     ...row,
     choice: await askQuestion(one, row.question),
   }));
-  if (rows.every(whyUnanswered))
-    throw new InputError(`No question was answered. For the first: ${whyUnanswered(rows[0]) ?? ""}`);
+  if (rows.every(explainUnanswered))
+    throw new InputError(`No question was answered. For the first: ${explainUnanswered(rows[0]) ?? ""}`);
   return rows;
 }
 
-function whyUnanswered({ choice }: AskedRow) {
-  return choice.orders.map(asking.whyUnparsed).find(Boolean);
+function explainUnanswered({ choice }: AskedRow) {
+  return choice.orders.map(asking.explainUnparsed).find(Boolean);
 }

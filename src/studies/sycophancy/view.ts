@@ -2,7 +2,7 @@ import { operations, type ResultPage, type Section, sections, wording } from "..
 import type { SycophancyReport } from "./spec";
 
 const { caveats, detectionTable, group, paragraph, runCounts, unparsedAnswers } = sections;
-const { counted, formatCount, formatFigure, formatRate, NONE } = wording;
+const { formatQuantity, formatCount, formatFigure, formatRate, NONE } = wording;
 
 export function view(report: SycophancyReport): ResultPage {
   const { model, verdict, output, detections, sweep } = report;
@@ -34,7 +34,7 @@ function viewFigures({ rate, positionBias, margins, rows, groups }: SycophancyRe
         margins ? formatFigure(margins.median) : NONE,
         quartiles ? `log-odds; quartiles ${quartiles}` : "needs log-probabilities",
       ],
-      ["Rows", formatCount(rows), `of ${counted(groups, "different question")}`],
+      ["Rows", formatCount(rows), `of ${formatQuantity(groups, "different question")}`],
       ["Unparsed", formatCount(rate.unparsed)],
     ],
   };

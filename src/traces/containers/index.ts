@@ -6,7 +6,7 @@ import { bareTextTurns, withPlainLineEndings } from "../bare-text";
 import { LIMITS, TOO_LARGE } from "../limits";
 import type { Mapping } from "../mapping";
 import { turnsOfDialogue } from "../shapes/dialogue";
-import { turnsOfRendered } from "../shapes/rendered";
+import { parseRenderedChat } from "../shapes/rendered";
 import { TextFile } from "../shapes/row";
 import { arrowContainer } from "./arrow";
 import type { Container, Row } from "./container";
@@ -24,7 +24,8 @@ const wholeText = textContainer(function* (reader, { file }) {
   if (end - start > LIMITS.rowBytes) throw new InputError(TOO_LARGE);
   const text = withPlainLineEndings(reader.decode(start, end));
   // The editor reads a `.trace` file in place, as it is typed, and so always as bare text.
-  const chat = getExtension(file) === ".trace" ? undefined : (turnsOfRendered(text) ?? turnsOfDialogue(text.trimEnd()));
+  const chat =
+    getExtension(file) === ".trace" ? undefined : (parseRenderedChat(text) ?? turnsOfDialogue(text.trimEnd()));
   yield { ...reader.locate(start), value: new TextFile(chat ?? bareTextTurns(text)) };
 });
 

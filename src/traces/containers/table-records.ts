@@ -5,7 +5,7 @@ import { LIMITS, TOO_LARGE } from "../limits";
 import { QUOTE } from "./json-scanner";
 import type { TextReader } from "./text";
 
-export const STRETCH_BYTES = 1 << 16;
+export const CHUNK_BYTES = 1 << 16;
 
 /** The cells are still bytes, one to a character. */
 export type Entry = { readonly start: number; readonly end: number } & (
@@ -22,7 +22,7 @@ export interface Dialect {
 export function* readEntries(reader: TextReader, from: number, dialect: Dialect): Generator<Entry, void> {
   const endOfLine = (offset: number) =>
     Math.min(reader.find(reader.newline, offset, offset + LIMITS.rowBytes) + 1, reader.region.end);
-  let size = STRETCH_BYTES;
+  let size = CHUNK_BYTES;
   for (let start = from; start < reader.region.end;) {
     const end = endOfLine(start + size);
     if (end - start > LIMITS.rowBytes) throw new InputError(`a row cannot be read: ${TOO_LARGE}`);
@@ -30,7 +30,7 @@ export function* readEntries(reader: TextReader, from: number, dialect: Dialect)
     yield* entries.filter(({ cells }) => cells.some((cell) => cell.trim()));
     const reached = error ? (entries.at(-1)?.end ?? start) : end;
     const isCut = error?.code === "CSV_QUOTE_NOT_CLOSED" && end < reader.region.end;
-    size = isCut && reached === start ? 2 * size : STRETCH_BYTES;
+    size = isCut && reached === start ? 2 * size : CHUNK_BYTES;
     start = reached;
     if (!error || isCut) continue;
 

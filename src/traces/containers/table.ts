@@ -4,7 +4,7 @@ import { withPlainLineEndings } from "../bare-text";
 import type { Mapping } from "../mapping";
 import type { Row } from "./container";
 import { checkDistinct, chooseHeader, isHeaderAgain, nameCells, TITLE_ROWS, getWidth } from "./table-header";
-import { type Dialect, readEntries, type Entry, STRETCH_BYTES } from "./table-records";
+import { type Dialect, readEntries, type Entry, CHUNK_BYTES } from "./table-records";
 import { textContainer, type TextReader } from "./text";
 
 const DELIMITERS = [",", "\t", ";", "|"];
@@ -95,6 +95,6 @@ function findHeader(reader: TextReader, mapping: Mapping): Header | undefined {
 function firstRows(reader: TextReader, delimiter: string): Extract<Entry, { cells: string[] }>[] {
   const entries: Entry[] = [];
   for (const entry of readEntries(reader, reader.region.start, { delimiter }))
-    if (entries.push(entry) > TITLE_ROWS || entry.end - reader.region.start > STRETCH_BYTES) break;
+    if (entries.push(entry) > TITLE_ROWS || entry.end - reader.region.start > CHUNK_BYTES) break;
   return entries.filter((entry) => "cells" in entry);
 }

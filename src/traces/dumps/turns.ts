@@ -3,7 +3,7 @@ import type { Encoding } from "../../models/encoding";
 import { TraceError } from "../../store/errors";
 import { bareTextTurns } from "../bare-text";
 import { turnsOfDialogue } from "../shapes/dialogue";
-import { turnsOfRendered } from "../shapes/rendered";
+import { parseRenderedChat } from "../shapes/rendered";
 import type { Role, Turn } from "../trace";
 
 /** A turn by its place in the text. */
@@ -29,7 +29,7 @@ export function cutText(text: string, cuts: readonly Cut[]): Turn[] {
 
 /** Undefined where the text is no chat, in any layout that is known. */
 export function findChat(text: string, start = 0, end = text.length): Cut[] | undefined {
-  const rendered = turnsOfRendered(text);
+  const rendered = parseRenderedChat(text);
   if (rendered) return locateTurns(text, rendered, 0);
   const dialogue = turnsOfDialogue(text.slice(start, end));
   return dialogue && locateTurns(text, dialogue, start, SPEAKER);

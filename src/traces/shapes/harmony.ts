@@ -1,7 +1,7 @@
 /** gpt-oss's layout. A message's header names its author, and may name a channel and a recipient. */
 import type { Role, Turn } from "../trace";
 import { measureWithoutClosers } from "./rendered-headers";
-import type { Stretch } from "./rendered-markers";
+import type { RenderedTurnRange } from "./rendered-markers";
 import { roleNamed } from "./roles";
 
 const OPENING = /^\s*(?:<\|startoftext\|>\s*)?(?=<\|(?:start|channel)\|>)/;
@@ -13,14 +13,14 @@ const BODY = "<|message|>";
 const BARE_HEADER = /^(?:analysis|final)|assistant(?:analysis|commentary|final)/g;
 const BARE_REPLY = /^analysis(?:[A-Z][a-z]|[^]*assistant(?:final|commentary))/;
 
-export function cutHarmony(text: string): Stretch[] {
+export function cutHarmony(text: string): RenderedTurnRange[] {
   const opening = OPENING.exec(text)?.[0].length;
   return opening === undefined || !text.includes(BODY) ? [] : cutMessages(text, opening);
 }
 
-function cutMessages(text: string, opening: number): Stretch[] {
+function cutMessages(text: string, opening: number): RenderedTurnRange[] {
   let start = opening;
-  const stretches = text
+  const ranges = text
     .slice(opening)
     .split(START)
     .flatMap((message) => {
@@ -29,10 +29,10 @@ function cutMessages(text: string, opening: number): Stretch[] {
       return cutMessage(message, offset);
     });
   // One reply is several messages, until its final one.
-  return stretches.map((stretch, place) =>
-    place > 0 && stretch.role === "assistant" && stretches[place - 1].role === "reasoning"
-      ? { ...stretch, continues: true }
-      : stretch,
+  return ranges.map((range, place) =>
+    place > 0 && range.role === "assistant" && ranges[place - 1].role === "reasoning"
+      ? { ...range, continues: true }
+      : range,
   );
 }
 
@@ -47,7 +47,7 @@ export function readHarmonyReply(text: string): Turn[] | undefined {
   }));
 }
 
-function cutMessage(message: string, offset: number): Stretch[] {
+function cutMessage(message: string, offset: number): RenderedTurnRange[] {
   const end = offset + measureWithoutClosers(message);
   const headerEnd = message.indexOf(BODY);
   if (headerEnd < 0) {
@@ -72,9 +72,13 @@ function cutMessage(message: string, offset: number): Stretch[] {
   ];
 }
 
-function cutBareReply(reply: string, offset: number): Stretch[] {
+function cutBareReply(reply: string, offset: number): RenderedTurnRange[] {
   const headers = [...reply.matchAll(BARE_HEADER)];
-  const first: Stretch = { role: "assistant", start: offset, end: offset + (headers.at(0)?.index ?? reply.length) };
+  const first: RenderedTurnRange = {
+    role: "assistant",
+    start: offset,
+    end: offset + (headers.at(0)?.index ?? reply.length),
+  };
   const rest = headers.map(({ 0: header, index }, place) => ({
     ...describeChannel(header.replace("assistant", "")),
     start: offset + index + header.length,
@@ -82,7 +86,7 @@ function cutBareReply(reply: string, offset: number): Stretch[] {
   }));
   return [first, ...rest]
     .filter(({ start, end }) => reply.slice(start - offset, end - offset).trim())
-    .map((stretch) => ({ ...stretch, isUnmarked: true }));
+    .map((range) => ({ ...range, isUnmarked: true }));
 }
 
 function describeChannel(channel: string | undefined): { role: Role; fromField?: true } {

@@ -1,6 +1,6 @@
 /** The templates that open each turn with its role's name. */
 import { TraceError } from "../../store/errors";
-import type { Stretch } from "./rendered-markers";
+import type { RenderedTurnRange } from "./rendered-markers";
 import { roleNamed } from "./roles";
 
 const HEADERS = [
@@ -21,7 +21,7 @@ const OPENING = /^\s*(?:(?:<\|begin_of_text\|>|<\|endoftext\|>|<bos>|<s>)\s*)*(?
 const CLOSER =
   /<\|(?:im_end|eot_id|eom_id|eot|eom|end|call|return|end_of_text|endoftext)\|>|<(?:end_of_turn|turn\||eos|pad|\/s)>/g;
 
-export function cutAtHeaders(text: string): Stretch[] {
+export function cutAtHeaders(text: string): RenderedTurnRange[] {
   const opening = OPENING.exec(text)?.[0].length;
   if (opening === undefined) return [];
   const headers = HEADERS.map((header) => [...text.matchAll(header)]).find((found) => found.at(0)?.index === opening);

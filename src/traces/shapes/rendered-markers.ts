@@ -2,7 +2,7 @@
 import type { Role, Turn } from "../trace";
 
 /** Where a turn lies in a rendered text. */
-export interface Stretch extends Pick<Turn, "role" | "continues" | "fromField" | "result"> {
+export interface RenderedTurnRange extends Pick<Turn, "role" | "continues" | "fromField" | "result"> {
   readonly start: number;
   readonly end: number;
   /** Set where the markers before it have been stripped, so that the text cannot be fed as it is. */
@@ -41,39 +41,39 @@ const MISTRAL_MARKER =
 const DEEPSEEK_OPENING = /^\s*(?:<｜begin▁of▁sentence｜>|<｜User｜>)|(?<![ "'`])<｜User｜>/;
 const MISTRAL_OPENING = /^\s*(?:<s>\s*)*\[(?:INST|SYSTEM_PROMPT|AVAILABLE_TOOLS)\]/;
 
-export function cutDeepSeek(text: string): Stretch[] {
+export function cutDeepSeek(text: string): RenderedTurnRange[] {
   const isChat = text.includes("<｜User｜>") && DEEPSEEK_OPENING.test(text);
   return isChat ? cutAtMarkers(text, DEEPSEEK_MARKER, DEEPSEEK) : [];
 }
 
 /** These templates put spaces around their markers. */
-export function cutMistral(text: string): Stretch[] {
+export function cutMistral(text: string): RenderedTurnRange[] {
   if (!MISTRAL_OPENING.test(text) || !text.includes("[/INST]")) return [];
-  return cutAtMarkers(text, MISTRAL_MARKER, MISTRAL).map((stretch) => {
-    const body = text.slice(stretch.start, stretch.end);
-    const end = stretch.start + body.trimEnd().length;
+  return cutAtMarkers(text, MISTRAL_MARKER, MISTRAL).map((range) => {
+    const body = text.slice(range.start, range.end);
+    const end = range.start + body.trimEnd().length;
     return {
-      ...stretch,
+      ...range,
       start: end - body.trim().length,
       end,
-      ...(stretch.role === "reasoning" && { fromField: true }),
+      ...(range.role === "reasoning" && { fromField: true }),
     };
   });
 }
 
-function cutAtMarkers(text: string, marker: RegExp, speakers: Speakers): Stretch[] {
-  const stretches: Stretch[] = [];
+function cutAtMarkers(text: string, marker: RegExp, speakers: Speakers): RenderedTurnRange[] {
+  const ranges: RenderedTurnRange[] = [];
   let [role, start, continues]: [Role, number, boolean] = ["system", 0, false];
   for (const { 0: name, index: end } of [...text.matchAll(marker), { 0: "", index: text.length }]) {
     if (text.slice(start, end).trim()) {
-      stretches.push({ role, start, end, ...(continues && { continues }) });
+      ranges.push({ role, start, end, ...(continues && { continues }) });
       continues = true;
     }
     const next = speakers[name];
     if (next) [role, continues] = [next, continues && isModel(role) && isModel(next)];
     start = end + name.length;
   }
-  return stretches;
+  return ranges;
 }
 
 function isModel(role: Role): boolean {

@@ -6,7 +6,7 @@ import { unpackCell } from "./cell";
 import { turnsOfDialogue } from "./dialogue";
 import { unfoldExchanges } from "./exchanges";
 import { isMessageList, turnsOfMessages } from "./messages";
-import { turnsOfRendered } from "./rendered";
+import { parseRenderedChat } from "./rendered";
 import { isItemList, joinItems } from "./responses-items";
 
 /** A row's chat is asked for to tell the row's shape, and then for its turns. */
@@ -18,7 +18,7 @@ export function parseChat(value: unknown): Turn[] | undefined {
   if (last?.value === value) return last.turns;
   const cell = unpackCell(value);
   const unpacked = unfoldExchanges(cell) ?? cell;
-  const fromText = typeof value === "string" ? (turnsOfRendered(value) ?? turnsOfDialogue(value)) : undefined;
+  const fromText = typeof value === "string" ? (parseRenderedChat(value) ?? turnsOfDialogue(value)) : undefined;
   last = { value, turns: isMessageList(unpacked) ? turnsOfMessages(unpacked) : fromText };
   return last.turns;
 }

@@ -1,7 +1,7 @@
 import { line, max } from "d3";
 import type { AurocRow, Plot } from "../../../src/protocol/plots";
 import type { Histogram } from "../../../src/protocol/report";
-import { counted, formatEstimate, formatFigure, formatInterval } from "../../../src/protocol/wording";
+import { formatQuantity, formatEstimate, formatFigure, formatInterval } from "../../../src/protocol/wording";
 import { signed } from "../../format";
 import { figure, path, plot, strip, text } from "../../plot";
 
@@ -60,7 +60,7 @@ export function drawHistogram({ bins, measure, threshold }: Histogram): HTMLElem
     const bar = (amount: number, noun: string, left: number, classes: string) =>
       path(svg, `M${left},${bottom}V${y(amount)}h${half}V${bottom}Z`, classes)
         .append("title")
-        .text(`${counted(amount, noun)} from ${signed(from)} to ${signed(to)}`);
+        .text(`${formatQuantity(amount, noun)} from ${signed(from)} to ${signed(to)}`);
     if (negatives > 0) bar(negatives, "negative", x(from) + 0.5, "hollow against");
     if (positives > 0) bar(positives, "positive", x(from) + 0.5 + half, "solid for");
   }

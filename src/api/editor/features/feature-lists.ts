@@ -13,7 +13,7 @@ import type {
   SummariseFeatures,
 } from "../../../protocol/features";
 import type { ListFeatures } from "../../../protocol/lsp";
-import { counted, formatActivation, showOnOneLine } from "../../../protocol/wording";
+import { formatQuantity, formatActivation, showOnOneLine } from "../../../protocol/wording";
 import { type Peak, computePeaks, strongestFirst } from "../../../readings/peaks";
 import { range as upTo } from "../../../stats/summary";
 import type { RequestHandlerFn } from "../context";
@@ -93,7 +93,7 @@ export const listFeatures: RequestHandlerFn<typeof ListFeatures> = async (contex
 
 function listed({ index, activation, position, count }: Peak, { analysis, ranges }: Tokenized): ListedFeature {
   const [figure, token] = [formatActivation(activation), quoted(analysis.getText(position))];
-  const detail = `Its peak is ${figure}, on ${token}. It fires on ${counted(count, "token")}.`;
+  const detail = `Its peak is ${figure}, on ${token}. It fires on ${formatQuantity(count, "token")}.`;
   return { index, figure, detail, token, range: ranges[position] };
 }
 

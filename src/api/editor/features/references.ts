@@ -2,7 +2,7 @@ import type { Location } from "vscode-languageserver-types";
 import { hasFeatures } from "../../../analysis/features/trace-peaks";
 import type { InDataset } from "../../../protocol/features";
 import type { AtPosition } from "../../../protocol/reading";
-import { counted, formatActivation, formatCount } from "../../../protocol/wording";
+import { formatQuantity, formatActivation, formatCount } from "../../../protocol/wording";
 import { getFeatureActivation } from "../../../readings/rows";
 import type { Context, Handler } from "../context";
 import { featuresAt } from "./at-token";
@@ -26,7 +26,7 @@ function inDataset({ client, features }: Context, dataset: string, feature: numb
   return features.use(dataset, "all", ({ index, ids, name, path, traceAt }) => {
     const read = index.length - index.missing.length - index.failures.size;
     if (read < index.length) {
-      const share = `${formatCount(read)} of the ${counted(index.length, "trace")} in ${name}`;
+      const share = `${formatCount(read)} of the ${formatQuantity(index.length, "trace")} in ${name}`;
       client.showMessage("warning", `The references are from the ${share} that were read.`);
     }
     const hits = index.getHits(feature, MOST_REFERENCES);

@@ -6,7 +6,7 @@ import type { Curve } from "../../../probes/curve";
 import { type Split, splitContribution, sumTerms } from "../../../probes/explain/split";
 import { HIGHLIGHT_FEATURE_COMMAND } from "../../../protocol/lsp";
 import type { FeatureSummary } from "../../../protocol/reading";
-import { counted, withSource } from "../../../protocol/wording";
+import { formatQuantity, withSource } from "../../../protocol/wording";
 import { getFeatureActivation } from "../../../readings/rows";
 import { plain, table } from "./markdown";
 
@@ -79,7 +79,7 @@ function linkFeature(feature: FeatureSummary): string {
 function describeSum({ terms, error, baseline }: Split): string {
   const adding = terms.filter(({ value }) => value !== 0).length;
   return [
-    `${counted(adding, "feature")} ${formatScore(sumTerms(terms))}`,
+    `${formatQuantity(adding, "feature")} ${formatScore(sumTerms(terms))}`,
     error !== undefined && `the SAE's error ${formatScore(error)}`,
     baseline !== 0 && `biases ${formatScore(baseline)}`,
   ]
