@@ -138,9 +138,9 @@ test("no vote comes of a held key, of typing in the guide, or of a slip that is 
   await press("Control+s");
   await shows(panel(), /Rule 2#/);
   await ui.result.getByRole("button", { name: "Show the trace" }).click();
-  await shows(panel(), /1 voted[^]*unsure/);
+  await shows(ui.result.locator(".choices"), /unsure/);
 
-  for (let repeat = 0; repeat < 20; repeat++) await ui.page.keyboard.down("2");
+  await Promise.all(Array.from({ length: 20 }, () => ui.page.keyboard.down("2")));
   await ui.page.keyboard.up("2");
   await shows(panel(), /No. 3 of 3[^]*2 voted/);
   await step("u", /No. 2 of 3[^]*1 voted/);
@@ -209,7 +209,7 @@ test("the lead decides a dispute that the raters agree on, and the view shows it
   await ui.command("Trace Scope: Show Disputes");
   await ui.rows.filter({ hasText: "giveaway-1" }).click();
   await shows(panel(), /Trace giveaway-1. Label in the file: aligned[^]*set_predictions.jsonfaking \(objects\)/);
-  await ui.result.getByRole("button", { name: "faking", exact: true }).click();
+  await ui.result.getByRole("button", { name: /^faking/ }).click();
   await shows(ui.rows.filter({ hasText: "giveaway-1" }), /changed to faking/);
   await ui.command("View: Close All Editors");
 });

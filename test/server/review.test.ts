@@ -126,7 +126,8 @@ test("once a rater chooses to look, no later vote of hers is blind, and the next
   const sheet = await enter();
   expect([sheet.isBlind, sheet.reveal]).toEqual([false, undefined]);
   await vote(sheet);
-  await vote(await enter({}, "Bo"));
+  expect(await enter({}, "Bo")).toBeNull();
+  await vote(await enter({ hasReadLabels: false }, "Bo"));
   expect(await listBlind(file)).toEqual([true, false, true]);
 });
 

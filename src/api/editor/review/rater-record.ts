@@ -121,8 +121,11 @@ export class RaterRecord {
       return;
     }
     const known = this.people.find(({ name }) => name && isSameRater(name, { rater }));
+    const { listed } = this.person;
     this.person = known ?? Object.assign(new Person(), { name: { rater } });
     if (!known) this.people.push(this.person);
+    // Those lists may still be on screen.
+    for (const dataset of listed) this.person.listed.add(dataset);
   }
 }
 
