@@ -86,11 +86,20 @@ test("a mistake opens under its report's lens and probe, and the report reopens 
   await ui.result.getByRole("button", { name: "Open trace rain-0", exact: true }).press("Enter");
   await expectHerWork();
 
-  await ui.page.getByRole("tab", { name: /^Training of weather/ }).click({ button: "middle" });
+  const report = ui.page.getByRole("tab", { name: /^Training of weather/ });
+  await report.click({ button: "middle" });
+  await report.waitFor({ state: "detached" });
   await ui.command("View: Focus First Editor Group");
   await ui.page.keyboard.press("Control+P");
   await ui.pick("weather.probe.json");
-  await ui.editor.getByText("Show the report").click();
+  // VS Code draws its CodeLenses anew as a JSON file's providers start, and a click on the old one is lost.
+  await expect
+    .poll(async () => {
+      await ui.editor.locator(".codelens-decoration a", { hasText: "report" }).click();
+      await report.waitFor({ timeout: 5000 }).catch(() => undefined);
+      return report.count();
+    })
+    .toBe(1);
   await shows(ui.result.locator("h2"), "Worst mistakes");
   await ui.editor.getByRole("tab", { name: /rain-0/ }).click();
 });
