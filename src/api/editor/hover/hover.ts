@@ -21,11 +21,9 @@ export const hover: Handler<AtPosition, Hover | null> = async (context, { textDo
   const reading = documents.getReading(uri);
   if (!reading) return null;
   try {
-    const tokenized = await reading.until((known) =>
-      tokensAt(known.ranges, position).every((token) => token < known.analysis.rows.length),
-    );
-    const tokens = tokensAt(tokenized.ranges, position);
+    const tokens = tokensAt((await reading.until(() => true)).ranges, position);
     if (tokens.length === 0) return null;
+    const tokenized = await reading.until(({ analysis }) => tokens.every((token) => token < analysis.rows.length));
     const { analysis } = tokenized;
     const onShown = (features: readonly number[]) => context.descriptions.lookUp(analysis.lens, features);
     const options = { curve: curveInView(analysis, view), hasLinks: client.isExtension, onShown };
