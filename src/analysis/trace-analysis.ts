@@ -30,6 +30,8 @@ export class TraceAnalysis {
   private readonly meter?: FitMeter;
   private readonly rowsRead: Row[] = [];
   private readonly norms: number[] = [];
+  /** Among the tokens that would be scored otherwise. */
+  private firstSink = -1;
   private trainedOn?: readonly Notice[];
 
   constructor(
@@ -53,6 +55,8 @@ export class TraceAnalysis {
       const row = rows[position];
       this.rowsRead.push(row);
       this.norms.push(computeNorm(row.activations));
+      if (this.firstSink < 0 && isScored(this.input.tokens[position], position) && this.isSink(position))
+        this.firstSink = position;
       if (this.isScored(position)) this.meter?.add(row.activations, row.featureIndices.length, row.squaredError);
       for (const curve of this.curves)
         if (this.isScored(position, curve.probe)) curve.add(tokenPosition(position), row);
@@ -114,9 +118,7 @@ export class TraceAnalysis {
       return message ? [{ kind: "trained on", message, probe: probe.name }] : [];
     });
     const notices = [...this.trainedOn];
-    const sink = this.isComplete
-      ? tokens.findIndex((token, position) => isScored(token, position) && this.isSink(position))
-      : -1;
+    const sink = this.isComplete ? this.firstSink : -1;
     const unscored = this.curves.filter((curve) => curve.score === null).map((curve) => curve.probe.name);
     if (this.isComplete && unscored.length > 0) {
       const lack = sink < 0 ? "it has no text in a role that is scored" : "its only tokens are attention sinks";

@@ -75,11 +75,7 @@ export class ReadingCache {
   }
 
   async set(turns: readonly Turn[], { input, rows }: Reading): Promise<void> {
-    const bytes = rows.reduce(
-      (sum, row) => sum + row.atHooks.reduce((size, { byteLength }) => size + byteLength, 8 * row.featureValues.length),
-      0,
-    );
-    if (rows.length === 0 || bytes > Math.min(LARGEST_ENTRY_BYTES, this.store.limitBytes / 2)) return;
+    if (rows.length === 0 || estimateBytes(rows) > Math.min(LARGEST_ENTRY_BYTES, this.store.limitBytes / 2)) return;
     const { tokens, ...rest } = input;
     function* records() {
       for (let start = 0; start < rows.length; start += TOKENS_IN_A_BLOCK) {
@@ -101,6 +97,17 @@ export class ReadingCache {
   private buildCacheKey(turns: readonly Turn[]): string {
     return `${this.prefix}${keyOfTurns(turns)}-${digestTurns(turns)}`;
   }
+}
+
+/** From a sample of a long reading's rows, as a hover may be waiting for the thread. */
+function estimateBytes(rows: readonly Row[]): number {
+  const stride = Math.ceil(rows.length / TOKENS_IN_A_BLOCK);
+  let bytes = 0;
+  for (let position = 0; position < rows.length; position += stride) {
+    const { atHooks, featureValues } = rows[position];
+    bytes += stride * atHooks.reduce((size, { byteLength }) => size + byteLength, 8 * featureValues.length);
+  }
+  return bytes;
 }
 
 function packTokens(tokens: readonly Token[]): Uint32Array {
