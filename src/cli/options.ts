@@ -8,7 +8,7 @@ export function addFields(command: Command, fields: readonly Field[]): Record<st
   const take = (field: Field, value: unknown) => {
     if (field.isJoined && field.key in values) value = [values[field.key], value].join(",");
     const earlier = (values[field.key] ?? []) as unknown[];
-    values[field.key] = field.isRepeated || isVariadic(field) ? [...earlier, value] : value;
+    values[field.key] = field.isRepeated || field.accumulates || isVariadic(field) ? earlier.concat(value) : value;
   };
   for (const field of fields) {
     const { usage } = field;

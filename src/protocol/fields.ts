@@ -16,6 +16,8 @@ export interface FieldOptions {
   readonly isRepeated?: boolean;
   /** A text whose option may be given more than once. The values are joined with commas. */
   readonly isJoined?: boolean;
+  /** A list with commas whose option, given again, adds to it. Otherwise the later one counts. */
+  readonly accumulates?: boolean;
   /** Its row in the form. A field without a title has none. */
   readonly title?: string;
   /** What no value stands for, such as "the lens's hook". */

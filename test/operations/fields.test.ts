@@ -1,8 +1,10 @@
 /** What a user types for a field, which the command line and the form read alike. */
+import { Command } from "commander";
 import { expect, test } from "vitest";
 import * as z from "zod";
 import { field, sections } from "../../src/api";
 import { describeFields, formatCsv } from "../../src/api/front-end";
+import { addFields } from "../../src/cli/options";
 import { parseField } from "../../src/protocol/fields";
 
 const indices = z.array(z.int().min(0));
@@ -57,4 +59,13 @@ test("a table's CSV has every digit, an interval beside its figure, and no formu
     '"b",,',
     "",
   ]);
+});
+
+test("an option that is given twice adds to a list that accumulates, and replaces any other", () => {
+  const names = z.array(z.string()).optional();
+  const input = z.object({ raters: field(names, "", { accumulates: true }), roles: field(names, "") });
+  const command = new Command();
+  const values = addFields(command, describeFields(input));
+  command.parse("--raters a,b --raters c --roles a,b --roles c".split(" "), { from: "user" });
+  expect(values).toEqual({ raters: ["a", "b", "c"], roles: ["c"] });
 });

@@ -14,6 +14,7 @@ export const spec = {
     ...datasetInput,
     addLabels: field(z.array(z.string().min(1)).optional(), "more labels to vote for", {
       usage: "--add-labels <labels>",
+      accumulates: true,
     }),
     agreeing: field(z.int().min(1).default(DEFAULT_AGREEING), "how many raters a majority needs"),
     all: field(z.boolean().optional(), `queue every trace even of a set over ${WHOLE_SET_TRACES}`),

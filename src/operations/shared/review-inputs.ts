@@ -14,7 +14,11 @@ export const sourcesInput = {
     isRepeated: true,
     group,
   }),
-  raters: field(names, "the fields in which raters gave labels", { usage: "--raters <columns>", group }),
+  raters: field(names, "the fields in which raters gave labels", {
+    usage: "--raters <columns>",
+    accumulates: true,
+    group,
+  }),
   outOfFold: field(z.boolean().optional(), "fit a probe to the file, and score each trace by a fit that never saw it", {
     group,
   }),
