@@ -178,11 +178,11 @@ export async function assumeFromLens(options: SetupOptions, hooks: readonly stri
 async function choose(options: SetupOptions, probes: readonly ProbeFile[], catalog?: Catalog): Promise<Choice> {
   if (splitHooks(options.hook).length > 1) throw new UsageError("Only export, or a dump, takes --hook more than once.");
   const hasParts = [options.model, options.hook, options.sae].some((part) => part !== undefined);
+  if (catalog && options.lens === SERVED_LENS)
+    return hasParts ? { name: SERVED_LENS, parts: locateParts({ ...options, adapters: [] }) } : chooseServed(catalog);
   if (options.lens !== undefined) {
     if (hasParts) throw new UsageError("Give either --lens, or --model, --hook and --sae.");
-    return catalog && options.lens === SERVED_LENS
-      ? chooseServed(catalog)
-      : chooseByName(options.lens, options.workspaceFolder);
+    return chooseByName(options.lens, options.workspaceFolder);
   }
   const isBundled = probes.length > 0 ? probes.every(fitsBundledLens) : !options.adapters;
   if (hasParts || !isBundled) return { parts: locateParts({ ...options, adapters: [] }) };

@@ -58,7 +58,12 @@ export class Choices {
   settingsFor(lens: string, vllm = this.vllmServer): LensSettings {
     const configuration = workspace.getConfiguration("tracescope");
     const precision = vllm ? "exact" : configuration.get("precision", "exact");
-    const engine = { device: configuration.get("device", "auto"), precision, ...vllm };
+    const engine = {
+      device: configuration.get("device", "auto"),
+      precision,
+      ...vllm,
+      ...(lens === SERVED_LENS && { model: this.state.get<string>("vllm model") }),
+    };
     if (!workspace.isTrusted) return { lens, ...engine, extraProbes: [] };
     // A probe whose file has been deleted would keep the whole lens from opening.
     const extraProbes = this.recall(lens).extraProbes.filter((file) => existsSync(file));
@@ -97,9 +102,12 @@ export class Choices {
     this.viewChanged.fire(this.view);
   }
 
-  connectToVllm(): void {
+  connectToVllm(model: string | undefined): void {
+    this.state.set("vllm model", model);
     this.state.set("uses vllm", true);
     this.chooseLens(SERVED_LENS);
+    // They were made for the last server's model, and would keep this one's lens from opening.
+    this.chooseExtraProbes([]);
   }
 
   /** The server's lenses may be far too large for this machine, so the default one takes over. */

@@ -17,6 +17,8 @@ export const KEY_VARIABLE = "TRACESCOPE_API_KEY";
 export const VLLM_KEY_VARIABLE = "TRACESCOPE_VLLM_KEY";
 /** The name of the lens that reads whichever model a vLLM server has. */
 export const SERVED_LENS = "vllm";
+/** By these words in a refusal, the editor knows to ask which model a server has. */
+export const UNKNOWN_FOLDER = "a folder that is not on this machine";
 export const ENDPOINT_DEFAULTS = { concurrency: 4, timeoutSeconds: 120, answerTokens: 256 } as const;
 
 /** Undefined where nothing is wrong. The address is not repeated, as it may hold a key. */

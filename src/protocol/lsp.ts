@@ -23,6 +23,8 @@ export interface LensSettings {
   /** The address of the vLLM server that gives the activations, from the user's own settings. */
   readonly vllm?: string;
   readonly vllmKey?: string;
+  /** For the lens of a server's own model, where the server's name for it means nothing here. */
+  readonly model?: string;
   readonly extraProbes: readonly string[];
   /** Left out in a workspace that is not trusted, whose `tracescope.json` is then not read. */
   readonly workspaceFolder?: string;

@@ -125,3 +125,15 @@ test.each(["llama", "gemma2", "gpt2", "qwen3_5", "gemma4"])(
     if (steered) await checkSteering(await analyser.respondent(), fact, steered);
   },
 );
+
+test("an SAE alone passes the self-check on the GPU, and gives the CPU's features", async () => {
+  const { lens } = await open(TINY);
+  const activations = Float32Array.from(expected("llama").tensors[0].flat());
+  const [own, reference] = await Promise.all(
+    [device, "cpu"].map((choice) => {
+      const engine = Engine.forSae(lens.sae, lens.hook, { device: choice });
+      return engine.encode(activations, 50).finally(() => engine.dispose());
+    }),
+  );
+  expect(worstError([own.values, own.squaredErrors], [reference.values, reference.squaredErrors])).toBeLessThan(1e-4);
+});

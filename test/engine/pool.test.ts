@@ -4,7 +4,17 @@ import { EnginePool } from "../../src/engine/pool";
 import { ANSWERS, checkAnswers, checkSteering } from "../support/answers";
 import { expected, worstError } from "../support/expected";
 import { fixture } from "../support/files";
-import { analyse, getActivations, listEngines, open, TINY, TINY_HOOK, TINY_MODEL, tinyProbe } from "../support/lens";
+import {
+  analyse,
+  getActivations,
+  listEngines,
+  MODELS,
+  open,
+  TINY,
+  TINY_HOOK,
+  TINY_MODEL,
+  tinyProbe,
+} from "../support/lens";
 
 const { facts, tensors } = expected("llama");
 const ANSWER = ANSWERS.models.llama;
@@ -82,6 +92,19 @@ test.each(["gemma4", "qwen3_5"])(
     ]);
     expect(worstError(getActivations(analysis), reference.tensors[1])).toBeLessThan(1e-4);
     expect(listEngines()).toHaveLength(1);
+  },
+);
+
+test.each(MODELS.filter((name) => /^(gemma4|qwen3_5)/.test(name)))(
+  "what %s carries from block to block also crosses the end of a shallower lens",
+  async (name) => {
+    const { openShared } = openPool();
+    const [model, { facts, tensors }] = [fixture("models", name), expected(name)];
+    const lens = await openShared({ model, hook: TINY_HOOK });
+    await lens.source.start();
+    await checkAnswers(await lens.respondent(), ANSWERS.models[name], 1e-3);
+    const rows = getActivations(await analyse(lens, facts[0].trace, { chunkTokens: 20 }));
+    expect(worstError(rows, tensors[0])).toBeLessThan(1e-4);
   },
 );
 

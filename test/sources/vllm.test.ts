@@ -136,7 +136,7 @@ test("what cannot be checked is said, and the reading goes on", async () => {
       ({ route }) => !route.endsWith("/completions"),
     ),
   ];
-  const analyser = await open({ model: MOE, vllm: url }, { onNotice: (notice) => notices.push(notice) });
+  const analyser = await open({ lens: "vllm", model: MOE, vllm: url }, { onNotice: (notice) => notices.push(notice) });
   expect((await analyse(analyser, TEXT)).isComplete).toBe(true);
   expect(notices).toEqual([
     expect.stringContaining("unchecked"),

@@ -11,9 +11,9 @@ export const MOE = fixture("served", "qwen3-moe");
 const getRecordingFile = (name) => fixture("served", `${name}.jsonl`);
 
 /** A salt is random, and changes no number. */
-function buildKey(route, { cache_salt: _, ...body } = {}) {
+function buildKey(route, body = {}) {
   return createHash("sha256")
-    .update(JSON.stringify([route, body]))
+    .update(JSON.stringify([route, { ...body, cache_salt: undefined }]))
     .digest("hex")
     .slice(0, 16);
 }

@@ -114,7 +114,8 @@ export class VllmDecoder implements Decoder {
     const steering = vector && new ServedSteering(vector, this.hook, prompt.length - 1);
     // With a seed for each token, a steered reply and its unsteered twin diverge only where their logits differ enough.
     const atOnce = branches.some((branch) => branch.steering) ? 1 : TOKENS_IN_A_REQUEST;
-    for (const luck = new Random(seed); !draft.end && draft.ids.length < maxTokens;) {
+    const hasEnded = () => draft.end !== undefined;
+    for (const luck = new Random(seed); !hasEnded() && draft.ids.length < maxTokens;) {
       const ids = [...prompt, ...draft.ids];
       const max_tokens = Math.min(atOnce, maxTokens - draft.ids.length, this.context - ids.length);
       const sampling = { ...PLAIN_SAMPLING, max_tokens, temperature, top_p: topP, seed: luck.below(2 ** 31) };
@@ -125,8 +126,8 @@ export class VllmDecoder implements Decoder {
       const reply = await this.client.complete(body, tokensSchema, signal);
       steering?.note(await this.unpack(reply, ids, prompt.length - 1));
       const isFirst = draft.ids.length === 0;
-      for (const id of reply.choices[0].token_ids) if (!draft.end) await addToken(draft, id, writing, this.context);
-      if (steering && (isFirst || draft.end)) await this.confirm(steering, ids, writing);
+      for (const id of reply.choices[0].token_ids) if (!hasEnded()) await addToken(draft, id, writing, this.context);
+      if (steering && (isFirst || hasEnded())) await this.confirm(steering, ids, writing);
       onToken();
     }
   }

@@ -8,8 +8,11 @@ import { listVllmActions } from "./connect-vllm";
 import { switchTo } from "./switch";
 
 export function chooseLens(services: Services): Promise<void> {
-  const { server } = services;
+  const { server, choices } = services;
+  const served = [separator("On a server"), ...listVllmActions(services)];
+  const isConnected = choices.settings.vllm !== undefined;
   const actions = server.client.sendRequest(ListLenses, {}).then((lenses): Action[] => [
+    ...(isConnected ? served : []),
     ...lenses.flatMap(({ name, group, title, detail }, index) => {
       const label = `${name === server.status.lens?.name ? "$(check) " : ""}${inert(name)}`;
       const action = { label, description: title, detail: inert(detail), run: () => switchTo(services, name) };
@@ -20,10 +23,9 @@ export function chooseLens(services: Services): Promise<void> {
       detail: "Your own model, adapters and SAE, saved in tracescope.json",
       run: () => addLens(services),
     },
-    separator("On a server"),
-    ...listVllmActions(services),
+    ...(isConnected ? [] : served),
   ]);
-  return offer("Choose a Lens", "What reads the traces", actions);
+  return offer("Choose a Lens", 'What reads the traces. For a model on a server, type "vLLM"', actions);
 }
 
 export async function listLensChoices({ server }: Services): Promise<Choice<string>[]> {

@@ -1,9 +1,9 @@
 import { window } from "vscode";
-import { problemWithAddress, SERVED_LENS } from "../../protocol/endpoint";
+import { problemWithAddress, SERVED_LENS, UNKNOWN_FOLDER } from "../../protocol/endpoint";
 import { CheckSettings } from "../../protocol/lsp";
 import { approveSending, askForKey } from "../ask/endpoint";
 import type { Action } from "../dialogs/actions";
-import { inert, offerRetry } from "../dialogs/messages";
+import { describeError, inert, offerRetry, tell } from "../dialogs/messages";
 import type { Services } from "../services";
 import { switchTo } from "./switch";
 import type { VllmServer } from "./vllm-settings";
@@ -49,12 +49,30 @@ async function connectToVllm(services: Services, earlier?: VllmServer): Promise<
   const key = await askForKey(box(2), vllm === earlier?.vllm ? earlier.vllmKey : await settings.findKey(vllm));
   if (key === undefined || !(await approveSending("every trace that you open or score here", vllm))) return;
   const given = { vllm, vllmKey: key || undefined };
+  const check = (model?: string) =>
+    server.client.sendRequest(CheckSettings, { ...choices.settingsFor(SERVED_LENS, given), model, extraProbes: [] });
+  let model: string | undefined;
   try {
-    await server.client.sendRequest(CheckSettings, choices.settingsFor(SERVED_LENS, given));
+    const lens = await check().catch(async (error: unknown) => {
+      if (!describeError(error).includes(UNKNOWN_FOLDER)) throw error;
+      model = await askForModel();
+      return model ? check(model) : undefined;
+    });
+    if (!lens) return;
+    await settings.save(given);
+    choices.connectToVllm(model);
+    tell(`Traces are now read by ${lens.shortModel} at ${lens.hook}, on ${new URL(vllm).host}.`);
   } catch (error) {
     return offerRetry(error, "Change the Answers", () => connectToVllm(services, given));
   }
-  await settings.save(given);
-  choices.connectToVllm();
   await server.reconfigure();
+}
+
+async function askForModel(): Promise<string | undefined> {
+  const typed = await window.showInputBox({
+    title: "Connect to a vLLM Server",
+    prompt: `The server loaded ${UNKNOWN_FOLDER}. Give the model's Hugging Face id, or the full path of a folder with its config and tokenizer.`,
+    ignoreFocusOut: true,
+  });
+  return typed?.trim();
 }

@@ -3,6 +3,7 @@ import path from "node:path";
 import * as z from "zod";
 import { type Adapter, fingerprintAdapter } from "../../models/adapter";
 import { resolveAlias } from "../../models/aliases";
+import { UNKNOWN_FOLDER } from "../../protocol/endpoint";
 import { InputError } from "../../store/errors";
 import { isFolder } from "../../store/files";
 import { parseHubName } from "../../store/hub/name";
@@ -70,7 +71,7 @@ export class Catalog {
   requireModel(): string {
     if (this.model) return this.model;
     throw new InputError(
-      `${this.address} serves ${this.base.root}, a folder that is not on this machine. Name the model with --model, or in a lens: ` +
+      `${this.address} serves ${this.base.root}, ${UNKNOWN_FOLDER}. Name the model with --model: ` +
         "its Hugging Face id, or a folder with its config.json, tokenizer and chat template.",
     );
   }

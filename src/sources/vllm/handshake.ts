@@ -66,7 +66,7 @@ async function checkTokenizer({ client, id, lens, signal, onNotice }: HandshakeI
     .catch((error: unknown) => {
       if (!(error instanceof VllmRefusal && error.status === 404)) throw error;
       onNotice?.(
-        `${client.address} has no /tokenize, so its tokenizer cannot be checked against that of ${lens.model.name}.`,
+        `${client.address} has no /tokenize, so its tokenizer is unchecked. It is taken to be that of ${lens.model.name}.`,
       );
     });
   if (reply && reply.tokens.join() !== own.join())

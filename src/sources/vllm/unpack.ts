@@ -38,7 +38,7 @@ export function unpack(request: UnpackRequest): Promise<Unpacked> {
   return new Promise((resolve, reject) => {
     const { buffer } = request.tensor.packed;
     // A small buffer lies in Node's pool, with others.
-    worker.postMessage(request, buffer.byteLength > Buffer.poolSize ? [buffer as ArrayBuffer] : []);
+    worker.postMessage(request, buffer.byteLength > Buffer.poolSize ? [buffer] : []);
     waiting.push({ resolve, reject });
   });
 }
