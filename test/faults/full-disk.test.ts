@@ -22,7 +22,10 @@ describe.skipIf(process.platform === "win32")("on a full disk", () => {
     expect((await run(["export", writeFile("a.jsonl", labelledFile(2, 9)), ...options])).status).toBe(0);
     const before = readContents(folder);
     const { status, stderr } = await runOnFullDisk(["export", writeFile("b.jsonl", rows), ...options]);
-    expect([status, stderr]).toEqual([1, expect.stringContaining(`Cannot write ${path.join(folder, name)} no file`)]);
+    expect([status, stderr]).toEqual([
+      1,
+      expect.stringContaining(`Cannot write ${path.join(folder, name)} the file is larger`),
+    ]);
     expect(readContents(folder)).toEqual(before);
   });
 
@@ -40,7 +43,7 @@ describe.skipIf(process.platform === "win32")("on a full disk", () => {
     const file = writeFile("a.jsonl", jsonLines({ text: "on ".repeat(1000) }));
     const shell = ["sh", "-c", 'ulimit -f 1 && exec "$@" > out.json', "sh"];
     const { status, stderr } = await run(["traces", file, "--json"], {}, scratchFolder(), shell);
-    expect([status, stderr]).toEqual([1, expect.stringContaining("Cannot write the output: no file")]);
+    expect([status, stderr]).toEqual([1, expect.stringContaining("Cannot write the output: the file is larger")]);
   });
 
   const SAE = ["--model", TINY_MODEL, "--sae", TINY_SAE];
@@ -56,7 +59,7 @@ describe.skipIf(process.platform === "win32")("on a full disk", () => {
     expect((await run(args, {}, cwd)).status).toBe(0);
     const before = readContents(cwd);
     const { status, stderr } = await runOnFullDisk(args, { room: 0, cwd });
-    expect([status, stderr]).toEqual([1, expect.stringMatching(`Cannot write .*${name}: no file`)]);
+    expect([status, stderr]).toEqual([1, expect.stringMatching(`Cannot write .*${name}: the file is larger`)]);
     expect(readContents(cwd)).toEqual(before);
   });
 

@@ -67,7 +67,7 @@ test.each([
   ],
   ["features and no SAE", { input: "features" }, {}, "the lens has no SAE"],
   ["too few weights", { weights: [1, 2] }, {}, "has 2 weights for 32 activations"],
-  ["a feature twice", { features: [1, 1], weights: [1, 2] }, {}, "all different"],
+  ["a feature twice", { features: [1, 1], weights: [1, 2] }, {}, "distinct whole numbers"],
   ["a misspelt key", { treshold: 1 }, {}, "treshold"],
   ["no bias", { bias: undefined }, {}, '"bias" is missing'],
   ["a weight that is not a number", { weights: [null] }, {}, '"weights": it has to be a list of finite numbers'],

@@ -20,7 +20,7 @@ export interface Writing extends Sampling {
 export interface Decoder {
   /** A hash of the weights, and of whatever else in the source decides the answers. */
   readonly fingerprint: string;
-  /** For people: where it runs, and in what precision. The local engine, which is exact, goes without saying. */
+  /** A display text: where it runs, and in what precision. The default, the exact local engine, is not mentioned. */
   readonly origin?: string;
   /** The most tokens of a prompt and its answer together. */
   readonly context: number;

@@ -27,7 +27,7 @@ export interface AttentionSite {
 }
 
 /**
- * From the keys and values of the past, each [batch, key-value heads, past, head], to the mixed values,
+ * From the KV cache, each [batch, key-value heads, past, head], to the mixed values,
  * [batch, tokens, heads × head], and then the keys and values of all tokens. All are in fp32.
  */
 type Kernel = (site: AttentionSite, projected: Projected, past: readonly Value[]) => Value[];

@@ -71,7 +71,7 @@ export async function approveSending(what: string, url: string): Promise<boolean
 export async function askForKey(box: InputBoxOptions, value: string | undefined): Promise<string | undefined> {
   const typed = await window.showInputBox({
     ...box,
-    prompt: "The key, or nothing. It is kept in VS Code's secret storage, and sent to this server alone.",
+    prompt: "The API key, if it needs one. It is kept in VS Code's secret storage, and sent to this server alone.",
     value,
     password: true,
     validateInput: (text) => (/^[!-~]*$/.test(text.trim()) ? undefined : "A key has no spaces or accents."),
