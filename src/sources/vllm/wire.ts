@@ -3,7 +3,7 @@ import * as z from "zod";
 import { jsonIn } from "../../store/json";
 import type { FloatType } from "../../store/tensors/tensor";
 
-export const SERVED_PRECISIONS = {
+const SERVED_PRECISIONS = {
   "torch.float32": "float32",
   "torch.float16": "float16",
   "torch.bfloat16": "bfloat16",
