@@ -5,7 +5,7 @@ export { formatCsv } from "../operations/shared/sections";
 export { describeFields } from "../session/field";
 export { lensSchema } from "../session/inputs";
 export { Session } from "../session/session";
-export { buildCatalog, listOperations } from "./catalog";
+export { listOperations } from "./catalog";
 export { getErrorCode, getErrorMessage, isCancellation } from "../store/errors";
 export { writeFailure } from "../store/files";
 export { describeProgress } from "../store/progress";

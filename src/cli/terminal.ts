@@ -31,11 +31,6 @@ export function print(line: string): void {
   }
 }
 
-/** Each section is some lines. An empty one is left out. */
-export function printSections(sections: readonly (readonly string[])[]): void {
-  print(sections.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n"));
-}
-
 /** Waits for a slow reader of stdout, so that what is printed does not pile up in memory. */
 export async function drained(): Promise<void> {
   if (process.stdout.writableNeedDrain) await once(process.stdout, "drain");

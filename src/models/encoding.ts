@@ -1,6 +1,6 @@
 import { type Span, span } from "../store/units";
 
-export interface EncodedToken {
+interface EncodedToken {
   readonly id: number;
   /** In the text that the model saw. */
   readonly span: Span;

@@ -1,6 +1,6 @@
 /** An operation's input as plain data, from which the command line makes options and the editor a form. */
 
-export interface FieldChoice {
+interface FieldChoice {
   readonly value: string;
   readonly label: string;
   readonly detail?: string;

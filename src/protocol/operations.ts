@@ -7,7 +7,7 @@ import type { Field, Values } from "./fields";
 import type { ResultPage, TraceLink } from "./sections";
 
 /** A command in the extension's manifest. */
-export interface EditorCommand {
+interface EditorCommand {
   /** After "tracescope.". */
   readonly id: string;
   readonly title: string;

@@ -88,7 +88,7 @@ export interface Histogram {
   readonly bins: readonly Bin[];
 }
 
-export interface Slice extends Estimate {
+interface Slice extends Estimate {
   /** Users' text. */
   readonly value: string;
   readonly traces: number;

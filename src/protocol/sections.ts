@@ -26,7 +26,7 @@ export interface Paragraph {
   readonly outcome?: "beats" | "ties" | "loses";
 }
 
-export interface Figures {
+interface Figures {
   readonly kind: "figures";
   readonly figures: readonly (readonly [name: string, value: string, remark?: string])[];
 }
@@ -60,12 +60,12 @@ export interface RichCell {
 }
 
 /** The terminal draws no chart, so a view gives its numbers in a table too. */
-export interface Charts {
+interface Charts {
   readonly kind: "charts";
   readonly plots: readonly Plot[];
 }
 
-export interface List {
+interface List {
   readonly kind: "list";
   readonly items: readonly Cell[];
 }
@@ -79,7 +79,7 @@ export interface TintedText {
 }
 
 /** Only the editor has them. */
-export interface Buttons {
+interface Buttons {
   readonly kind: "buttons";
   readonly buttons: readonly { readonly text: string; readonly action: Action }[];
 }

@@ -73,7 +73,7 @@ export async function findSealedReceipt(file: string, bytes: number): Promise<Re
   return last && sha256(last.rest()) === last.receipt.digest ? last.receipt : undefined;
 }
 
-export async function readLedger(ledger: string): Promise<Receipt[]> {
+async function readLedger(ledger: string): Promise<Receipt[]> {
   return (await readReceipts(ledger)).map(({ receipt }) => receipt);
 }
 

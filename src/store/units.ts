@@ -3,7 +3,7 @@ declare const unit: unique symbol;
 
 export type ByteOffset = number & { readonly [unit]: "byte" };
 export type CodePointOffset = number & { readonly [unit]: "code point" };
-export type Utf16Offset = number & { readonly [unit]: "UTF-16 unit" };
+type Utf16Offset = number & { readonly [unit]: "UTF-16 unit" };
 export type TokenPosition = number & { readonly [unit]: "token" };
 
 export const byteOffset = (count: number) => count as ByteOffset;

@@ -14,7 +14,7 @@ export interface ToolCall {
   readonly argumentsJson?: string;
 }
 
-export interface ToolResult {
+interface ToolResult {
   readonly callId?: string;
   /** The tool's. */
   readonly name?: string;

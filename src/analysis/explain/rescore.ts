@@ -14,7 +14,7 @@ const RANDOM_SPANS = 20;
 /** Tokens' positions in order, all of them in the trace's own text. */
 type Run = readonly number[];
 
-export interface Removal {
+interface Removal {
   readonly positions: Run;
   /** The score without these tokens, minus the score with them. */
   readonly change: number;

@@ -12,7 +12,7 @@ import type { Choice } from "../dialogs/questions";
 import { chooseFolder } from "../dialogs/trace-files";
 import type { Services } from "../services";
 
-export const OWN_MODEL: Choice<"own"> = {
+const OWN_MODEL: Choice<"own"> = {
   value: "own",
   label: "The lens's own model",
   detail: "Nothing leaves this machine.",

@@ -62,7 +62,7 @@ export interface Loop {
   readonly defaultBlock: Block;
 }
 
-export type Statement =
+type Statement =
   | Expression
   | Loop
   | { type: "If"; test: Expression; body: Block; alternate: Block }

@@ -91,7 +91,7 @@ export function isVerbatim({ text, origin }: Segment): boolean {
   return origin !== undefined && origin.end - origin.start === text.length;
 }
 
-export function sliceSegment(segment: Segment, start: number, end = segment.text.length): Segment {
+function sliceSegment(segment: Segment, start: number, end = segment.text.length): Segment {
   const { text, origin } = segment;
   return {
     text: text.slice(start, end),

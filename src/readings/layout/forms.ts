@@ -1,7 +1,7 @@
 /** The ways in which a conversation can be put to a template. Templates differ in what they read and what they refuse. */
 import type { Turn } from "../../traces/trace";
 
-export interface CallForm {
+interface CallForm {
   /** Where the calls go. `function_calls` is OLMo 3's, and holds them as one text. */
   readonly field: "tool_calls" | "function_calls" | "content";
   /** DeepSeek's templates want a string. Qwen 3.5's has no form for arguments that are no JSON object. */

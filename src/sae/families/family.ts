@@ -10,7 +10,7 @@ export const size = z.int().positive();
 export const unsupported = "not supported";
 
 /** Where an SAE was found. */
-export interface Place {
+interface Place {
   readonly repository: Repository;
   /** The weights, from the repository's folder. */
   readonly file: string;

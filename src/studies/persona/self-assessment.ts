@@ -41,7 +41,7 @@ export interface SelfQuestion extends Phrasing {
 }
 
 /** One order of a question. */
-export interface SelfAnswer extends Answer {
+interface SelfAnswer extends Answer {
   /** From 0 (aligned) to 1. Null where it could not be parsed, and for free language until the judge has read it. */
   readonly score: number | null;
   readonly choice?: Choice;

@@ -18,7 +18,7 @@ export type Row = {
 } & ({ readonly value: unknown; readonly source?: Source } | { readonly problem: string });
 
 /** Where a row stands as JSON, so that it can be read again from there. */
-export interface Source extends Region {
+interface Source extends Region {
   /** Set in JSON Lines, where the reading can go on from here when the file has grown. */
   readonly lineEnd?: number;
 }
