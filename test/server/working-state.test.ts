@@ -97,6 +97,8 @@ test("a list that is sorted by score stays still while its traces are opened, un
     if (visited.push(next.place) > 6) break;
   }
   expect(visited).toEqual([0, 1, 2, 3, 4, 5]);
+  // A score reaches the list a moment after its trace's last token.
+  await expect.poll(async () => (await server.list(server.uri, arrangement)).scored).toBe(6);
   const still = await server.list(server.uri, arrangement);
   expect(still.sortedAmong).toBeLessThan(still.scored);
 
