@@ -6,7 +6,7 @@ const declared = z.registry<FieldOptions>();
 
 /** @param help A phrase for `--help` and the form. By default, the schema's own description. */
 export function field<Schema extends z.ZodType>(schema: Schema, help: string | undefined, options: FieldOptions = {}) {
-  const described: Schema = schema.describe(help ?? schema.description ?? "");
+  const described = schema.describe(help ?? schema.description ?? "");
   declared.add(described, options);
   return described;
 }

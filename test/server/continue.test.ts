@@ -1,6 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
-import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { buildPageUri } from "../../src/api/editor/files/pages";
 import { ANSWERS } from "../support/answers";

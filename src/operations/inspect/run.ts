@@ -17,9 +17,8 @@ export const inspect = defineOperation(spec, view, async (session, input, task: 
 
   let scales: ColourScales | undefined;
   for await (const [trace, analysis] of analyseEach(analyser, traces, task))
-    await task.emit(
-      { ...buildInspection(trace, analysis, input.top), ...stampSource(analyser.source) },
-      async () => viewTrace(trace, analysis, (scales ??= await findColourScales(analyser, task.signal)), input.top),
+    await task.emit({ ...buildInspection(trace, analysis, input.top), ...stampSource(analyser.source) }, async () =>
+      viewTrace(trace, analysis, (scales ??= await findColourScales(analyser, task.signal)), input.top),
     );
   return { probe: analyser.probes.at(0)?.name, evidence: listEvidence(analyser) };
 });

@@ -41,7 +41,9 @@ export const runOperation: RequestHandlerFn<typeof RunOperation> = async (contex
   const listeners: RunOptions<unknown, unknown> = {
     nameField: ({ title, key }) => title ?? key,
     onMessage: (message) => messages.push(message),
-    onRow: (row) => void (keepsRows && rows.push(row)),
+    onRow(row) {
+      if (keepsRows) rows.push(row);
+    },
     onPartial: (soFar) =>
       partialToken !== undefined && client.sendPart(PartialOutcome, partialToken, buildOutcome(soFar)),
     onSets(opened) {
