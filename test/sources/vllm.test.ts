@@ -242,14 +242,15 @@ test("after the server dies, the command resumes from the cache, at another addr
   expect(JSON.parse(readFileSync(`${out}.json`, "utf8"))).toMatchObject({ source: "vllm", precision: "bfloat16" });
 });
 
-test("a server that gives other numbers under the same name is not answered from the cache", async () => {
+test("a server that gives slightly other numbers under the same name is not answered from the cache", async () => {
   vi.stubEnv("TRACESCOPE_CACHE_GB", "1");
   onTestFinished(() => vi.unstubAllEnvs());
-  const negate = (reply) =>
-    changeBytes(reply, (bytes) => bytes.forEach((byte, at) => (bytes[at] = at % 2 ? byte ^ 0x80 : byte)));
+  // As a light fine-tune might: each value moves by its last bit.
+  const nudge = (reply) =>
+    changeBytes(reply, (bytes) => bytes.forEach((byte, at) => (bytes[at] = at % 2 ? byte : byte ^ 1)));
   const servers = [
     await startReplay("qwen3-moe"),
-    await startTampered(negate, isRoute("/completions")),
+    await startTampered(nudge, isRoute("/completions")),
     await startReplay("qwen3-moe"),
   ];
   for (const { url } of servers) await analyse(await open({ vllm: url }), TEXT);

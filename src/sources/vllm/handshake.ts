@@ -1,11 +1,9 @@
 /** What is found out about a server before any trace is sent to it. */
 import * as z from "zod";
-import { relativeError } from "../../engine/self-check";
 import type { Lens } from "../../lenses/lens";
 import { describeVllmCommands } from "../../models/vllm-command";
 import { InputError } from "../../store/errors";
 import { sha256 } from "../../store/hash";
-import { Memo } from "../../store/memo";
 import type { Catalog } from "./catalog";
 import { type VllmAccess, type VllmClient, VllmRefusal } from "./client";
 import { buildResidualsRequest, residualsSchema, unpackResiduals } from "./residuals";
@@ -19,7 +17,10 @@ export interface ServedModel {
   /** The most tokens of a prompt and its reply together. */
   readonly context: number;
   readonly precision: ServedPrecision;
-  /** The same for servers that give the same numbers, at any address. */
+  /**
+   * The same for servers that read a sample alike to the last bit, at any address. A server does not report its revision
+   * or its quantisation, and a light fine-tune moves the sample no further than another batch's rounding does.
+   */
   readonly identity: string;
 }
 
@@ -34,25 +35,18 @@ interface HandshakeInput extends Pick<ServedModel, "id"> {
 const SAMPLE_TEXT = 'The letter came on 3 May 2019: "Don\'t wait," it said.\n\n    for i in range(10): naïve += 1';
 const SAMPLE_TOKENS = 4;
 
-/** How far two readings of one sample by one model may lie apart, as a server's batches differ. */
-const NOISE: Record<ServedPrecision, number> = { float32: 1e-3, float16: 0.005, bfloat16: 0.025 };
-
-/** For each model and precision, the samples that servers have given. */
-const samples = new Memo("served-models", z.array(z.array(z.number())));
-
 export async function shakeHands(input: HandshakeInput): Promise<ServedModel> {
   const { id, catalog, lens } = input;
   const ids = await checkTokenizer(input);
   const { precision, sample } = await takeSample(input, ids.slice(0, SAMPLE_TOKENS));
   const context = Math.min(catalog.maxTokens, lens.model.context + 1);
-  const key = [lens.model.name, lens.adapters.map(({ name }) => name), precision];
-  const variant = await findVariant(key, sample, NOISE[precision]);
+  const names = [lens.model, ...lens.adapters].map(({ name }) => name);
   return {
     access: catalog.access,
     id,
     context,
     precision,
-    identity: sha256(JSON.stringify(["vllm", key, context, variant])),
+    identity: sha256(JSON.stringify(["vllm", names, precision, context, sample])),
   };
 }
 
@@ -91,18 +85,6 @@ async function takeSample({ client, id, lens: { model }, signal }: HandshakeInpu
       `${client.address} serves another model than ${model.name}, which has ${model.blocks} layers of width ${model.width}. Name the one that it serves with --model.`,
     );
   const { precision } = tensor;
-  // Position 0 is so large that it would hide the rest.
-  const [values] = await unpackResiduals(client, tensor, { ids, layers: 1, width: model.width, precision }, 1);
+  const [values] = await unpackResiduals(client, tensor, { ids, layers: 1, width: model.width, precision });
   return { precision, sample: [...values] };
-}
-
-/**
- * A server does not report its revision or its quantisation, and a folder may have been retrained. So servers are
- * distinguished by their numbers: this gives the place of the sample among those that have been seen under one name.
- */
-async function findVariant(key: unknown, sample: number[], noise: number): Promise<number> {
-  const seen = (await samples.recall(key)) ?? [];
-  const found = seen.findIndex((known) => relativeError(sample, known) <= noise);
-  if (found < 0) await samples.keep(key, [...seen, sample]);
-  return found < 0 ? seen.length : found;
 }
