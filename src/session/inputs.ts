@@ -114,19 +114,8 @@ export const lensSchema = z.strictObject(lensInput);
 export type LensInput = Input<typeof lensInput>;
 
 /** The lens of an input, to hand on to another operation. */
-export function pickLens({
-  probes,
-  lens,
-  model,
-  adapters,
-  sae,
-  hook,
-  device,
-  precision,
-  vllm,
-  vllmKey,
-}: LensInput): LensInput {
-  return { probes, lens, model, adapters, sae, hook, device, precision, vllm, vllmKey };
+export function pickLens(input: LensInput): LensInput {
+  return z.object(lensInput).parse(input);
 }
 
 /** More lenses of the same base model, to compare with the first. */

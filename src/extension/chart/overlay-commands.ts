@@ -3,7 +3,7 @@ import type { LensReference } from "../../protocol/explain";
 import { ListLenses } from "../../protocol/lsp";
 import { type Action, offer } from "../dialogs/actions";
 import { inert } from "../dialogs/messages";
-import { askForProbeFile } from "../lenses/probe-files";
+import { askForProbeFile } from "../dialogs/files";
 import type { Services } from "../services";
 
 export async function rescoreWithoutSpan({ readings, overlays, chart }: Services): Promise<void> {

@@ -58,3 +58,12 @@ export async function approveReplacing({ file, loss }: { file: string; loss: str
   const question = `Replace ${path.basename(file)}?`;
   return (await window.showWarningMessage(question, { modal: true, detail: loss }, "Replace")) !== undefined;
 }
+
+export function requireTrust(): void {
+  if (!workspace.isTrusted) throw new Error("Probe files load only in a trusted workspace.");
+}
+
+export async function askForProbeFile(title: string): Promise<string | undefined> {
+  requireTrust();
+  return (await askForFile(title, { Probes: ["json"] }))?.fsPath;
+}

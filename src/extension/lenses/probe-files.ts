@@ -3,22 +3,13 @@ import path from "node:path";
 import { window, workspace } from "vscode";
 import { AddProbe, FindFittingProbes, ListAddedProbes, RemoveProbes } from "../../protocol/lenses";
 import type { Action } from "../dialogs/actions";
-import { askForFile } from "../dialogs/files";
+import { askForProbeFile } from "../dialogs/files";
 import { inert } from "../dialogs/messages";
 import type { Services } from "../services";
 import { probeAction } from "./probes";
 
 const ADD_TITLE = "Add a Probe to the Lens";
 const NEARBY = { pattern: "**/*.probe.json", except: "{**/node_modules/**,**/.*/**}", most: 200 };
-
-export function requireTrust(): void {
-  if (!workspace.isTrusted) throw new Error("Probe files load only in a trusted workspace.");
-}
-
-export async function askForProbeFile(title: string): Promise<string | undefined> {
-  requireTrust();
-  return (await askForFile(title, { Probes: ["json"] }))?.fsPath;
-}
 
 /** The workspace's probe files that fit the lens and are not yet in it. */
 export async function listFittingProbes(services: Services): Promise<Action[]> {

@@ -6,7 +6,7 @@ import type { Choices } from "../choices";
 import type { Server } from "../client/server";
 import type { Action } from "../dialogs/actions";
 import { inert } from "../dialogs/messages";
-import { askForProbeFile } from "./probe-files";
+import { askForProbeFile } from "../dialogs/files";
 
 /** Named here and not picked from the services, as the Disputes view, which is one of them, asks too. */
 export interface Parts {

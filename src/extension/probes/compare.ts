@@ -4,7 +4,7 @@ import type { CompareInput } from "../../operations/compare/spec";
 import type { FormField } from "../dialogs/form";
 import { inert } from "../dialogs/messages";
 import { pickMany } from "../dialogs/questions";
-import { requireTrust } from "../lenses/probe-files";
+import { requireTrust } from "../dialogs/files";
 import { lensSummary } from "../lenses/probes";
 import type { Behaviour } from "../operations/behaviour";
 import type { Services } from "../services";

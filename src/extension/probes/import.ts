@@ -2,9 +2,8 @@ import path from "node:path";
 import { type QuickPickItem, Uri, window } from "vscode";
 import { IMPORT_EXTENSIONS, type ImportAnswers, type ImportQuestion } from "../../protocol/import";
 import { ImportProbe } from "../../protocol/probes";
-import { askForFile } from "../dialogs/files";
+import { askForFile, requireTrust } from "../dialogs/files";
 import { inert, isCancellation, describeError, showError } from "../dialogs/messages";
-import { requireTrust } from "../lenses/probe-files";
 import type { Services } from "../services";
 import { askWhereToSaveProbe, useSavedProbe } from "./save-probe";
 

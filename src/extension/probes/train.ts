@@ -3,7 +3,7 @@ import { Uri, window, workspace } from "vscode";
 import type { TrainInput, TrainResult } from "../../operations/train/spec";
 import type { FormField } from "../dialogs/form";
 import { chooseFolder } from "../dialogs/trace-files";
-import { requireTrust } from "../lenses/probe-files";
+import { requireTrust } from "../dialogs/files";
 import type { Behaviour } from "../operations/behaviour";
 import { REPORT_STEPS } from "./report-steps";
 import { askWhereToSaveProbe, useSavedProbe } from "./save-probe";
