@@ -15,6 +15,24 @@ export function splitHooks(hook: string | undefined): readonly string[] {
 }
 
 /**
+ * What a call says of a dump that does not say it itself. Nothing is taken from a named lens or a probe, as those are
+ * then checked against it.
+ */
+export function assumeFromOptions(options: SetupOptions, hooks: readonly string[]) {
+  const { model, adapters = [] } = pickDumpParts(options);
+  return {
+    ...(model !== undefined && { dumpModel: model }),
+    ...(adapters.length > 0 && { dumpAdapters: [...adapters] }),
+    ...(hooks.length > 0 && { dumpHooks: [...hooks] }),
+  };
+}
+
+/** A model that was named for other traces says nothing of a dump. */
+function pickDumpParts(options: SetupOptions): LensParts {
+  return locateParts(options.yieldsToDump ? { ...options, model: undefined } : options);
+}
+
+/**
  * The named lens, if it is of the dump. Otherwise the dump's own model, at the hook that is asked for, or that of the
  * probe or the SAE, or else the dump's first.
  * @param named The lens that the options name, or the bundled one where it may stand in.
@@ -25,7 +43,7 @@ export function chooseForDump(
   named: Choice | undefined,
   probeHook: string | undefined,
 ): Choice {
-  const { model = dump.model, adapters, sae, otherHooks = [] } = locateParts(options);
+  const { model = dump.model, adapters, sae, otherHooks = [] } = pickDumpParts(options);
   const hooks = splitHooks(options.hook);
   requireFit(dump, { model, adapters: dump.adapters, otherHooks: [...hooks, ...otherHooks] });
   if (sae) requireCapability(getDumpKind(dump), "each token");

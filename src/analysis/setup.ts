@@ -154,25 +154,11 @@ function noteLeftOut(error: unknown, { onNotice }: SetupHost): [] {
 
 /** The lens that is named, or the bundled one where it is compatible with the dump. */
 async function proposeForDump(options: SetupOptions, probes: readonly ProbeFile[]): Promise<Choice | undefined> {
-  const { lens, model, sae, otherHooks = [], workspaceFolder } = options;
+  const { lens, sae, otherHooks = [], workspaceFolder } = options;
   if (lens === undefined || lens === SERVED_LENS)
     return !sae && otherHooks.length === 0 && probes.every(fitsBundledLens) ? chooseByName(BUNDLED) : undefined;
-  if (model ?? sae) throw new UsageError("Give either --lens, or --model and --sae.");
+  if (sae) throw new UsageError("Give either --lens or --sae.");
   return chooseByName(lens, workspaceFolder);
-}
-
-/** What a call says of a dump that does not say it itself. Its hooks are never taken from a lens or a probe. */
-export async function assumeFromLens(options: SetupOptions, hooks: readonly string[]) {
-  const { lens, probes = [], workspaceFolder, yieldsToDump } = options;
-  const named = lens === undefined || yieldsToDump ? undefined : (await chooseByName(lens, workspaceFolder)).parts;
-  const own = locateParts(options);
-  const dumpModel = own.model ?? named?.model ?? (await readProbes(probes.slice(0, 1))).at(0)?.model;
-  const dumpAdapters = [...(named?.adapters ?? []), ...(own.adapters ?? [])];
-  return {
-    ...(dumpModel !== undefined && { dumpModel }),
-    ...(dumpAdapters.length > 0 && { dumpAdapters }),
-    ...(hooks.length > 0 && { dumpHooks: [...hooks] }),
-  };
 }
 
 async function choose(options: SetupOptions, probes: readonly ProbeFile[], catalog?: Catalog): Promise<Choice> {

@@ -3,8 +3,7 @@ import { Analyser, type AnalyserOptions, pickEnvironment } from "../analysis/ana
 import { type RespondentSource, withLensRespondent, withRespondent } from "../analysis/ask/open-respondent";
 import { countBrokenRows } from "../analysis/broken-rows";
 import { openNeuronpedia, readDescriptions } from "../analysis/descriptions/sources";
-import { splitHooks } from "../analysis/dump-setup";
-import { assumeFromLens } from "../analysis/setup";
+import { assumeFromOptions, splitHooks } from "../analysis/dump-setup";
 import { resolveTraceSource, TraceFile } from "../analysis/trace-file";
 import { describeAuroc } from "../analysis/wording";
 import type { LensRespondent } from "../ask/lens/lens-respondent";
@@ -15,7 +14,7 @@ import { noteSource } from "../sources/source";
 import { InputError } from "../store/errors";
 import { isFolder } from "../store/files";
 import { nameAmong } from "../store/paths";
-import { getDump, isDumpFile } from "../traces/dumps/dump";
+import { isDumpFile } from "../traces/dumps/dump";
 import { type Mapping, mappingSchema } from "../traces/mapping";
 import type { Trace } from "../traces/trace";
 import { BlindGuard } from "./blind-guard";
@@ -199,7 +198,7 @@ export class Session {
   ): Promise<SelectedTraces> {
     const options = this.resolveLens(input);
     const hooks = input.hooks?.flatMap(splitHooks) ?? splitHooks(input.hook);
-    const assumed = isDumpFile(path) || isFolder(path) ? await assumeFromLens(options, hooks) : undefined;
+    const assumed = isDumpFile(path) || isFolder(path) ? assumeFromOptions(options, hooks) : undefined;
     const source = { ...(await resolveTraceSource(path, this.workspaceFolder, given)), assumed };
     const indexed = this.files.find(source);
     const file = indexed ?? new TraceFile(source);
@@ -207,11 +206,7 @@ export class Session {
     if (!indexed) await file.scan(task, { limit: input.ids ? undefined : input.limit, required });
     if (file.isWhole && required === given) this.files.keep(file);
     reportUnreadRows(file, task);
-    const { firstTrace } = file;
-    task.firstTraces.push(firstTrace);
-    const dump = getDump(firstTrace);
-    if (dump?.isModelAssumed && dump.model === assumed?.dumpModel && !(options.model ?? options.lens))
-      task.onNotice(`${path} is taken to be of the probe's model, ${dump.model}. Confirm that with --model.`);
+    task.firstTraces.push(file.firstTrace);
     return selectTraces(file, input, task);
   }
 }

@@ -28,7 +28,7 @@ export interface TraceSource {
   readonly stored?: readonly (readonly [string, Mapping])[];
   /** Takes precedence over what is stored. */
   readonly given?: Mapping;
-  /** What the lens of a call says of a dump. What is stored takes precedence. */
+  /** What a call says of a dump. What is stored takes precedence. */
   readonly assumed?: Pick<Mapping, "dumpModel" | "dumpAdapters" | "dumpHooks">;
 }
 

@@ -13,10 +13,10 @@ const RECIPE = dumpFixture("recipe");
 const VLLM = dumpFixture("vllm");
 const HOOKS = ["blocks.0.hook_resid_post", "blocks.1.hook_resid_post"];
 
-function start() {
+function start(workspaceFolder = scratchFolder()) {
   const messages = [];
   const onMessage = ({ text }) => messages.push(text);
-  const session = openSession({ workspaceFolder: scratchFolder(), device: "cpu", onMessage });
+  const session = openSession({ workspaceFolder, device: "cpu", onMessage });
   onTestFinished(() => session.close());
   return Object.assign(session, { said: () => messages.join("\n") });
 }
@@ -85,9 +85,8 @@ describe("a dump gives transformers' scores", () => {
 
   it("on the command line, with --hook for each", async () => {
     const hooks = NAMED.hook.split(",").flatMap((hook) => ["--hook", hook]);
-    const run = await runCli(["score", VLLM, ...hooks, "--probe", probeAt(1), "--json"]);
+    const run = await runCli(["score", VLLM, "--model", TINY_MODEL, ...hooks, "--probe", probeAt(1), "--json"]);
     expectScores(run.objects(), "float32", 1, 4);
-    expect(run.stderr).toContain("is taken to be of the probe's model");
   });
 });
 
@@ -212,6 +211,7 @@ it("a feature, an audit and a choice of layers are read from a dump too", async 
 describe("a dump is never taken for something else", () => {
   const other = fixture("models", "qwen3");
   it.each([
+    ["no model but the probe's", { file: VLLM, hook: NAMED.hook }, "does not say which model it is of"],
     ["no hook", { file: VLLM, model: TINY_MODEL }, "holds 2 hooks, and does not name any"],
     ["too few hooks", { file: VLLM, model: TINY_MODEL, hook: HOOKS[1] }, "holds 2 hooks, but 1 is named"],
     ["another hook", { file: RECIPE, probes: [probeAt(2)] }, "does not hold blocks.2.hook_resid_post"],
@@ -244,6 +244,16 @@ describe("a dump is never taken for something else", () => {
 
   it("with no model named", async () => {
     await expect(start().listTraces({ file: VLLM })).rejects.toThrow("does not say which model it is of");
+  });
+
+  it("with a lens that adds an adapter to its model, or that alone names a model", async () => {
+    const plain = { model: TINY_MODEL, hook: HOOKS[1] };
+    const lenses = { plain, tuned: { ...plain, adapters: [fixture("adapters", "lora")] } };
+    const session = start(path.dirname(writeFile("tracescope.json", { version: 1, lenses })));
+    const score = (input) => session.score({ probes: [probeAt(1)], ...input });
+    await expect(score({ file: RECIPE, lens: "tuned" })).rejects.toThrow("The dump is of");
+    await expect(score({ file: VLLM, hook: NAMED.hook, lens: "plain" })).rejects.toThrow("does not say which model");
+    expectScores(await score({ file: VLLM, ...NAMED, lens: "plain" }), "float32", 1, 4);
   });
 
   it("after its model has changed", async () => {

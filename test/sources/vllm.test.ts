@@ -257,6 +257,13 @@ test("a server that gives slightly other numbers under the same name is not answ
   expect(servers.map(({ requests }) => requests.filter(isTrace).length)).toEqual([1, 1, 0]);
 });
 
+test("the lens of the server's own model reads a folder of traces", async () => {
+  const folder = path.dirname(writeFile("rows.jsonl", labelledFile(20)));
+  const { url } = await startReplay("qwen3-moe");
+  const run = await runCli(["inspect", folder, "--lens", "vllm", "--vllm", url, "--limit", "1", "--json"]);
+  expect(run.objects(), run.stderr).toMatchObject([{ source: "vllm" }]);
+});
+
 test("a workspace's file cannot name a server", async () => {
   const { url, requests } = await startReplay("qwen3-moe");
   const workspaceFolder = path.dirname(

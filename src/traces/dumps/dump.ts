@@ -12,8 +12,6 @@ export const DUMP_PRECISIONS = ["float32", "float16", "bfloat16", "fast"] as con
 export interface Dump {
   /** An id on the hub, or an absolute path. */
   readonly model: string;
-  /** Set where the file does not name it. */
-  readonly isModelAssumed?: true;
   readonly adapters: readonly string[];
   /** The model's, up to the first hook. */
   readonly fingerprint?: string;

@@ -39,7 +39,6 @@ export async function describeDump(file: string, opened: DumpFile, mapping: Mapp
   });
   return {
     model: resolveAlias(model),
-    ...(stated === undefined && { isModelAssumed: true }),
     adapters: adapters ? await Promise.all(adapters) : dumpAdapters,
     fingerprint: header?.lens.modelFingerprint,
     hooks: header?.lens.hooks ?? readList(ORIGIN_KEYS.hooks) ?? mapping.dumpHooks,
