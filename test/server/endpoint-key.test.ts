@@ -14,7 +14,7 @@ test("the key reaches the endpoint, and no log, outcome, refusal or file, though
   const endpoint = await startEndpoint((prompt) =>
     prompt.includes("long") ? fault(400, `Too long for ${KEY}.`) : either("Yes", "No", 0.8),
   );
-  const input = { file, question: "Is it?", endpoint: endpoint.url, endpointKey: KEY, outFolder: folder };
+  const input = { file, question: "Is it?", endpoint: endpoint.url, endpointKey: KEY, vllmKey: KEY, outFolder: folder };
   expect(maskEndpointKey(JSON.stringify({ input }, null, 4))).not.toContain(KEY);
   const outcome = await server.run("judge", { ...input, html: path.join(folder, "page.html") });
   expect([endpoint.requests[0].key, outcome.result.failed]).toEqual([`Bearer ${KEY}`, 1]);

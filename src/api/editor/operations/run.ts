@@ -25,7 +25,7 @@ export const runOperation: RequestHandlerFn<typeof RunOperation> = async (contex
   const { client, session, lens, files } = context;
   const { partialToken, keepsRows } = params;
   const operation = findOperation(context, params.operation);
-  const { endpointKey: _, ...input } = params.input;
+  const { endpointKey: _endpointKey, vllmKey: _vllmKey, ...input } = params.input;
   const [messages, sets, rows]: [Message[], SetStamp[], unknown[]] = [[], [], []];
   const buildOutcome = (result: unknown): Outcome => ({
     ...{ operation: params.operation, input, sets, messages },
