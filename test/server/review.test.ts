@@ -58,7 +58,7 @@ test("until the first vote, no request gives a trace's id, label or score", asyn
   expect(server.sent("readingGrew")).toEqual([]);
   const lists = ["listTraces", "listDisputes", "summariseReview", "exportReview"];
   const asked = { uri, sources, files: [uri], dataset: uri, feature: 3, reach: "all" };
-  for (const name of [...lists, "featureUsage"])
+  for (const name of [...lists, "featureUsage", "sampleFields", "listLabels"])
     await expect(server.request(name, asked)).rejects.toThrow("Hidden while you review");
   await expect(server.scoreAll(uri)).rejects.toThrow("Hidden while you review");
 

@@ -6,6 +6,7 @@ import type { RequestHandlerFn } from "../context";
 const MOST_LABELS = 500;
 
 export const listLabels: RequestHandlerFn<typeof ListLabels> = async ({ files }, { uri }) => {
+  files.blindGuard.check();
   const { labelCounts, members } = (await files.at(uri).whole()).index;
   const { positive, negative } = members[0].mapping;
   return [...labelCounts.values()]
