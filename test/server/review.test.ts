@@ -109,6 +109,15 @@ test("a rater stays blind after leaving, and in a new server, until the queue is
   await expect.poll(() => first.server.sent("blindnessChanged").at(-1)).toEqual({ unfinished: [] });
 });
 
+test.each([
+  ["a report", ({ server, file }) => server.run("audit", { reference: file, textOnly: true })],
+  ["a feature's page", ({ server, uri }) => server.request("featureUsage", { dataset: uri, feature: 3, reach: "all" })],
+])("a rater who has had %s on screen is asked whether she read its labels", async (_, show) => {
+  const review = await started();
+  await show(review);
+  expect(await review.enter()).toBeNull();
+});
+
 test("a window that was open already turns blind too", async () => {
   const { file, uri, enter } = await started();
   const other = await connect(file);

@@ -21,10 +21,11 @@ export const getLogitEffects: RequestHandlerFn<typeof GetLogitEffects> = async (
   return computeLogitEffects(lens, await context.features.getHead(lens), feature, { signal });
 };
 
-export const getFeatureUsage: RequestHandlerFn<typeof GetFeatureUsage> = ({ features }, params, signal) =>
-  features.use(params.dataset, params.reach, (set, analyser) =>
-    computeFeatureUsage(analyser, set, params.feature, { signal }),
-  );
+export const getFeatureUsage: RequestHandlerFn<typeof GetFeatureUsage> = (context, params, signal) =>
+  context.features.use(params.dataset, params.reach, (set, analyser) => {
+    context.blindReviews.noteListed(set.path);
+    return computeFeatureUsage(analyser, set, params.feature, { signal });
+  });
 
 export const locatePassage: RequestHandlerFn<typeof LocatePassage> = async (
   { files },

@@ -47,8 +47,10 @@ export const runOperation: RequestHandlerFn<typeof RunOperation> = async (contex
     onPartial: (soFar) =>
       partialToken !== undefined && client.sendPart(PartialOutcome, partialToken, buildOutcome(soFar)),
     onSets(opened) {
-      for (const { name, path, traces } of opened)
+      for (const { name, path, traces } of opened) {
         sets.push({ name, path, keys: traces.map(({ turns }) => keyOfTurns(turns)) });
+        context.blindReviews.noteListed(path);
+      }
     },
     onAnalysis({ turns }, analysis) {
       scored.isAny = lens.reads({ turns });
