@@ -3,7 +3,7 @@ import path from "node:path";
 import { window, workspace } from "vscode";
 import { AddProbe, FindFittingProbes, ListAddedProbes, RemoveProbes } from "../../protocol/lenses";
 import type { Action } from "../dialogs/actions";
-import { askForProbeFile } from "../dialogs/files";
+import { askForProbeFile, requireTrust } from "../dialogs/files";
 import { inert } from "../dialogs/messages";
 import type { Services } from "../services";
 import { probeAction } from "./probes";
@@ -42,6 +42,7 @@ export async function addProbe(services: Services): Promise<string | undefined> 
  * @returns Its name.
  */
 export async function useProbe({ server, choices }: Services, file: string, { isTemporary = false } = {}) {
+  requireTrust();
   const { name, isStored } = await server.client.sendRequest(AddProbe, { file, isTemporary });
   const others = choices.settings.extraProbes.filter((other) => other !== file);
   choices.chooseExtraProbes(isStored ? others : [...others, file]);

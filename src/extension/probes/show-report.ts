@@ -1,5 +1,6 @@
 /** A probe's report, from its file. */
 import type { ProbeReportInput } from "../../operations/probe-report/spec";
+import { requireTrust } from "../dialogs/files";
 import { askForProbePath } from "../lenses/probes";
 import type { Behaviour } from "../operations/behaviour";
 import { requestOperation } from "../operations/request";
@@ -8,6 +9,7 @@ import { openResultTab } from "../operations/run";
 export const showingReport: Behaviour<ProbeReportInput> = {
   /** The whole report, where the probe was trained in this workspace. Otherwise the figures that its file holds. */
   async start(services, found) {
+    if (found.probe !== undefined) requireTrust();
     const probe = found.probe ?? (await askForProbePath(services, "Show a Probe's Report"));
     if (probe === undefined) return undefined;
     const saved = services.savedResults.recallTraining(probe);
