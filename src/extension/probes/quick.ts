@@ -9,6 +9,8 @@ import type { Services } from "../services";
 import { shortenToHash } from "../working-state";
 import { askWhereToSaveProbe } from "./save-probe";
 
+const QUICK_FILE = "quick.probe.json";
+
 /** @param clicked A row of the list, where the command comes from there. */
 export async function markExample(services: Services, positive: boolean, clicked?: unknown): Promise<void> {
   const { server, examples } = services;
@@ -51,8 +53,9 @@ export async function makeQuickProbe(services: Services): Promise<void> {
 
 /** Saves the probe that is in the lens, whatever has been marked since it was made. The copy takes its place. */
 export async function saveQuickProbe(services: Services): Promise<void> {
-  const file = locateQuickProbe(services);
-  if (!services.choices.settings.extraProbes.includes(file))
+  // By its name, since version 0.1.0 kept it in another folder.
+  const file = services.choices.settings.extraProbes.find((other) => path.basename(other) === QUICK_FILE);
+  if (file === undefined)
     return tell("This lens has no quick probe to save.", { "Make a Quick Probe": () => makeQuickProbe(services) });
   const target = await askWhereToSaveProbe("untested");
   if (target === undefined) return;
@@ -64,5 +67,5 @@ export async function saveQuickProbe(services: Services): Promise<void> {
 
 /** A probe is called what its file is, so each lens's has a folder of its own. */
 function locateQuickProbe({ storageUri, choices }: Services): string {
-  return Uri.joinPath(storageUri, "quick", shortenToHash(choices.lens), "quick.probe.json").fsPath;
+  return Uri.joinPath(storageUri, "quick", shortenToHash(choices.lens), QUICK_FILE).fsPath;
 }
