@@ -15,7 +15,7 @@ export interface ShownResult {
 export interface Behaviour<Input = Values, Result = unknown> {
   /** The form's first values, from those that the command has found. Undefined where the user gives up. */
   start?(services: Services, found: Partial<Input>): Promise<Partial<Input> | undefined>;
-  /** Rows that take the place of the spec's own, by key. Those under other keys come last. */
+  /** Rows that take the place of the spec's own, by key. Those under other keys come first. */
   fields?(services: Services): Readonly<Record<string, FormField<Partial<Input>>>>;
   /** The values that "Options…" does not offer again once there is a result. */
   readonly usedOnce?: readonly string[];

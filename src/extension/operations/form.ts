@@ -13,7 +13,9 @@ export async function askForValues(
 ): Promise<Values | undefined> {
   const own = BEHAVIOURS[entry.name]?.fields?.(services) ?? {};
   const titled = entry.fields.filter(({ key, title }) => title !== undefined || key in own);
+  const added = Object.entries(own).filter(([key]) => !titled.some((field) => field.key === key));
   const rows = {
+    ...Object.fromEntries(added),
     ...Object.fromEntries(titled.map((field) => [field.key, createFormField(services, field, entry.fields)])),
     ...own,
   };
