@@ -20,6 +20,9 @@ export const spec = {
   input: z
     .strictObject({
       ...filesInput,
+      out: field(z.string().min(1).optional(), `where to write the probe: NAME${PROBE_SUFFIX}`, {
+        usage: "--out <file>",
+      }),
       ...methodInput,
       input: field(recipe.input, "the activations, or the SAE's features", {
         usage: "--input <kind>",
@@ -69,9 +72,6 @@ export const spec = {
       ...traceInput,
       ...groupInput,
       ...reportInput,
-      out: field(z.string().min(1).optional(), `where to write the probe: NAME${PROBE_SUFFIX}`, {
-        usage: "--out <file>",
-      }),
       folder: field(
         z.string().min(1).optional(),
         "the folder for a probe that is added to the lens under a free name, if out is not given",
