@@ -1,10 +1,9 @@
 /** Places in a text are counted in four units. The brands keep one from being passed as another. */
-declare const unit: unique symbol;
 
-export type ByteOffset = number & { readonly [unit]: "byte" };
-export type CodePointOffset = number & { readonly [unit]: "code point" };
-type Utf16Offset = number & { readonly [unit]: "UTF-16 unit" };
-export type TokenPosition = number & { readonly [unit]: "token" };
+export type ByteOffset = number & { readonly unit: "byte" };
+export type CodePointOffset = number & { readonly unit: "code point" };
+type Utf16Offset = number & { readonly unit: "UTF-16 unit" };
+export type TokenPosition = number & { readonly unit: "token" };
 
 export const byteOffset = (count: number) => count as ByteOffset;
 const utf16Offset = (count: number) => count as Utf16Offset;

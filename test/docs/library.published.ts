@@ -16,8 +16,11 @@ function install(project) {
   const installed = path.join(project, "node_modules/tracescope");
   mkdirSync(path.join(project, "node_modules/@types"), { recursive: true });
   mkdirSync(installed);
-  run(findTool("tsc"), ["-p", "tsconfig.library.json"], ROOT);
-  const tarball = run("npm", ["pack", "--silent", "--pack-destination", project], ROOT).trim().split("\n").at(-1);
+  const [pack] = /^.*npm pack$/m.exec(readFileSync(path.join(ROOT, "docs/command-line.md"), "utf8"));
+  const tarball = run("sh", ["-c", `${pack} --silent --pack-destination "$0"`, project], ROOT)
+    .trim()
+    .split("\n")
+    .at(-1);
   run("tar", ["-xzf", tarball, "--strip-components=1", "-C", installed], project);
   for (const name of Object.keys(dependencies))
     symlinkSync(path.join(ROOT, "node_modules", name), path.join(project, "node_modules", name));
