@@ -264,6 +264,13 @@ test("the lens of the server's own model reads a folder of traces", async () => 
   expect(run.objects(), run.stderr).toMatchObject([{ source: "vllm" }]);
 });
 
+test("probes are compared through the server, for a model that the local engine refuses", async () => {
+  const { url } = await startReplay("qwen3-moe");
+  const probe = (name) => tinyProbe({ name, model: MOE, hook: "blocks.1.hook_resid_post", weights: weights(64) });
+  const run = await runCli(["probe", "compare", "--probe", probe("a"), "--probe", probe("b"), "--vllm", url]);
+  expect(run).toMatchObject({ status: 0, stdout: expect.stringContaining("1.00") });
+});
+
 test("a workspace's file cannot name a server", async () => {
   const { url, requests } = await startReplay("qwen3-moe");
   const workspaceFolder = path.dirname(

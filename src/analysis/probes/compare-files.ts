@@ -20,14 +20,19 @@ interface Tests {
 }
 
 /** A probe at its own hook, on a lens's model and adapters. */
-async function buildLensOptions(reference: string, lens: Lens): Promise<AnalyserOptions> {
+async function buildLensOptions(reference: string, lens: Lens, environment: AnalyserOptions): Promise<AnalyserOptions> {
   const { hook, sae } = await readProbe(reference);
   const moved = movedTo(lens, [hook]);
-  return { ...moved, sae: sae ?? moved.sae, probes: [reference] };
+  return { ...environment, ...moved, sae: sae ?? moved.sae, probes: [reference] };
 }
 
-export async function loadOnLens(reference: string, lens: Lens, host: AnalyserHost): Promise<Setup> {
-  return loadSetup(await buildLensOptions(reference, lens), host);
+export async function loadOnLens(
+  reference: string,
+  lens: Lens,
+  environment: AnalyserOptions,
+  host: AnalyserHost,
+): Promise<Setup> {
+  return loadSetup(await buildLensOptions(reference, lens, environment), host);
 }
 
 /** Scores each set under each lens, without the traces that the probe was trained on. */
@@ -44,7 +49,7 @@ export async function testProbeFile(
   const unseen = { ...dataset, entries: dataset.entries.filter((entry) => !seen.has(entry)), leftOut: [], notes: [] };
   const byLens: Dataset<Entry & { score: number }>[] = [];
   for (const lens of unseen.entries.length > 0 ? lenses : []) {
-    const options = { ...(await buildLensOptions(probe.path, lens)), ...environment };
+    const options = await buildLensOptions(probe.path, lens, environment);
     byLens.push(await using(options, host, (analyser) => scoreAll(analyser, unseen, task)));
   }
   const tests = dataset.sets.flatMap((_, set) =>

@@ -41,7 +41,7 @@ export async function compareProbes(
   const places = layers ? resolveLayers(lenses[0], layers) : [{ hook: lenses[0].hook.name, layer: undefined }];
   // A probe of another model is refused before any trace is read.
   const setups = [];
-  for (const reference of references) setups.push(await loadOnLens(reference, lenses[0], host));
+  for (const reference of references) setups.push(await loadOnLens(reference, lenses[0], environment, host));
 
   const hooks = places.map(({ hook }) => hook);
   const input = { recipe, keep: memoryGuard() };
