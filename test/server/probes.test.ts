@@ -51,6 +51,7 @@ test("a trained probe is saved under a free name, can be used at once, and knows
 test("a probe does not take the name of one that the lens has", async () => {
   const server = await withFile(labelledFile(), "tiny.jsonl");
   expect(path.basename((await server.train()).result.saved.file)).toBe("tiny-2.probe.json");
+  expect(path.basename((await server.train({ layers: [1] })).result.saved.file)).toBe("tiny-3.probe.json");
   const out = path.join(server.folder, "tiny.probe.json");
   await expect(server.train({ out })).rejects.toThrow('The lens has a probe called "tiny" already.');
 });

@@ -12,7 +12,7 @@ import { runJob } from "../jobs/run-job";
 import { loadSetup } from "../setup";
 import { describeRecipe, shortModelName, shortName } from "../wording";
 import { loadOnLens, testProbeFile } from "./compare-files";
-import { addInputs, resolveLayers, lensForLayers, movedTo, using, withoutInputs } from "./layers";
+import { addInputs, resolveLayers, loadSetupForLayers, movedTo, using, withoutInputs } from "./layers";
 import { memoryGuard } from "./read-dataset";
 
 export interface CompareOptions extends Pick<Recipe, "method" | "pooling" | "roles" | "seed"> {
@@ -92,8 +92,7 @@ async function chooseTraces({ sets, lenses }: CompareOptions, task: TaskContext)
 
 async function loadLenses({ lenses: all, layers }: CompareOptions, host: AnalyserHost): Promise<Lens[]> {
   const lenses: Lens[] = [];
-  for (const options of all)
-    lenses.push(layers ? await lensForLayers(options, host) : (await loadSetup(options, host)).lens);
+  for (const options of all) lenses.push((await (layers ? loadSetupForLayers : loadSetup)(options, host)).lens);
   const other = lenses.find(({ model }) => model.name !== lenses[0].model.name);
   if (other)
     throw new UsageError(

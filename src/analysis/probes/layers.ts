@@ -14,17 +14,17 @@ import { UsageError } from "../../store/errors";
 import type { TaskContext } from "../../store/progress";
 import { getDump } from "../../traces/dumps/dump";
 import { Analyser, type AnalyserHost, type AnalyserOptions } from "../analyser";
-import { loadSetup } from "../setup";
+import { loadSetup, type Setup } from "../setup";
 import { readDataset, type ScoredReading, scoredReading } from "./read-dataset";
 
 /** Each layer has its own fits, so a deep model is sampled unless its layers are named. */
 const MOST_DEFAULT_LAYERS = 12;
 
 /** Where layers are named, a model needs no hook. */
-export async function lensForLayers(options: AnalyserOptions, host: AnalyserHost): Promise<Lens> {
+export function loadSetupForLayers(options: AnalyserOptions, host: AnalyserHost): Promise<Setup> {
   const isBare = !options.lens && !options.sae && !options.probes && (options.model ?? options.adapters);
   const anyHook = isBare && !host.firstTraces?.some(getDump) ? hookName(0, "output") : undefined;
-  return (await loadSetup({ ...options, hook: options.hook ?? anyHook }, host)).lens;
+  return loadSetup({ ...options, hook: options.hook ?? anyHook }, host);
 }
 
 /** The residual stream after each of some blocks, in ascending order. By default, a dump's own, or else blocks evenly spaced from the first to the last. */

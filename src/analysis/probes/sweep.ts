@@ -9,7 +9,7 @@ import type { TaskContext } from "../../store/progress";
 import { type AnalyserHost, type AnalyserOptions, pickEnvironment } from "../analyser";
 import { runJob } from "../jobs/run-job";
 import { describeRecipe, shortModelName } from "../wording";
-import { addInputs, resolveLayers, lensForLayers, movedTo, using, withoutInputs } from "./layers";
+import { addInputs, resolveLayers, loadSetupForLayers, movedTo, using, withoutInputs } from "./layers";
 import { memoryGuard } from "./read-dataset";
 
 export interface SweepOptions extends Pick<Recipe, "pooling" | "roles" | "seed"> {
@@ -77,7 +77,7 @@ async function readLayers(
   const { workspaceFolder } = options;
   const chosen = await runJob("datasetForTraining", { sets, workspaceFolder, purpose: input.purpose }, task);
   checkTrainable(chosen);
-  const lens = await lensForLayers(options, host);
+  const { lens } = await loadSetupForLayers(options, host);
   const recipe = completeRecipe(input, lens);
   const layers = resolveLayers(lens, input.layers);
   const hooks = layers.map(({ hook }) => hook);

@@ -1,6 +1,6 @@
 /** Facts about a lens's model that do not need it to run. `session.resolveLens` gives a lens's options. */
 import type { AnalyserOptions } from "../../analysis/analyser";
-import { lensForLayers, resolveLayers } from "../../analysis/probes/layers";
+import { loadSetupForLayers, resolveLayers } from "../../analysis/probes/layers";
 import { loadSetup } from "../../analysis/setup";
 import { shortModelName } from "../../analysis/wording";
 import { buildLensKeys } from "../../probes/probe";
@@ -52,7 +52,8 @@ export async function listLayers(
   asked: readonly number[] | undefined,
   task: Task,
 ): Promise<number[]> {
-  return resolveLayers(await lensForLayers(options, task), asked).map(({ layer }) => layer);
+  const { lens } = await loadSetupForLayers(options, task);
+  return resolveLayers(lens, asked).map(({ layer }) => layer);
 }
 
 /**

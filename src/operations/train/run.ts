@@ -4,7 +4,7 @@ import type { AnalyserOptions } from "../../analysis/analyser";
 import { UNTESTABLE } from "../../analysis/features/chosen-on";
 import { claimTrainedProbe, listTraceFiles } from "../../analysis/outputs";
 import { checkNameIsFree, findFreeProbeFile, getProbeName } from "../../analysis/probes/destination";
-import { lensForLayers } from "../../analysis/probes/layers";
+import { loadSetupForLayers } from "../../analysis/probes/layers";
 import { chooseLayer } from "../../analysis/probes/sweep";
 import { crossValidate, trainOnChosenFeatures } from "../../analysis/probes/train";
 import { loadSetup } from "../../analysis/setup";
@@ -63,9 +63,7 @@ async function prepareToClaim(
   { out, folder, layers, probes: named = [], chosenOn = [], judge }: z.output<typeof spec.input>,
   task: Task,
 ) {
-  const { lens, probes } = layers
-    ? { lens: await lensForLayers(options, task), probes: [] }
-    : await loadSetup(options, task);
+  const { lens, probes } = await (layers ? loadSetupForLayers : loadSetup)(options, task);
   if (out !== undefined && folder !== undefined) checkNameIsFree(out, probes);
   const permission = { approve: task.approveReplacement, inputs: listTraceFiles([...named, ...chosenOn, judge]) };
   const stem = path.parse(sets[0].name).name;
