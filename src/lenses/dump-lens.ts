@@ -1,4 +1,5 @@
 /** A lens may read a dump only if it has the dump's model, adapters and hook. */
+import { fingerprintModel } from "../models/checkpoint";
 import { type Hook, resolveHook } from "../models/hook";
 import { openModelConfig } from "../models/model";
 import { formatQuantity } from "../protocol/wording";
@@ -18,12 +19,14 @@ export interface DumpHost extends DownloadHost {
 export interface ResolvedDump extends Omit<Dump, "hooks"> {
   readonly hooks: readonly Hook[];
   readonly resolveHook: (name: string) => Hook;
+  /** That of the model as it is now, up to a hook. */
+  readonly fingerprintAt: (hook: Hook) => Promise<string | undefined>;
 }
 
 export interface DumpLens extends Lens {
   readonly dump: ResolvedDump;
   /** Which of a file's hooks are the lens's. Refuses a file that is unlike the one that the lens was opened for. */
-  readonly findColumns: (dump: Dump) => number[];
+  readonly findColumns: (dump: Dump) => Promise<number[]>;
 }
 
 export function isDumpLens(lens: Lens): lens is DumpLens {
@@ -43,12 +46,18 @@ export async function resolveDump({ firstTraces = [], ...host }: DumpHost): Prom
     throw new UsageError("A dump cannot be read together with other trace files. Export those too, or use only texts.");
   const difference = dumps.map((other) => describeDifference(dump, other)).find(Boolean);
   if (difference) throw new UsageError(`The dumps cannot be read together: one is ${difference}.`);
-  const config = await openModelConfig(openRepository(dump.model, host));
+  const config = await openModelConfig(openRepository(dump.model, { ...host, skipsWeights: true }));
   const resolve = (name: string) => resolveHook(name, config, dump.model);
   const [first, ...others] = dumps.map((one) => resolveDumpHooks(one, resolve));
   const hooks = first.filter((hook) => others.every((some) => some.some(({ name }) => name === hook.name)));
   if (hooks.length === 0) throw new UsageError("The dumps cannot be read together: they have no hook in common.");
-  return { ...dump, hooks, resolveHook: resolve };
+  const fingerprints = new Map<string, Promise<string | undefined>>();
+  function fingerprintAt(hook: Hook) {
+    const fingerprint = fingerprints.get(hook.name) ?? fingerprintModel(config, [hook]);
+    fingerprints.set(hook.name, fingerprint);
+    return fingerprint;
+  }
+  return { ...dump, hooks, resolveHook: resolve, fingerprintAt };
 }
 
 function resolveDumpHooks({ model, hooks: names, widths }: Dump, resolve: (name: string) => Hook): Hook[] {
@@ -105,11 +114,11 @@ export function describeMisfit(dump: ResolvedDump, { model = dump.model, adapter
 
 export function attachDump(lens: Lens, dump: ResolvedDump): DumpLens {
   const wanted = [lens.hook, ...lens.otherHooks];
-  function findColumns(other: Dump): number[] {
+  async function findColumns(other: Dump): Promise<number[]> {
     const difference = describeDifference(dump, other);
     if (difference) throw new TraceError(`Its file is ${difference}.`);
     const held = (other.hooks?.length === other.widths.length ? other.hooks : []).map(dump.resolveHook);
-    checkFingerprint(lens, other, held.at(0));
+    await checkFingerprint(dump, other, held.at(0));
     return wanted.map(({ name, width }) => {
       const column = held.findIndex((hook, index) => hook.name === name && other.widths[index] === width);
       if (column < 0) throw new TraceError(`Its file holds other hooks or widths than the dump's first does.`);
@@ -119,8 +128,9 @@ export function attachDump(lens: Lens, dump: ResolvedDump): DumpLens {
   return { ...lens, dump, findColumns };
 }
 
-/** A model's fingerprint covers its shards up to a hook, so it can be compared only at the hook for which it was taken. */
-function checkFingerprint({ model, hook }: Lens, { fingerprint }: Dump, takenAt?: Hook): void {
-  if (fingerprint && model.fingerprint && takenAt?.name === hook.name && fingerprint !== model.fingerprint)
-    throw new InputError(`The dump is of another version of ${model.name}. Export it again.`);
+/** A model's fingerprint covers its shards up to a hook, so it is compared at the hook for which it was taken. */
+async function checkFingerprint(dump: ResolvedDump, { fingerprint }: Dump, takenAt?: Hook): Promise<void> {
+  const current = fingerprint && takenAt && (await dump.fingerprintAt(takenAt));
+  if (current && current !== fingerprint)
+    throw new InputError(`The dump is of another version of ${dump.model}. Export it again.`);
 }

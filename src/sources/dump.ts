@@ -55,7 +55,7 @@ export class DumpSource implements ActivationSource {
   async openTrace(turns: readonly Turn[]): Promise<DumpedTrace> {
     const place = turns.at(0)?.dumpPlace;
     if (place?.textHash !== hashSeenText(turns)) return this.start();
-    const columns = this.lens.findColumns(place.dump);
+    const columns = await this.lens.findColumns(place.dump);
     const file = await openDumpFile(place.file).catch(() => undefined);
     if (file?.stamp !== place.stamp) throw new TraceError("Its dump has changed since it was opened. Open it again.");
     return { file, place, readChunks: (signal) => this.readChunks(file, place, columns, signal) };

@@ -2,10 +2,12 @@ import { readdirSync, readFileSync, rmSync, truncateSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { openSession } from "../../src/api";
+import { BUNDLED_MODEL_PIN } from "../../src/store/hub/pins";
 import { readTraces } from "../../src/traces/index/read";
 import { runCli } from "../support/cli";
 import { copyOfDump, dumpFixture, editedDump, EXPECTED, NAMED, probeAt } from "../support/dumps";
 import { copyWith, fixture, jsonLines, readJsonFile, ROOT, scratchFolder, writeFile } from "../support/files";
+import { startHub } from "../support/hub";
 import { open, TINY, TINY_MODEL, TINY_SAE } from "../support/lens";
 
 const TEXTS = dumpFixture("traces.jsonl");
@@ -88,6 +90,14 @@ describe("a dump gives transformers' scores", () => {
     const run = await runCli(["score", VLLM, "--model", TINY_MODEL, ...hooks, "--probe", probeAt(1), "--json"]);
     expectScores(run.objects(), "float32", 1, 4);
   });
+});
+
+it("a dump of the bundled model announces the tokenizer's download, and not the weights'", async () => {
+  const hub = Object.assign(await startHub(TINY_MODEL), { id: BUNDLED_MODEL_PIN.id });
+  hub.commits[BUNDLED_MODEL_PIN.commit] = TINY_MODEL;
+  const session = start();
+  await session.score({ file: VLLM, ...NAMED, model: hub.id, probes: [probeAt(1, { model: hub.id })], limit: 1 });
+  expect(session.said().match(/Downloading \S+ \(.*?\)/g)).toEqual([expect.stringContaining("kB")]);
 });
 
 describe("a dump's traces", () => {
@@ -260,7 +270,8 @@ describe("a dump is never taken for something else", () => {
     const [session, model] = [start(), copyWith(TINY_MODEL)];
     const file = await exported(session, { model });
     writeFile("model.safetensors", readFileSync(fixture("models", "llama-biased", "model.safetensors")), model);
-    await expect(session.score({ file, probes: [probeAt(0, { model })] })).rejects.toThrow("another version of");
+    for (const layer of [0, 1])
+      await expect(session.score({ file, probes: [probeAt(layer, { model })] })).rejects.toThrow("another version of");
   });
 
   it("beside texts, or a dump of another precision", async () => {

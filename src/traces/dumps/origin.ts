@@ -74,7 +74,7 @@ function parseList(value: unknown): string[] | undefined {
 }
 
 export async function fetchTokenizer(model: string, host: DownloadHost): Promise<string> {
-  return (await openRepository(model, host).fetch([TOKENIZER_FILE]))[0];
+  return (await openRepository(model, { ...host, skipsWeights: true }).fetch([TOKENIZER_FILE]))[0];
 }
 
 /** A scan can ask nobody, so the tokenizer that it will need is downloaded first. It reports a broken file itself. */
