@@ -1,8 +1,11 @@
 /** Invariant 1: each field of a model's config is honoured, is known to be harmless, or is refused by name. */
 import { isDeepStrictEqual } from "node:util";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { describeNetwork } from "../../src/models/architectures";
-import { fixture, readJsonFile } from "../support/files";
+import { IGNORED_FIELDS_VARIABLE } from "../../src/models/architectures/fields";
+import { computeFingerprint } from "../../src/store/digest";
+import { copyWith, fixture, readJsonFile } from "../support/files";
+import { open, TINY_MODEL, tinyProbe } from "../support/lens";
 
 /** What scripts/python/fixture_configs.py got from transformers' config classes, and from the hub. */
 const { fields, published, generation } = readJsonFile(fixture("expected", "configs.json"));
@@ -51,7 +54,7 @@ describe.each(Object.keys(fields))("in the config of %s", (name) => {
       .filter(([, fact]) => "default" in fact)
       .filter(([field, fact]) => {
         const [given, omitted] = [fact.default, undefined].map((value) => parse(change(config, { [field]: value })));
-        if (given.refusal?.includes("remove it")) return true;
+        if (given.refusal?.includes(IGNORED_FIELDS_VARIABLE)) return true;
         return !omitted.refusal?.includes("is missing") && !isDeepStrictEqual(given, omitted);
       });
     expect(mistaken.map(([field]) => field)).toEqual([]);
@@ -155,4 +158,15 @@ test("a folder's name is quoted in that command", () => {
   expect(() => describeNetwork({ model_type: "mamba" }, "/my models/o'clock")).toThrow(
     String.raw`vllm serve '/my models/o'\''clock'`,
   );
+});
+
+test("a stored probe runs on a model with an unknown field, once that field is named as harmless", async () => {
+  onTestFinished(() => vi.unstubAllEnvs());
+  const model = copyWith(TINY_MODEL, { "config.json": { trained_by: "us" } });
+  const files = ["config.json", "tokenizer.json", "model.safetensors"].map((name) => `${model}/${name}`);
+  const probes = [tinyProbe({ model, fingerprints: { model: await computeFingerprint(files) } })];
+  vi.stubEnv(IGNORED_FIELDS_VARIABLE, "other");
+  await expect(open({ probes })).rejects.toThrow(new RegExp(`trained_by.*${IGNORED_FIELDS_VARIABLE}`));
+  vi.stubEnv(IGNORED_FIELDS_VARIABLE, "other, trained_by");
+  expect((await open({ probes })).probes).toHaveLength(1);
 });

@@ -39,7 +39,10 @@ const NEUTRAL: Readonly<Record<string, unknown>> = {
   partial_rotary_factor: 1,
 };
 
-const UNKNOWN = "not supported; if it changes nothing that the model computes, remove it in a copy of the model";
+/** Unknown fields that the user vouches for. To edit the config instead would change the fingerprint that probes store. */
+export const IGNORED_FIELDS_VARIABLE = "TRACESCOPE_IGNORE_CONFIG";
+
+const UNKNOWN = `not supported; if it changes nothing that the model computes, name it in ${IGNORED_FIELDS_VARIABLE}`;
 
 /** For a field of one architecture that changes no number. */
 export const harmless = z.unknown().optional();
@@ -49,6 +52,7 @@ export function refuseUnknownFields<Schema extends z.ZodObject>(schema: Schema) 
     Object.hasOwn(schema.shape, key) ||
     value === null ||
     HARMLESS_NAME.test(key) ||
+    process.env[IGNORED_FIELDS_VARIABLE]?.split(",").some((name) => name.trim() === key) ||
     isDeepStrictEqual(value, NEUTRAL[key]);
   return z.preprocess((config, context) => {
     for (const [key, input] of Object.entries(typeof config === "object" ? (config ?? {}) : {}))
