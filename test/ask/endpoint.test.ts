@@ -58,7 +58,15 @@ test("a server that fails everything stops the run, but not at the first questio
   const { model } = await connect(() => fault(500, "out of memory"), { concurrency: 8 });
   const errors = await Promise.all([..."12345678"].map((text) => model.choose(question(text)).catch((error) => error)));
   expect(errors.filter((error) => error instanceof TraceError)).toHaveLength(7);
-  expect(errors.find((error) => !(error instanceof TraceError)).message).toMatch(/500 out of memory.*run it again/);
+  expect(errors.find((error) => !(error instanceof TraceError)).message).toContain("500 out of memory");
+});
+
+test("answers are said to be saved only once there are some", async () => {
+  const { model } = await connect(inTurn(fault(404, "gone"), completion("Yes"), fault(404, "gone")));
+  const fail = () => model.choose(question()).catch(({ message }) => message);
+  expect(await fail()).not.toContain("saved");
+  await model.choose(question());
+  expect(await fail()).toContain("saved, so run it again");
 });
 
 test.each([

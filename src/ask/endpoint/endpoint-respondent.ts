@@ -60,6 +60,7 @@ export class EndpointRespondent implements Respondent {
   /** Those that a refusal has named, and without which the same request was answered. */
   private readonly refusedParameters = new Set<string>();
   private failuresInARow = 0;
+  private hasAnswered = false;
 
   private constructor(
     private readonly connection: Connection,
@@ -172,6 +173,7 @@ export class EndpointRespondent implements Respondent {
   private requireCompletion(outcome: Outcome): Completion {
     if (outcome.kind !== "answered") throw this.buildError(outcome);
     this.failuresInARow = 0;
+    this.hasAnswered = true;
     const completion = completionSchema.safeParse(outcome.body).data;
     if (completion) return completion;
     throw new InputError(`${this.connection.base} did not answer with a chat completion. Check the address.`);
@@ -182,6 +184,7 @@ export class EndpointRespondent implements Respondent {
     const message = describeFailure(outcome, this.connection.base);
     const isAlone =
       isBadRequest(outcome) || (outcome.kind === "failed" && ++this.failuresInARow < MOST_FAILURES_IN_A_ROW);
-    return isAlone ? new TraceError(message) : new InputError(`${message} ${COME_BACK}`);
+    if (isAlone) return new TraceError(message);
+    return new InputError(this.hasAnswered ? `${message} ${COME_BACK}` : message);
   }
 }

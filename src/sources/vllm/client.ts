@@ -82,7 +82,7 @@ export class VllmClient {
       case "busy":
       case "failed":
         return new InputError(
-          `The vLLM server at ${address} keeps failing (${failure.message}). Check its log. ${RESUME}`,
+          `The vLLM server at ${address} keeps failing (${failure.message}). Check its log.${this.hasAnswered ? ` ${RESUME}` : ""}`,
         );
       case "refused":
         return new VllmRefusal(describeRefusal(address, failure), failure.status);
