@@ -103,6 +103,7 @@ function describeLens({ model, adapters, hook, otherHooks, sae, fingerprint }: L
     features: sae?.network.features ?? null,
     fingerprint,
     modelFingerprint: model.fingerprint,
+    ...(adapters.length > 0 && { adapterFingerprints: adapters.map((adapter) => adapter.fingerprint ?? null) }),
   };
 }
 

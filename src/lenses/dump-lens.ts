@@ -118,7 +118,7 @@ export function attachDump(lens: Lens, dump: ResolvedDump): DumpLens {
     const difference = describeDifference(dump, other);
     if (difference) throw new TraceError(`Its file is ${difference}.`);
     const held = (other.hooks?.length === other.widths.length ? other.hooks : []).map(dump.resolveHook);
-    await checkFingerprint(dump, other, held.at(0));
+    await checkVersions(dump, lens, other, held.at(0));
     return wanted.map(({ name, width }) => {
       const column = held.findIndex((hook, index) => hook.name === name && other.widths[index] === width);
       if (column < 0) throw new TraceError(`Its file holds other hooks or widths than the dump's first does.`);
@@ -129,8 +129,12 @@ export function attachDump(lens: Lens, dump: ResolvedDump): DumpLens {
 }
 
 /** A model's fingerprint covers its shards up to a hook, so it is compared at the hook for which it was taken. */
-async function checkFingerprint(dump: ResolvedDump, { fingerprint }: Dump, takenAt?: Hook): Promise<void> {
-  const current = fingerprint && takenAt && (await dump.fingerprintAt(takenAt));
-  if (current && current !== fingerprint)
-    throw new InputError(`The dump is of another version of ${dump.model}. Export it again.`);
+async function checkVersions(dump: ResolvedDump, { model, adapters }: Lens, file: Dump, takenAt?: Hook): Promise<void> {
+  const stored = [file.fingerprint, ...(file.adapterFingerprints ?? [])];
+  const current = [
+    { ...model, fingerprint: file.fingerprint && takenAt && (await dump.fingerprintAt(takenAt)) },
+    ...adapters,
+  ];
+  const changed = current.find(({ fingerprint }, at) => fingerprint && stored[at] && fingerprint !== stored[at]);
+  if (changed) throw new InputError(`The dump is of another version of ${changed.name}. Export it again.`);
 }

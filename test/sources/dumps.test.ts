@@ -274,6 +274,15 @@ describe("a dump is never taken for something else", () => {
       await expect(session.score({ file, probes: [probeAt(layer, { model })] })).rejects.toThrow("another version of");
   });
 
+  it("after its adapter has changed", async () => {
+    const [session, adapter] = [start(), copyWith(fixture("adapters", "lora"))];
+    const input = { file: await exported(session, { adapters: [adapter], limit: 1 }), probes: [probeAt(1)] };
+    expect(await session.score(input)).toHaveLength(1);
+    const config = readJsonFile(path.join(adapter, "adapter_config.json"));
+    writeFile("adapter_config.json", { ...config, lora_alpha: 2 * config.lora_alpha }, adapter);
+    await expect(session.score(input)).rejects.toThrow(`another version of ${adapter}`);
+  });
+
   it("beside texts, or a dump of another precision", async () => {
     const session = start();
     await expect(session.sweep({ files: [RECIPE, TEXTS] })).rejects.toThrow("cannot be read together with other");

@@ -42,6 +42,7 @@ const exportHeaderSchema = z.object({
     hooks: z.array(z.string()).min(1),
     fingerprint: z.string(),
     modelFingerprint: z.string().optional(),
+    adapterFingerprints: z.array(z.string().nullable()).optional(),
   }),
 });
 type ExportHeader = z.output<typeof exportHeaderSchema>;

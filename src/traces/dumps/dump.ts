@@ -15,6 +15,8 @@ export interface Dump {
   readonly adapters: readonly string[];
   /** The model's, up to the first hook. */
   readonly fingerprint?: string;
+  /** Null for one that only a server had. */
+  readonly adapterFingerprints?: readonly (string | null)[];
   /** In the order of the file. Absent where nobody has named them. */
   readonly hooks?: readonly string[];
   /** One for each hook. */

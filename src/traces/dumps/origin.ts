@@ -41,6 +41,7 @@ export async function describeDump(file: string, opened: DumpFile, mapping: Mapp
     model: resolveAlias(model),
     adapters: adapters ? await Promise.all(adapters) : dumpAdapters,
     fingerprint: header?.lens.modelFingerprint,
+    adapterFingerprints: header?.lens.adapterFingerprints,
     hooks: header?.lens.hooks ?? readList(ORIGIN_KEYS.hooks) ?? mapping.dumpHooks,
     widths: columns.map(({ width }) => width),
     precision,
