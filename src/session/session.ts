@@ -11,7 +11,7 @@ import type { Respondent } from "../ask/respondent";
 import { EnginePool } from "../engine/pool";
 import type { TraceSet } from "../probes/dataset";
 import { noteSource } from "../sources/source";
-import { InputError } from "../store/errors";
+import { cancellation, EngineDied, InputError } from "../store/errors";
 import { isFolder } from "../store/files";
 import { nameAmong } from "../store/paths";
 import { isDumpFile } from "../traces/dumps/dump";
@@ -71,6 +71,10 @@ export class Session {
       );
       this.blindGuard.check();
       return result;
+    } catch (error) {
+      // A terminal sends Ctrl+C to the engine's process too.
+      if (error instanceof EngineDied) signal.throwIfAborted();
+      throw error;
     } finally {
       for (const release of releases.reverse()) release();
     }
@@ -176,7 +180,7 @@ export class Session {
 
   /** Cancels what is running, and frees the models and files. */
   close(): void {
-    this.life.abort();
+    this.life.abort(cancellation("The session is closed."));
     this.keepWarm(undefined);
     this.files.clear();
   }

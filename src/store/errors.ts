@@ -53,6 +53,6 @@ export function isCancellation(error: unknown): boolean {
   return error instanceof Error && error.name === "AbortError";
 }
 
-export function cancellation(): Error {
-  return new DOMException("Cancelled.", "AbortError");
+export function cancellation(message = "Cancelled."): Error {
+  return new DOMException(message, "AbortError");
 }
