@@ -35,6 +35,7 @@ test("a probe that is trained on two files evaluates to scikit-learn's figures",
     status: 0,
     stdout: expect.stringMatching(/^The probe \(AUROC.*\n[^]*60 traces, 30 of them positive, in 60 groups[^]*␛\[2J0/),
   });
+  expect(trained.stdout).toMatch(/^Probe +0\.\d{3} \(.*\) +p\nlength +0\.\d{3} /m);
   expect(trained.stdout).not.toContain("\x1b[2J");
 
   const { stdout } = await probe("eval", "p.probe.json", heldOut, "--device", "cpu", "--json", "--html", "r.html");

@@ -2,7 +2,7 @@
 import { formatScore } from "../../analysis/wording";
 import type { AurocRow, Plot } from "../../protocol/plots";
 import { type Breakdown, type Control, CONTROLS, type Mistake, type Report } from "../../protocol/report";
-import { linkTrace, type ResultPage, type Section } from "../../protocol/sections";
+import { linkTrace, type ResultPage, type Section, type Table } from "../../protocol/sections";
 import { describeSize, formatFigure, formatInterval, formatPercent } from "../../protocol/wording";
 import { button, caveats, estimateCell, folded, group, paragraph, percentCell, table } from "./sections";
 
@@ -16,10 +16,10 @@ const MISTAKES_IN_THE_TERMINAL = 3;
 export function viewReport(report: Report): ResultPage {
   const { verdict, contrast, controls, judge, breakdowns } = report;
   const isTraining = report.kind === "training";
-  const rows: AurocRow[] = [
-    { title: "Probe", auroc: report.auroc, interval: report.interval },
-    ...CONTROLS.map((name) => controls[name]),
-  ];
+  const probe = { title: "Probe", auroc: report.auroc, interval: report.interval, description: report.probe };
+  const baselines = CONTROLS.map((name) => controls[name]);
+  const compared = [...baselines, ...(judge ? [judge] : [])];
+  const rows: AurocRow[] = [probe, ...baselines];
   const label = isTraining ? "probe, mean of the folds" : "probe";
   const roc: Plot[] = report.roc.length > 0 ? [{ kind: "roc", label, points: report.roc }] : [];
   return {
@@ -32,7 +32,8 @@ export function viewReport(report: Report): ResultPage {
       group(
         "The probe and its controls",
         { kind: "charts", plots: report.auroc === null ? [] : [{ kind: "aurocs", rows }] },
-        viewControls([...CONTROLS.map((name) => controls[name]), ...(judge ? [judge] : [])]),
+        { ...viewControls(compared), only: "page" },
+        { ...viewControls([probe, ...compared]), name: undefined, only: "terminal" },
         ...(judge ? [paragraph(judge.verdict, "verdict")] : []),
         button("Compare with a Judge…", { kind: "step", name: "addJudge" }),
       ),
@@ -72,7 +73,7 @@ function viewFigures(report: Report): Section {
   };
 }
 
-export function viewControls(controls: readonly Control[]): Section {
+export function viewControls(controls: readonly Pick<Control, keyof AurocRow | "description">[]): Table {
   return table(
     controls,
     [
