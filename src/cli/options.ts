@@ -49,7 +49,8 @@ function accept(parsed: Parsed): unknown {
 }
 
 function describeField({ help, type, choices, blank, default: value, isList, isRepeated }: Field): string {
-  const fallback = typeof value === "string" || typeof value === "number" ? value : blank;
+  const typedBlank = choices.find(({ label }) => label === blank)?.value ?? blank;
+  const fallback = typeof value === "string" || typeof value === "number" ? value : typedBlank;
   const remarks = [
     ...(type === "choice" ? [choices.map((choice) => choice.value).join(", ")] : []),
     ...(isList ? [isRepeated ? "repeatable" : "separated by commas"] : []),

@@ -140,6 +140,10 @@ test.each([
   expect(result.stderr).not.toContain("    at ");
 });
 
+test("the help names a default as it is typed", async () => {
+  expect((await run(["probe", "train", "--help"])).stdout).toMatch(/residual,\s+features;\s+by\s+default\s+residual\)/);
+});
+
 test("doctor checks every device, and downloads nothing", async () => {
   const [report] = (await run(["doctor", ...TINY_LENS, "--json"])).objects();
   expect(report.devices.map(({ device }) => device)).toEqual(["cpu", "cuda", "dml", "coreml", "webgpu"]);

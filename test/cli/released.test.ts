@@ -28,11 +28,8 @@ function parseOptions(help) {
   return new Map(
     entries.flatMap((entry) => {
       const [, flags, value] = /^ ((?:-[\w-]+(?:, )?)+)( [<[])?/.exec(entry) ?? [];
-      const choices = /\(choices: ((?:(?:, )?"[^"]*")+)/.exec(entry)?.[1];
-      return (flags?.split(", ") ?? []).map((flag) => [
-        value ? `${flag}=` : flag,
-        choices && JSON.parse(`[${choices}]`),
-      ]);
+      const choices = /\(([\w-]+(?:, [\w-]+)*)[;)]/.exec(entry)?.[1].split(", ");
+      return (flags?.split(", ") ?? []).map((flag) => [value ? `${flag}=` : flag, choices]);
     }),
   );
 }
@@ -50,7 +47,7 @@ test.for(RELEASED)("%s takes its arguments and options", async ([command, names,
   const offered = parseOptions(stdout);
   const isAccepted = (option) => {
     const [flag, choices] = option.split(/(?<==)/);
-    const isOffered = (choice) => offered.get(flag)?.includes(choice) ?? true;
+    const isOffered = (choice) => offered.get(flag)?.includes(choice);
     return offered.has(flag) && (choices?.split("|") ?? []).every(isOffered);
   };
   expect(options.filter((option) => !isAccepted(option))).toEqual([]);
