@@ -25,9 +25,9 @@ export const ENDPOINT_DEFAULTS = { concurrency: 4, timeoutSeconds: 120, answerTo
 export function problemWithAddress(address: string): string | undefined {
   const url = URL.canParse(address) ? new URL(address) : undefined;
   if (url?.protocol !== "http:" && url?.protocol !== "https:")
-    return "The endpoint's address has to start with http:// or https://, as in http://localhost:8080/v1.";
+    return "The server's address has to start with http:// or https://, as in http://localhost:8000/v1.";
   if (url.username || url.password || url.search)
-    return "The endpoint's address may hold no password and no query, as it is shown and written. Give a key apart from it.";
+    return "The server's address may hold no password and no query, as it is shown and written. Give a key apart from it.";
   return undefined;
 }
 

@@ -215,7 +215,7 @@ test("the model is the one that is served, and has to be named where there are s
   endpoint.models = undefined;
   expect((await open("unlisted")).name).toMatch(/^unlisted at 127\.0\.0\.1/);
   await expect(open("any", endpoint.url.replace("//", `//me:${KEY}@`))).rejects.toThrow(
-    /^The endpoint's address may hold no password/,
+    /^The server's address may hold no password/,
   );
 });
 

@@ -74,6 +74,15 @@ function spellArguments({ spec }, input) {
   });
 }
 
+test("no two operations share a name, a command or an id in the editor", () => {
+  const names = operations.flatMap(({ spec }) => [
+    `name ${spec.name}`,
+    `command ${spec.command}`,
+    ...(spec.editor?.commands ?? []).map(({ id }) => `id ${id}`),
+  ]);
+  expect(names.filter((name, at) => names.indexOf(name) !== at)).toEqual([]);
+});
+
 test("every operation that the editor has is compared", () => {
   const names = operations.filter(({ spec }) => spec.editor).map(({ spec }) => spec.name);
   expect(Object.keys(INPUTS)).toEqual(expect.arrayContaining(names));
