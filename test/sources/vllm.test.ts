@@ -139,7 +139,7 @@ test("what cannot be checked is said, and the reading goes on", async () => {
   const analyser = await open({ lens: "vllm", model: MOE, vllm: url }, { onNotice: (notice) => notices.push(notice) });
   expect((await analyse(analyser, TEXT)).isComplete).toBe(true);
   expect(notices).toEqual([
-    expect.stringContaining("cannot be checked"),
+    expect.stringContaining("its tokenizer is unchecked"),
     expect.stringContaining("/scratch/moe, which is taken to be"),
   ]);
 });
