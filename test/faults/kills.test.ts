@@ -18,12 +18,12 @@ const INPUTS = {
   score: (file) => ({ file }),
   exportReadings: (file, folder) => ({ file, out: path.join(folder, "out.safetensors") }),
   evaluate: (file) => ({ files: [file], probe: tinyProbe() }),
+  train: (file, folder) => ({ files: [file], out: path.join(folder, "a.probe.json") }),
+  sweep: (file) => ({ files: [file] }),
 };
 
 /** The parameters of each other request that runs the model for long. */
-const ORDERS = {
-  trainProbe: (uri, folder) => ({ files: [uri], recipe: {}, destination: { file: path.join(folder, "a.probe.json") } }),
-  sweepLayers: (uri) => ({ files: [uri], recipe: {} }),
+const REQUESTS = {
   featureUsage: (uri) => ({ dataset: uri, feature: 3, reach: "all" }),
   listDisputes: (uri) => ({ uri, sources: { predictions: [], raters: [], probes: ["tiny"], outOfFold: false } }),
 };
@@ -39,11 +39,11 @@ async function start() {
   const run = (name, uri = uris[0]) =>
     name in INPUTS
       ? server.run(name, INPUTS[name](URI.parse(uri).fsPath, folder)).then(({ result }) => result)
-      : server.request(name, ORDERS[name](uri, folder));
+      : server.request(name, REQUESTS[name](uri, folder));
   return { saboteur, server, folder, uris, run };
 }
 
-test.each(Object.keys({ ...INPUTS, ...ORDERS }))(
+test.each(Object.keys({ ...INPUTS, ...REQUESTS }))(
   "%s loses no trace to a killed engine, and a killed server leaves no engine and no file",
   async (name) => {
     const { saboteur, server, folder, uris, run } = await start();

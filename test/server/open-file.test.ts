@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { OpenFile } from "../../src/api/editor/files/open-file";
 import { Scores } from "../../src/api/editor/list/scores";
+import { Session } from "../../src/session/session";
 import { jsonLines, writeFile } from "../support/files";
 
 /** A file that is rewritten after its traces were found, and before its opening has ended. */
@@ -11,7 +12,13 @@ async function rewrittenWhileOpening() {
   const ended = new Promise((resolve) => (end = resolve));
   const client = { withProgress: (signal, work) => work({ signal }).then(() => ended) };
   const onListChange = () => undefined;
-  const open = new OpenFile(file, { client, scores: new Scores(onListChange), onListChange, workspaceFolder() {} });
+  const open = new OpenFile(file, {
+    client,
+    scores: new Scores(onListChange),
+    onListChange,
+    session: new Session({}, {}),
+    lens: { buildHost: (task) => task },
+  });
   onTestFinished(() => open.dispose());
   await open.refresh();
   expect(open.state).toBe("opening");
