@@ -1,5 +1,5 @@
 import { type ChildProcess, fork } from "node:child_process";
-import { cancellation, EngineDied, InputError, getErrorMessage, unpackError } from "../store/errors";
+import { cancellation, EngineDied, InputError, getErrorMessage, isCancellation, unpackError } from "../store/errors";
 import { adviseOnNativeFailure } from "../store/native-code";
 import { installPath } from "../store/paths";
 import { cudaEnvironment } from "./cuda";
@@ -87,7 +87,7 @@ export class EngineProcess {
     } catch (error) {
       engine.stop();
       signal?.throwIfAborted();
-      throw new InputError(getErrorMessage(error));
+      throw isCancellation(error) ? error : new InputError(getErrorMessage(error));
     } finally {
       signal?.removeEventListener("abort", stop);
     }
@@ -140,6 +140,8 @@ export class EngineProcess {
   }
 
   private died(cause: string): void {
+    // A terminal sends Ctrl+C to this process too.
+    if (cause === "SIGINT") return this.stop();
     const advice = adviseOnNativeFailure(this.lastWords);
     if (advice) return this.end(new InputError(advice));
     const hint = cause === "SIGKILL" ? ", perhaps for lack of memory" : "";

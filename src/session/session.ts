@@ -11,7 +11,7 @@ import type { Respondent } from "../ask/respondent";
 import { EnginePool } from "../engine/pool";
 import type { TraceSet } from "../probes/dataset";
 import { noteSource } from "../sources/source";
-import { cancellation, EngineDied, InputError } from "../store/errors";
+import { cancellation, InputError } from "../store/errors";
 import { isFolder } from "../store/files";
 import { nameAmong } from "../store/paths";
 import { isDumpFile } from "../traces/dumps/dump";
@@ -71,10 +71,6 @@ export class Session {
       );
       this.blindGuard.check();
       return result;
-    } catch (error) {
-      // A terminal sends Ctrl+C to the engine's process too.
-      if (error instanceof EngineDied) signal.throwIfAborted();
-      throw error;
     } finally {
       for (const release of releases.reverse()) release();
     }

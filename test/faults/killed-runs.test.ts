@@ -108,3 +108,13 @@ test.skipIf(process.platform === "win32")("ask continue prints what it has when 
     [{ end: "unfinished", text: expect.stringMatching(/^The ferry leaves at./s) }],
   ]);
 });
+
+test.skipIf(process.platform === "win32")("Ctrl+C that reaches the engine first is no crash", async () => {
+  const saboteur = useSaboteur();
+  saboteur.arm("stall", 12);
+  const file = writeFile("a.txt", "The ferry leaves at");
+  const running = runCli(["ask", "continue", file, "--model", LENS.model, "--device", "cpu", "--json"]);
+  await expect.poll(saboteur.struck).toBeDefined();
+  process.kill(saboteur.struck(), "SIGINT");
+  expect(await running).toMatchObject({ status: 130, stderr: expect.not.stringContaining("engine stopped") });
+});
