@@ -3,6 +3,8 @@ import { contributes } from "../../package.json";
 import { getTitle } from "../../src/extension/pickers/table";
 import { PICKERS } from "../support/pickers";
 
+const MOST_TRIES = 5;
+
 /** What a user picks to reach a command of ours that the palette leaves to a picker. The shortest title that fits is meant. */
 function findRoute(title: string): [picker: string, row: string] | undefined {
   const [meant] = contributes.commands
@@ -29,6 +31,21 @@ export function createWorkbench(page: Page) {
     await quickInput.locator(".monaco-list-row", { hasText: row }).first().click();
   }
 
+  async function runFromPalette(title: string): Promise<void> {
+    const briefly = { timeout: 6000 };
+    const [picker, row] = findRoute(title) ?? [];
+    const first = picker ? `Trace Scope: ${picker}` : title;
+    const input = quickInput.locator("input[type=text]");
+    await page.locator(".statusbar").focus();
+    await page.keyboard.press("F1");
+    await input.fill(`>${first}`, briefly);
+    await quickInput.locator(".monaco-list-row", { hasText: first }).first().click(briefly);
+    if (!picker) return;
+    await quickInput.locator(".quick-input-title", { hasText: picker.replace("…", "") }).waitFor(briefly);
+    await input.fill(row, briefly);
+    await quickInput.getByText(row, { exact: true }).first().click(briefly);
+  }
+
   return {
     page,
     chart: webview,
@@ -44,15 +61,16 @@ export function createWorkbench(page: Page) {
     status: page.locator('[id="tracescope.tracescope.tracescope.lens"]'),
     notifications: page.locator(".notifications-toasts"),
 
+    /** A tab or view that is still opening takes the focus, which closes the palette. A user then opens it again. */
     async command(title: string): Promise<void> {
-      await page.locator(".statusbar").focus();
-      await page.keyboard.press("F1");
-      const [picker, row] = findRoute(title) ?? [];
-      if (!picker) return pick(`>${title}`, title);
-      await pick(`>Trace Scope: ${picker}`, `Trace Scope: ${picker}`);
-      await quickInput.locator(".quick-input-title", { hasText: picker.replace("…", "") }).waitFor();
-      await quickInput.locator("input[type=text]").fill(row);
-      await quickInput.getByText(row, { exact: true }).first().click();
+      for (let tries = 1; ; tries++) {
+        try {
+          return await runFromPalette(title);
+        } catch (error) {
+          if (tries === MOST_TRIES) throw error;
+          if (await quickInput.isVisible()) await page.keyboard.press("Escape");
+        }
+      }
     },
 
     /** Puts the mouse on the first place where the editor shows a word. */
