@@ -24,6 +24,12 @@ const SAVE_AS: FormField<Partial<TrainInput>> = {
 };
 
 export const training: Behaviour<TrainInput, TrainResult> = {
+  /** Nobody should answer questions for a training that is then refused. */
+  start(_, found) {
+    requireTrust();
+    return Promise.resolve(found);
+  },
+
   fields: () => ({ out: SAVE_AS }),
   // Permission to replace a file holds for one training run only.
   usedOnce: ["out"],
