@@ -44,6 +44,7 @@ test("a breakdown and the exported page keep users' text as text, and the page n
 
   const file = path.join(ui.folder, "report.html");
   await ui.result.getByRole("button", { name: "Export" }).click();
+  await ui.pick("HTML");
   await answerWithPath(ui, file);
   await expect.poll(() => existsSync(file) && readFileSync(file, "utf8")).toMatch(/<\/html>/);
 
