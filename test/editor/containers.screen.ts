@@ -30,6 +30,9 @@ test("a folder of save_to_disk is listed, and its traces open", async () => {
 
 test("an Inspect log that is clicked in the Explorer is listed, and a sample's title has its target and grade", async () => {
   await ui.command("View: Show Explorer");
+  // The Explorer reuses its rows as it fills, so an early click can land on another file.
+  await ui.page.getByRole("treeitem", { name: "tracescope.json" }).waitFor();
+  await ui.page.waitForTimeout(1500);
   await ui.page.getByRole("treeitem", { name: "run.eval" }).click();
   await shows(ui.editor.locator(".view-line"), /Trace 9 · target: cat · includes: C/);
   await shows(message(), /traces in run\.eval/);
