@@ -20,7 +20,7 @@ test("with empty caches, the tour's first step downloads the model and highlight
   await ui.page.getByRole("button", { name: "Download" }).click();
   await expect.poll(() => ui.status.textContent(), { timeout: 170_000 }).toMatch(/alignment-faking [+−]\d/);
   expect(await ui.page.locator('.view-overlays [class*="TextEditorDecorationType"]').count()).toBeGreaterThan(20);
-  expect(await ui.page.locator(".getting-started-step").first().isVisible()).toBe(true);
+  await ui.page.locator(".getting-started-step:visible").first().waitFor();
 });
 
 test("its second step trains a probe", async () => {

@@ -78,10 +78,10 @@ export class Pages implements TextDocumentContentProvider {
   }
 
   /** Opens a page where the last one was, or in the empty column that the tour makes for it, and never on top of the chart. */
-  async open(page: string, preserveFocus: boolean): Promise<void> {
+  async open(page: string, preserveFocus: boolean, column?: ViewColumn): Promise<void> {
     const { activeTabGroup } = window.tabGroups;
     const place = visiblePages().at(0) ?? (activeTabGroup.activeTab ? window.activeTextEditor : activeTabGroup);
-    const viewColumn = place?.viewColumn ?? ViewColumn.One;
+    const viewColumn = column ?? place?.viewColumn ?? ViewColumn.One;
     await window.showTextDocument(Uri.parse(page), { viewColumn, preview: true, preserveFocus });
   }
 

@@ -1,8 +1,8 @@
 import { constants } from "node:fs";
 import { copyFile, mkdir } from "node:fs/promises";
 import path from "node:path";
-import { commands, Uri, workspace } from "vscode";
-import { openTraces, step } from "../list/commands";
+import { commands, Uri, ViewColumn, workspace } from "vscode";
+import { openTraces } from "../list/commands";
 import type { Services } from "../services";
 
 /** VS Code learns of extensions' tours only once a command has touched its own, and until then opens that instead. */
@@ -15,9 +15,10 @@ export async function getStarted(): Promise<void> {
 
 /** From the tour, the trace opens beside it. VS Code's own `toSide:` does nothing in a laptop's window. */
 export async function openDemo(services: Services, origin?: unknown): Promise<void> {
-  if (origin === "tour") await commands.executeCommand("workbench.action.focusSecondEditorGroup");
   await openTraces(services, Uri.joinPath(services.extensionUri, "media", "demo", "model-written.jsonl"));
-  await step(services, 1);
+  const first = await services.list.neighbour("", 1);
+  const isBeside = origin === "tour";
+  if (first) await services.pages.open(first.page, !isBeside, isBeside ? ViewColumn.Two : undefined);
 }
 
 /** A copy, as probes and votes are kept beside their traces, and an update replaces the extension's folder. */
