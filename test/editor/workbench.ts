@@ -43,7 +43,7 @@ export function createWorkbench(page: Page) {
     if (!picker) return;
     await quickInput.locator(".quick-input-title", { hasText: picker.replace("…", "") }).waitFor(briefly);
     await input.fill(row, briefly);
-    await quickInput.getByText(row, { exact: true }).first().click(briefly);
+    await quickInput.locator(".monaco-list-row").getByText(row, { exact: true }).first().click(briefly);
   }
 
   return {
