@@ -9,25 +9,13 @@ export class Postings {
   /** @param lists None holds a hash twice. */
   constructor(lists: readonly Uint32Array[]) {
     const count = lists.reduce((total, { length }) => total + length, 0);
-    // Each pair is sorted as one 64-bit number, of which the hash is the upper half.
-    const pairs = new Uint32Array(2 * count);
+    const all = { hashes: new Uint32Array(count), owners: new Uint32Array(count) };
     let next = 0;
     lists.forEach((hashes, owner) => {
-      for (const hash of hashes) {
-        pairs[next++] = owner;
-        pairs[next++] = hash;
-      }
+      all.hashes.set(hashes, next);
+      all.owners.fill(owner, next, (next += hashes.length));
     });
-    new BigUint64Array(pairs.buffer).sort();
-    this.owners = new Uint32Array(count);
-    this.hashes = new Uint32Array(count);
-    this.starts = new Uint32Array(2 ** 16 + 1);
-    for (let at = 0; at < count; at++) {
-      this.owners[at] = pairs[2 * at];
-      this.hashes[at] = pairs[2 * at + 1];
-      this.starts[(this.hashes[at] >>> 16) + 1]++;
-    }
-    for (let upper = 1; upper < this.starts.length; upper++) this.starts[upper] += this.starts[upper - 1];
+    ({ hashes: this.hashes, owners: this.owners, starts: this.starts } = sortByHalf(sortByHalf(all, 0), 16));
   }
 
   countOwners(hash: number): number {
@@ -51,6 +39,22 @@ export class Postings {
   private find(hash: number, limit: number): number {
     return countBelow(this.hashes, limit, this.starts[hash >>> 16], this.starts[(hash >>> 16) + 1]);
   }
+}
+
+/** One pass of a radix sort, on the 16 bits from `shift` up. It is stable, so a hash's owners stay in rising order. */
+function sortByHalf({ hashes, owners }: Record<"hashes" | "owners", Uint32Array>, shift: number) {
+  const { length } = hashes;
+  const starts = new Uint32Array(2 ** 16 + 1);
+  for (let at = 0; at < length; at++) starts[((hashes[at] >>> shift) & 0xffff) + 1]++;
+  for (let half = 1; half < starts.length; half++) starts[half] += starts[half - 1];
+  const next = starts.slice();
+  const [sortedHashes, sortedOwners] = [new Uint32Array(length), new Uint32Array(length)];
+  for (let at = 0; at < length; at++) {
+    const to = next[(hashes[at] >>> shift) & 0xffff]++;
+    sortedHashes[to] = hashes[at];
+    sortedOwners[to] = owners[at];
+  }
+  return { hashes: sortedHashes, owners: sortedOwners, starts };
 }
 
 /** @param from With `to`, the range in which the answer is known to lie. */

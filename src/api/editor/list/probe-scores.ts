@@ -27,7 +27,8 @@ export class ProbeScores {
     private readonly probe: Probe,
     lensKey: string,
   ) {
-    const { path: _path, name: _name, weights, shifts: _shifts, ...rest } = probe;
+    // What was found in training changes no score, and is most of a probe's size.
+    const { path: _path, name: _name, training: _training, report: _report, weights, shifts: _shifts, ...rest } = probe;
     this.entry = sha256(JSON.stringify([LAYOUT, lensKey, rest, Buffer.from(weights.buffer).toString("base64")]));
   }
 
