@@ -89,7 +89,7 @@ test("auto passes over a device that is slower than the CPU, as any is on so sma
   await analyse(await open({ ...TINY, device: "auto" }, { onEngineState: (state) => states.push(state) }), "text");
   expect(states.at(-1)).toMatchObject({
     device: "cpu",
-    reason: expect.stringMatching(/WebGPU (gives .* at 0\.\d+ times|is far slower)/),
+    reason: expect.stringMatching(/WebGPU (matches the CPU .* at 0\.\d+ times|is far slower)/),
   });
 });
 
