@@ -148,7 +148,10 @@ const TESTS = {
   async "the demo opens"() {
     await execute("openDemo");
     await eventually(async () =>
-      assert.match(await hoverOn(window.activeTextEditor.document, "preserve"), /Curve so far/),
+      assert.match(
+        await hoverOn(window.activeTextEditor.document, "preserve"),
+        /alignment-faking \S+ · so far \S+, above threshold/,
+      ),
     );
   },
 };
