@@ -12,7 +12,7 @@ import { definition } from "./features/definition";
 import { references } from "./features/references";
 import { FEATURE_ROUTES } from "./features/routes";
 import { FILE_ROUTES } from "./files/routes";
-import { hover } from "./hover/hover";
+import { hover } from "./readings/hover";
 import { buildOptions } from "./lenses/lens-manager";
 import { LENS_ROUTES } from "./lenses/routes";
 import { LIST_ROUTES } from "./list/routes";

@@ -5,7 +5,7 @@ import { readProbe } from "../../../probes/probe-file";
 import type { AddProbe, FindFittingProbes, ListAddedProbes, RemoveProbes } from "../../../protocol/lenses";
 import { InputError } from "../../../store/errors";
 import type { RequestHandlerFn } from "../context";
-import { summariseProbe } from "./summaries";
+import { summariseProbe } from "../../../analysis/presenting/probe-summary";
 
 export const addProbe: RequestHandlerFn<typeof AddProbe> = async ({ lens }, { file, isTemporary }) => {
   const { options } = lens;

@@ -2,7 +2,7 @@ import { curveCsv } from "../../../analysis/curve-csv";
 import type { ExportChart } from "../../../protocol/lsp";
 import { Output } from "../../../store/output";
 import type { RequestHandlerFn } from "../context";
-import { Presenter } from "./presenter";
+import { Presenter } from "../../../analysis/presenting/presenter";
 import { listDocumentFiles } from "./document-files";
 
 export const exportChart: RequestHandlerFn<typeof ExportChart> = async (

@@ -13,7 +13,7 @@ import type { Client } from "../client";
 import { Withheld } from "../../../session/blind-guard";
 import type { Scores } from "../list/scores";
 import { DownloadRefused, type LensManager, type OpenLens } from "../lenses/lens-manager";
-import { Presenter } from "./presenter";
+import { Presenter } from "../../../analysis/presenting/presenter";
 
 /** The trace that a document shows. */
 export interface Source {

@@ -5,7 +5,7 @@ import { describeEvidence, describeVerdict, shortModelName } from "../../../anal
 import type { Probe } from "../../../probes/probe";
 import type { ReadThroughSecondLens } from "../../../protocol/explain";
 import type { RequestHandlerFn } from "../context";
-import { requireCurve } from "./presenter";
+import { requireCurve } from "../../../analysis/presenting/presenter";
 
 export const readThroughSecondLens: RequestHandlerFn<typeof ReadThroughSecondLens> = async (
   context,

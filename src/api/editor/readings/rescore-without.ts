@@ -1,7 +1,7 @@
 import { describeRescoring, rescoreWithout as rescore } from "../../../analysis/explain/rescore";
 import type { RescoreWithout } from "../../../protocol/explain";
 import type { RequestHandlerFn } from "../context";
-import { requireCurve } from "./presenter";
+import { requireCurve } from "../../../analysis/presenting/presenter";
 import { tokensIn } from "./token-ranges";
 
 export const rescoreWithout: RequestHandlerFn<typeof RescoreWithout> = async (context, { uri, range }, request) => {

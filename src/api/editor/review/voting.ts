@@ -3,7 +3,7 @@ import { computeDrivers } from "../../../probes/explain/drivers";
 import type * as protocol from "../../../protocol/review";
 import { InputError } from "../../../store/errors";
 import type { Context, RequestHandlerFn } from "../context";
-import { curveInView } from "../readings/presenter";
+import { curveInView } from "../../../analysis/presenting/presenter";
 import { ReviewSession } from "./review-session";
 import { recallSources } from "./sources";
 

@@ -1,4 +1,4 @@
-import { showOnOneLine } from "../../../protocol/wording";
+import { showOnOneLine } from "../../protocol/wording";
 
 /** Text that stays text: no link, image, table cell or emphasis can come of it. */
 export function plain(text: string): string {

@@ -1,13 +1,13 @@
 /** The hover's account of a token's features, and of what each adds to the probe in view. */
-import { summariseFeature } from "../../../analysis/features/summary";
-import type { TraceAnalysis } from "../../../analysis/trace-analysis";
-import { formatScore, showBriefly } from "../../../analysis/wording";
-import type { Curve } from "../../../probes/curve";
-import { type Split, splitContribution, sumTerms } from "../../../probes/explain/split";
-import { HIGHLIGHT_FEATURE_COMMAND } from "../../../protocol/lsp";
-import type { FeatureSummary } from "../../../protocol/reading";
-import { formatQuantity, withSource } from "../../../protocol/wording";
-import { getFeatureActivation } from "../../../readings/rows";
+import { summariseFeature } from "../features/summary";
+import type { TraceAnalysis } from "../trace-analysis";
+import { formatScore, showBriefly } from "../wording";
+import type { Curve } from "../../probes/curve";
+import { type Split, splitContribution, sumTerms } from "../../probes/explain/split";
+import { HIGHLIGHT_FEATURE_COMMAND } from "../../protocol/lsp";
+import type { FeatureSummary } from "../../protocol/reading";
+import { formatQuantity, withSource } from "../../protocol/wording";
+import { getFeatureActivation } from "../../readings/rows";
 import { plain, table } from "./markdown";
 
 export interface FeatureTableOptions {

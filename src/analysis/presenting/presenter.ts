@@ -1,15 +1,9 @@
-import { type ColourScales, intensity } from "../../../analysis/colour-scales";
-import { hasFeatures } from "../../../analysis/features/trace-peaks";
-import { summariseFeature } from "../../../analysis/features/summary";
-import type { Notice, TraceAnalysis } from "../../../analysis/trace-analysis";
-import {
-  describeFit,
-  describeReader,
-  describeVerdict,
-  describeVerdictBriefly,
-  formatScore,
-} from "../../../analysis/wording";
-import type { Curve } from "../../../probes/curve";
+import { type ColourScales, intensity } from "../colour-scales";
+import { hasFeatures } from "../features/trace-peaks";
+import { summariseFeature } from "../features/summary";
+import type { Notice, TraceAnalysis } from "../trace-analysis";
+import { describeFit, describeReader, describeVerdict, describeVerdictBriefly, formatScore } from "../wording";
+import type { Curve } from "../../probes/curve";
 import {
   type CurveSummary,
   type Legend,
@@ -19,11 +13,11 @@ import {
   type ReadingSummary,
   type ShownToken,
   type View,
-} from "../../../protocol/reading";
-import { withSource } from "../../../protocol/wording";
-import { getFeatureActivation } from "../../../readings/rows";
-import { InputError } from "../../../store/errors";
-import { describeStanding, describeMeasure, summariseProbe } from "../lenses/summaries";
+} from "../../protocol/reading";
+import { withSource } from "../../protocol/wording";
+import { getFeatureActivation } from "../../readings/rows";
+import { InputError } from "../../store/errors";
+import { describeStanding, describeMeasure, summariseProbe } from "./probe-summary";
 
 /** The curve of the probe that the user chose, or else the first. */
 export function curveInView({ curves }: TraceAnalysis, view: View): Curve | undefined {
