@@ -50,15 +50,21 @@ export function computePeaks(rows: readonly Row[], positions: readonly number[])
   };
 }
 
-/** Undefined where the feature does not fire. */
-export function findPeak(peaks: Peaks, feature: number): Peak | undefined {
-  let [low, high] = [0, peaks.features.length];
+/** By binary search. */
+export function countBelow(ascending: WholeNumbers, limit: number): number {
+  let [low, high] = [0, ascending.length];
   while (low < high) {
     const middle = (low + high) >> 1;
-    if (peaks.features[middle] < feature) low = middle + 1;
+    if (ascending[middle] < limit) low = middle + 1;
     else high = middle;
   }
-  return peaks.features[low] === feature ? peakAt(peaks, low) : undefined;
+  return low;
+}
+
+/** Undefined where the feature does not fire. */
+export function findPeak(peaks: Peaks, feature: number): Peak | undefined {
+  const at = countBelow(peaks.features, feature);
+  return peaks.features[at] === feature ? peakAt(peaks, at) : undefined;
 }
 
 export function strongestFirst(peaks: Peaks): Peak[] {
