@@ -67,6 +67,15 @@ const textControlSchema = z
     "it is damaged, as its lists differ in length",
   );
 
+const negativesSchema = z
+  .strictObject({
+    score: z.number().describe("Their mean token score."),
+    sae: z.string().optional().describe("The fingerprint of the SAE whose features these are."),
+    features: packed.default("").describe("The features that fire in them."),
+    means: packed.default("").describe("The mean of each of those, as the probe reads it."),
+  })
+  .refine(({ features, means }) => features.length === means.length, "it is damaged, as its lists differ in length");
+
 const labelsSchema = z.array(z.union([z.string(), z.number(), z.boolean()]));
 const sidesSchema = z.strictObject({ positive: labelsSchema, negative: labelsSchema });
 
@@ -131,6 +140,9 @@ export const probeSchema = z
     band: bandSchema
       .optional()
       .describe("The 5th and 95th percentile of held-out negatives' curves, at each scored token."),
+    negatives: negativesSchema
+      .optional()
+      .describe("The training negatives, each trace counting once. A score is explained against them."),
     source: z.string().optional().describe("Set where the training traces were not read by the local engine."),
     precision: z.string().optional().describe("Set where the training traces were not read exactly."),
     training: trainingSchema.optional().describe("What is kept of the training traces: hashes, and no text."),
@@ -142,6 +154,7 @@ export const probeSchema = z
 export type ProbeContent = z.output<typeof probeSchema>;
 export type ProbeFile = ProbeContent & { readonly path: string };
 export type Band = z.output<typeof bandSchema>;
+export type Negatives = z.output<typeof negativesSchema>;
 export type Sides = z.output<typeof sidesSchema>;
 export type StoredSketches = z.output<typeof sketchesSchema>;
 export type StoredTextControl = z.output<typeof textControlSchema>;
@@ -164,9 +177,9 @@ export async function writeProbe(output: Output, probe: ProbeContent): Promise<v
     await rememberPlace(name, probe.fingerprints ?? probe.weights, place);
     return name;
   });
-  const { weights, features, band, training, receipt: _, ...head } = named;
+  const { weights, features, band, negatives, training, receipt: _, ...head } = named;
   await output.writeSealed((receipt) => {
-    const lines = Object.entries<unknown>({ ...head, features, weights, band, training, receipt })
+    const lines = Object.entries<unknown>({ ...head, features, weights, band, negatives, training, receipt })
       .filter(([, value]) => value !== undefined)
       .map(([key, value]) => `  ${JSON.stringify(key)}: ${JSON.stringify(value)}`);
     return `{\n${lines.join(",\n")}\n}\n`;

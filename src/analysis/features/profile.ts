@@ -1,6 +1,6 @@
 import type { Lens } from "../../lenses/lens";
 import { readRows } from "../../probes/explain/decoder-rows";
-import { featureWeight } from "../../probes/explain/split";
+import { featureWeight } from "../../probes/explain/decoding";
 import type { Probe } from "../../probes/probe";
 import type { FeatureProfile } from "../../protocol/features";
 import { formatQuantity, formatCount } from "../../protocol/wording";

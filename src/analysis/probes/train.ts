@@ -3,6 +3,7 @@ import { getDumpPooling } from "../../lenses/dump-lens";
 import type { Curve } from "../../probes/curve";
 import type { TraceSet, TrainingInput } from "../../probes/dataset";
 import { computeShifts } from "../../probes/encoding";
+import { NegativesMeter } from "../../probes/explain/negatives";
 import { bindProbe, buildLensKeys, type Probe } from "../../probes/probe";
 import { PROBE_HEADER, type ProbeContent } from "../../probes/probe-file";
 import { completeRecipe, type FullRecipe, inputWidth, type Recipe } from "../../probes/recipe";
@@ -41,6 +42,13 @@ interface ChosenOptions extends TrainOptions {
   readonly chosenOn?: ChosenOn;
 }
 
+interface Prepared {
+  readonly request: TrainInput;
+  /** Whether any traces are held out from the choice of features. */
+  readonly isTestable: boolean;
+  readonly negatives: NegativesMeter;
+}
+
 const LISTED_BY_HAND =
   "The features were given as a list. If they were chosen by looking at these traces, the figures are too high.";
 
@@ -74,7 +82,7 @@ export async function trainOnChosenFeatures(
 
 async function fitProbe(
   analyser: Analyser,
-  request: TrainInput,
+  { request, negatives }: Prepared,
   { name, description }: TrainOptions,
   task: TaskContext,
 ) {
@@ -96,6 +104,7 @@ async function fitProbe(
     threshold: report.threshold,
     bias,
     ...getWeights(trained, request.recipe),
+    negatives: negatives.summarise(trained),
     training,
   };
   // Pooled activations have no curves.
@@ -120,7 +129,8 @@ export async function crossValidate(
   options: ChosenOptions,
   task: TaskContext = {},
 ): Promise<Report> {
-  return runJob("crossValidateRecipe", await prepare(analyser, sets, options, "cross-validation", task), task);
+  const { request } = await prepare(analyser, sets, options, "cross-validation", task);
+  return runJob("crossValidateRecipe", request, task);
 }
 
 /** Validates everything that it can before the first trace is read. */
@@ -130,15 +140,14 @@ async function prepare(
   options: ChosenOptions,
   purpose: TrainingInput["purpose"],
   task: TaskContext,
-): Promise<TrainInput & { isTestable: boolean }> {
+): Promise<Prepared> {
   const { lens } = analyser;
   const { name, by, workspaceFolder, chosenOn, layerChoice } = options;
   if (!name && purpose === "probe") throw new UsageError("Give the probe a name.");
   const recipe = completeRecipe(options, lens);
-  const measure = measurer(
-    { ...recipe, width: inputWidth(recipe.input, lens), shifts: computeShifts(recipe, lens) },
-    recipe.seed,
-  );
+  const rule = { ...recipe, width: inputWidth(recipe.input, lens), shifts: computeShifts(recipe, lens) };
+  const measure = measurer(rule, recipe.seed);
+  const negatives = new NegativesMeter(rule, lens);
   const alsoSeen = chosenOn && (await textsBehind(chosenOn, { workspaceFolder, trainedSets: sets }, task));
   const all = layerChoice?.dataset ?? (await runJob("datasetForTraining", { sets, workspaceFolder, purpose }, task));
   const unseen = alsoSeen ? await withoutTexts(all, alsoSeen, task) : all;
@@ -153,20 +162,21 @@ async function prepare(
     chosen,
     {
       rule: recipe,
-      take: (reading) => {
+      take: (reading, { positive }) => {
+        if (!positive) negatives.add(reading.rows);
         const measured = measure(reading);
         return { ...measured, input: keep(measured.input) };
       },
     },
     task,
   );
-  return {
+  const request = {
     dataset: isUnexplained ? { ...dataset, notes: [...dataset.notes, LISTED_BY_HAND] } : dataset,
     recipe,
     heading: { probe: name, setup: describeSetup(lens, recipe), by },
     alsoSeen,
-    isTestable: unseen !== undefined,
   };
+  return { request, negatives, isTestable: unseen !== undefined };
 }
 
 /** A probe on features lists only those that it uses. */

@@ -1,12 +1,13 @@
 /** Why a token scores: what it adds to a probe, as a sum over the SAE's features. */
 import type { Lens } from "../../lenses/lens";
 import { type Row, withFeatures } from "../../readings/rows";
-import type { SaeNetwork, Transform } from "../../sae/sae";
+import type { SaeNetwork } from "../../sae/sae";
 import { dot } from "../../stats/vector";
 import type { Curve } from "../curve";
 import { POOLS, adaptRow, tokenScore } from "../pooling";
 import type { Probe } from "../probe";
 import { readRows } from "./decoder-rows";
+import { canDecode, computeUndoing, decodeUnit } from "./decoding";
 
 export interface Term {
   readonly feature: number;
@@ -26,20 +27,19 @@ export interface Split {
 /** Undefined where the token is not scored, or where its contribution is no sum over features. */
 export async function splitContribution(
   curve: Curve,
-  { sae, saeInput, hook }: Lens,
+  lens: Lens,
   rows: readonly Row[],
   position: number,
 ): Promise<Split | undefined> {
   const { probe } = curve;
+  const { sae } = lens;
   if (!sae || !curve.at(position)) return undefined;
   if (probe.input === "features") {
     if (probe.pooling !== "max") return splitFeatureScore(probe, rows[position]);
     const scored = curve.points.flatMap((point) => (point.position <= position ? [rows[point.position]] : []));
     return splitStep(probe, scored);
   }
-  // A transcoder's skip connection and transforms work on its input, which a reading does not keep.
-  const needsOtherInput = saeInput.name !== hook.name && (sae.network.skip ?? sae.network.transforms?.at(0));
-  if (probe.pooling === "max" || needsOtherInput) return undefined;
+  if (probe.pooling === "max" || !canDecode(lens)) return undefined;
   return splitResidualScore(probe, sae.network, rows[position]);
 }
 
@@ -69,49 +69,14 @@ async function splitResidualScore(probe: Probe, sae: SaeNetwork, row: Row): Prom
     readRows(sae.decoderBias, [0]),
   ]);
   const { factor, shift } = computeUndoing(sae.transforms ?? [], row.activations);
-  const read = (vector: Float64Array) => vector.reduce((sum, value, index) => sum + value * probe.weights[index], 0);
-  const terms = buildTerms(features, (_, at) => factor * row.featureValues[at] * read(decodedBy(sae, directions[at])));
+  const read = (vector: Float64Array) => dot(vector, probe.weights);
+  const terms = buildTerms(features, (_, at) => factor * row.featureValues[at] * read(decodeUnit(sae, directions[at])));
   const baseline = probe.bias + read(decoderBias.map((value) => factor * value + shift));
   return { terms, baseline, error: tokenScore(probe, row) - baseline - sumTerms(terms) };
 }
 
-/** What one unit of a feature adds to a probe on activations, leaving out the transforms that differ from token to token. */
-export function featureWeight({ weights }: Probe, sae: SaeNetwork, decoderRow: Float64Array): number {
-  const fixed = (sae.transforms ?? []).filter(({ kind }) => kind === "scale");
-  return computeUndoing(fixed, new Float32Array(1)).factor * dot(weights, decodedBy(sae, decoderRow));
-}
-
-/** What one unit of a feature is decoded to. */
-function decodedBy({ activation }: SaeNetwork, decoderRow: Float64Array): Float64Array {
-  if (activation.kind !== "topk" || !activation.weighByDecoderNorm) return decoderRow;
-  const length = Math.sqrt(sumOfSquares(decoderRow));
-  return decoderRow.map((value) => value / length);
-}
-
-/** For one token, undoing all transforms comes to `factor` times what is decoded, plus `shift` in each element. */
-function computeUndoing(
-  transforms: readonly Transform[],
-  activations: Float32Array,
-): { factor: number; shift: number } {
-  let [factor, shift] = [1, 0];
-  for (const transform of transforms) {
-    const input = Float64Array.from(activations, (value) => (value - shift) / factor);
-    const mean = input.reduce((sum, value) => sum + value) / input.length;
-    if (transform.kind === "centre" || transform.kind === "standardise") shift += factor * mean;
-    if (transform.kind === "scale") factor /= transform.factor;
-    if (transform.kind === "constant norm") factor *= Math.sqrt(sumOfSquares(input) / input.length);
-    if (transform.kind === "standardise")
-      factor *= Math.sqrt(sumOfSquares(input.map((value) => value - mean)) / (input.length - 1));
-  }
-  return { factor, shift };
-}
-
 export function sumTerms(terms: readonly Term[]): number {
   return terms.reduce((sum, { value }) => sum + value, 0);
-}
-
-function sumOfSquares(vector: Float64Array): number {
-  return vector.reduce((sum, value) => sum + value * value, 0);
 }
 
 function buildTerms(features: readonly number[], getValue: (feature: number, at: number) => number): Term[] {
