@@ -4,6 +4,7 @@ import * as z from "zod";
 import { BUNDLED, BUNDLED_PROBES } from "../lenses/bundled";
 import { resolveAlias } from "../models/aliases";
 import { METHODS } from "../protocol/report";
+import { PENALTIES } from "../stats/logistic";
 import { InputError, UsageError } from "../store/errors";
 import { isFolder } from "../store/files";
 import { checked, readJson, versionSchema } from "../store/json";
@@ -81,7 +82,8 @@ const sidesSchema = z.strictObject({ positive: labelsSchema, negative: labelsSch
 
 const trainingSchema = z.strictObject({
   method: z.enum(METHODS),
-  c: z.number().positive().optional().describe("The inverse of the L2 penalty, as in scikit-learn."),
+  penalty: z.enum(PENALTIES).optional().describe("Of a logistic regression. By default, l2."),
+  c: z.number().positive().optional().describe("The inverse of the penalty, as in scikit-learn."),
   seed: z.int().optional(),
   sketches: sketchesSchema.describe("Hashes that identify the training traces and their near-duplicates."),
   tfidf: textControlSchema.optional().describe("The control that was fitted to the scored text."),

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Lens } from "../lenses/lens";
 import { METHODS } from "../protocol/report";
+import { PENALTIES } from "../stats/logistic";
 import { UsageError } from "../store/errors";
 import { ROLES } from "../traces/trace";
 import { POOLINGS, type ProbeFile } from "./probe-file";
@@ -15,7 +16,9 @@ export const recipeSchema = z
     /** Those that are selective for the positives in the training traces, all of them, or a list. */
     features: z.union([z.enum(["selective", "all"]), z.array(z.int().min(0))]),
     encoding: z.enum(["shifted"]),
-    /** The inverse of the L2 penalty. By default it is chosen in the inner folds. */
+    /** `l1` leaves most weights at 0. By default, `l2`. */
+    penalty: z.enum(PENALTIES),
+    /** The inverse of the penalty. By default it is chosen in the inner folds. */
     c: z.number(),
     /** Decides the folds, the bootstrap and the random controls. */
     seed: z.int().min(0),
@@ -30,19 +33,21 @@ export const DEFAULT_SEED = 0;
 
 /** Fills in the defaults, and refuses what contradicts itself or the lens. */
 export function completeRecipe(recipe: Recipe, lens: Lens): FullRecipe {
-  const { method = "logistic", pooling = "mean", roles, encoding, c, seed = DEFAULT_SEED } = recipe;
+  const { method = "logistic", pooling = "mean", roles, encoding, penalty, c, seed = DEFAULT_SEED } = recipe;
   const input = recipe.input ?? (recipe.features || encoding ? "features" : "residual");
   if (input === "residual" && recipe.features)
     throw new UsageError('A choice of features needs the input "features". Give one or the other.');
   if (c !== undefined && method !== "logistic")
     throw new UsageError("Only logistic regression has a C. Leave it out, or choose that method.");
+  if (penalty !== undefined && method !== "logistic")
+    throw new UsageError("Only logistic regression has a penalty. Leave it out, or choose that method.");
   if (c !== undefined && !(c > 0 && Number.isFinite(c))) throw new UsageError("C has to be a number above 0.");
   if (roles?.length === 0) throw new UsageError("Choose at least one role to score.");
   const features = recipe.features ?? (input === "features" ? "selective" : "all");
   const width = inputWidth(input, lens);
   if (typeof features !== "string" && !areIndices(features, width))
     throw new UsageError(`List distinct feature indices from 0 to ${width - 1}.`);
-  return { method, input, pooling, roles, features, encoding, c, seed };
+  return { method, input, pooling, roles, features, encoding, penalty, c, seed };
 }
 
 export function inputWidth(input: ProbeFile["input"], { hook, sae }: Lens): number {

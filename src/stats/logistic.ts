@@ -4,7 +4,11 @@ import { minimise, type Objective, type Step, type Stopping } from "./minimise";
 import { range, sum } from "./summary";
 import { dot } from "./vector";
 
+export const PENALTIES = ["l2", "l1"] as const;
+
 export interface LogisticOptions extends Stopping {
+  /** By default, `l2`. */
+  readonly penalty?: (typeof PENALTIES)[number];
   /** `standard` is scikit-learn's StandardScaler. The result has it folded in. */
   readonly scaling: "standard" | "none";
   /** How many rows in a row are scored together, in an example of several. */
@@ -17,7 +21,7 @@ const CONSTANT_SPREAD = 1e-6;
 const NEGLIGIBLE_SLOPE = 1e-9;
 
 /**
- * L2 logistic regression, which minimises scikit-learn's C × Σ loss + ‖w‖² / 2, with a free intercept.
+ * Logistic regression, which minimises scikit-learn's C × Σ loss + ‖w‖² / 2, or + ‖w‖₁, with a free intercept.
  * An example of several rows has the mean loss of its runs, weighted by the softmax of their scores.
  * @param cs Each fit starts from the one before, so rising values are fastest.
  * @returns A fit for each C.
@@ -74,6 +78,10 @@ export function fitLogistic(examples: readonly Example[], cs: readonly number[],
   let point: Float64Array = new Float64Array(width + 1);
   let history: Step[] = [];
   return cs.map((c, index) => {
+    if (options.penalty === "l1") {
+      const l1 = new Float64Array(width + 1).fill(1 / (c * examples.length), 0, width);
+      return linearAt((point = minimise(buildObjective(Infinity), point, { ...options, l1 })));
+    }
     const shift = (1 / c - 1 / cs[Math.max(index - 1, 0)]) / examples.length;
     history = isConvex ? underOtherPenalty(history, shift) : [];
     return linearAt((point = minimise(buildObjective(c), point, options, history)));

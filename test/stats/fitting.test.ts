@@ -4,6 +4,7 @@ import { fitLogistic } from "../../src/stats/logistic";
 import { denseRow, sparseRow } from "../../src/stats/matrix";
 import { countTerms, fitVocabulary, vectoriser } from "../../src/stats/tfidf";
 import { dense, worstError } from "../support/expected";
+import { fixture, readJsonFile } from "../support/files";
 import { REFERENCE } from "../support/training";
 
 const { regression, sequences, tfidf } = REFERENCE;
@@ -26,6 +27,17 @@ const buildExamples = (buildRow) =>
 test.each([denseRow, withoutZeros])("logistic regression gives scikit-learn's coefficients (%#)", (buildRow) => {
   const fits = fitLogistic(buildExamples(buildRow), regression.cs, TIGHT);
   expect(worstError(fits.map(flat), regression.fits.map(flat))).toBeLessThan(1e-5);
+});
+
+test.each([denseRow, withoutZeros])("an L1 penalty gives scikit-learn's coefficients and zeros (%#)", (buildRow) => {
+  const { inputs, labels, cs, fits: reference } = readJsonFile(fixture("expected", "sparse.json"));
+  const examples = inputs.map((values, at) => ({ input: buildRow(values), positive: labels[at] }));
+  const fits = fitLogistic(examples, cs, { ...TIGHT, penalty: "l1" });
+  const listKept = ({ weights }) => [...weights.keys()].filter((column) => weights[column] !== 0);
+  expect(fits.map(listKept)).toEqual(reference.map(listKept));
+  // With no weight left, scikit-learn stops before it has fitted the intercept.
+  expect(worstError(fits.slice(1).map(flat), reference.slice(1).map(flat))).toBeLessThan(1e-5);
+  expect(fits[0].bias).toBeCloseTo(Math.log(20 / 40), 6);
 });
 
 test.each(sequences.fits)("with runs of $span rows, it finds SciPy's minimum of the softmax-weighted loss", (fit) => {

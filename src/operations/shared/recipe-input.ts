@@ -12,7 +12,7 @@ export const methodInput = {
   method: field(method.default("logistic"), "logistic regression, or the difference of means", {
     title: "Method",
     labels: {
-      logistic: [METHOD_NAMES.logistic, "With an L2 penalty that is chosen inside the folds"],
+      logistic: [METHOD_NAMES.logistic, "With a penalty whose strength is chosen inside the folds"],
       difference: [METHOD_NAMES.difference, "The direction from the negatives to the positives"],
     },
   }),

@@ -64,7 +64,13 @@ export const spec = {
         "the lens's hook",
         "blocks to choose the best of, such as 0,8,16; the report chooses inside the folds",
       ),
-      c: field(recipe.c, "the inverse of the L2 penalty", {
+      penalty: field(recipe.penalty, "l1 leaves most weights at 0", {
+        title: "Penalty",
+        blank: "L2",
+        labels: { l2: ["L2", "Keeps every input, with small weights"], l1: ["L1", "Leaves most weights at 0"] },
+        when: { method: "logistic" },
+      }),
+      c: field(recipe.c, "the inverse of the penalty", {
         title: "C",
         blank: "the one that the inner folds choose",
         when: { method: "logistic" },

@@ -12,7 +12,7 @@ export interface GroupedExample extends Example {
 }
 
 /** Ascending, so that of two that do equally well, the stronger penalty is chosen. */
-const CS = [0.001, 0.01, 0.1, 1];
+const CS = { l2: [0.001, 0.01, 0.1, 1], l1: [0.01, 0.1, 1, 10] };
 
 /**
  * A fit that is only used to rank candidates stops about where scikit-learn's does by default. One that is kept goes
@@ -28,8 +28,8 @@ const STOPPING: Record<Precision, Stopping> = {
 const STOPPING_ON_TOKENS: Stopping = { tolerance: 1e-3, mostSteps: 25 };
 
 /** The values of C among which the inner folds choose. A difference of means has one candidate, and no C. */
-export function getCandidates({ method, c }: FullRecipe): (number | undefined)[] {
-  return method === "logistic" && c === undefined ? CS : [c];
+export function getCandidates({ method, penalty = "l2", c }: FullRecipe): (number | undefined)[] {
+  return method === "logistic" && c === undefined ? CS[penalty] : [c];
 }
 
 /** A fit for each of {@link getCandidates}. */
@@ -67,7 +67,7 @@ function pathTo(candidate: number, recipe: FullRecipe): (number | undefined)[] {
 
 function fitEach(
   examples: readonly GroupedExample[],
-  { method, pooling, features }: FullRecipe,
+  { method, penalty, pooling, features }: FullRecipe,
   cs: readonly (number | undefined)[],
   precision: Precision,
 ): Linear[] {
@@ -78,7 +78,7 @@ function fitEach(
       : fitLogistic(
           inputs,
           cs.flatMap((c) => c ?? []),
-          { ...stopping, scaling: "standard", span: getPoolingSpan(pooling) },
+          { ...stopping, penalty, scaling: "standard", span: getPoolingSpan(pooling) },
         );
   if (features === "all") return fit(examples);
 

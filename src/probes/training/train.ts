@@ -97,7 +97,10 @@ export function trainRecipe(input: TrainInput, task: TaskContext): Trained {
   const { recipe } = input;
   const { entries, report, candidate, withoutFold } = nest(input, task);
   const probe = fitCandidate(entries, recipe, candidate, "kept");
-  if (probe.weights.every((weight) => weight === 0))
+  const isEmpty = probe.weights.every((weight) => weight === 0);
+  if (isEmpty && recipe.penalty === "l1")
+    throw new InputError("The L1 penalty leaves no input with a weight. Choose a larger C, or other inputs.");
+  if (isEmpty)
     throw new InputError(
       recipe.features === "selective"
         ? `No feature fires in ${FEWEST_FIRING_GROUPS} groups with a selectivity for the positives above ${LEAST_SELECTIVITY}. ` +
@@ -108,6 +111,7 @@ export function trainRecipe(input: TrainInput, task: TaskContext): Trained {
   const sketches = trainingSketches([...traces.map(({ turns }) => turns), ...(input.alsoSeen ?? [])]);
   const training = {
     method: recipe.method,
+    penalty: recipe.penalty,
     c: getCandidates(recipe)[candidate],
     seed: recipe.seed,
     sketches: withGroupNames(sketches, traces),
