@@ -5,10 +5,16 @@ import type { Position } from "./reading";
 export interface Description {
   /** As it was written, which may be several lines. It is anyone's text, and has to be shown as text. */
   readonly text: string;
-  /** `beside` was written for the SAE and lies in its folder. `sae` is the tokens that it fired on in training. */
-  readonly kind: "user" | "imported" | "neuronpedia" | "beside" | "sae" | "data";
+  /**
+   * `generated` was written by a model at the user's request. `beside` was written for the SAE and lies in its folder.
+   * `sae` is the tokens that it fired on in training.
+   */
+  readonly kind: "user" | "imported" | "generated" | "neuronpedia" | "beside" | "sae" | "data";
   /** A few words that are shown beside the text, such as "your name" or "feature_labels.jsonl". */
   readonly source: string;
+  /** The detection score: a balanced accuracy, of which 0.5 is chance. An imported one is on its own file's scale. */
+  readonly score?: number;
+  readonly category?: string;
   /** The user's note. */
   readonly note?: string;
   /** The feature's page on Neuronpedia. */

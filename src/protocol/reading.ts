@@ -72,6 +72,9 @@ export interface FeatureSummary {
   readonly description: string;
   /** Where the description is from. Both are empty for a feature that has none. */
   readonly source: string;
+  /** As in a `Description`. */
+  readonly score?: number;
+  readonly category?: string;
 }
 
 /** Places are token positions. */

@@ -40,9 +40,19 @@ export function describeSize({ traces, positives, groups }: Record<"traces" | "p
   return `${formatQuantity(traces, "trace")}, ${formatCount(positives)} of them positive, in ${formatQuantity(groups, "group")}`;
 }
 
+/** Where a description is from, with its category and its score. */
+export function describeSource({ source, category, score }: Omit<FeatureSummary, "index" | "description">): string {
+  return [source, category, score !== undefined && `score ${formatFigure(score, 2)}`].filter(Boolean).join(", ");
+}
+
 /** Empty for a feature that has no description. */
-export function withSource({ description, source }: FeatureSummary): string {
-  return description && `${description} (${source})`;
+export function withSource(feature: FeatureSummary): string {
+  return feature.description && `${feature.description} (${describeSource(feature)})`;
+}
+
+/** For where there is no room for the source. */
+export function withScore({ description, score }: Pick<FeatureSummary, "description" | "score">): string {
+  return score === undefined ? description : `${description} (${formatFigure(score, 2)})`;
 }
 
 /** Makes control characters, and those that reorder text, visible and harmless. Line breaks and tabs are left. */

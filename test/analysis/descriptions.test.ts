@@ -126,6 +126,23 @@ test.each([
   expect(here.of(3)).toMatchObject({ text: "the whole text", source: name });
 });
 
+test("an imported score and category are kept, and go with the description that they came with", async () => {
+  const here = await workspaceWith();
+  await here.import(
+    writeFile("a.csv", "feature;description;Score;Category\n1;one;0,85;intent\n2;two;n/a;\n3;three;0;\n"),
+    true,
+  );
+  await here.read();
+  expect([1, 2, 3].map(here.of)).toMatchObject([
+    { score: 0.85, category: "intent" },
+    { score: undefined, category: undefined },
+    { score: 0 },
+  ]);
+  await here.import(writeFile("b.csv", "feature,description\n1,another\n"), true);
+  await here.read();
+  expect(here.of(1)).toEqual({ text: "another", kind: "imported", source: "b.csv" });
+});
+
 test.each([
   [exported("gpt2-small/8-res-jb", 1), /describes jbloom\/GPT2-Small-SAEs-Reformatted\/blocks\.8\.hook_resid_pre, not/],
   [jsonLines({ sae: "a".repeat(64), feature: 1, name: "x" }), /fingerprint starts with aaaa/],

@@ -1,6 +1,6 @@
 import type { Description } from "../../src/protocol/descriptions";
 import type { FeaturePage, FeatureProfile, LogitEffects, WeighedToken } from "../../src/protocol/features";
-import { formatFigure } from "../../src/protocol/wording";
+import { describeSource, formatFigure } from "../../src/protocol/wording";
 import { button } from "../controls";
 import { element } from "../element";
 import { signed } from "../format";
@@ -32,7 +32,9 @@ export function renderFeaturePage({ profile, effects, usage, isReading }: Featur
 }
 
 /** The first is the one that is shown everywhere else. */
-function renderDescription({ text, source, note, url }: Description, at: number): HTMLElement {
+function renderDescription(description: Description, at: number): HTMLElement {
+  const { text, note, url } = description;
+  const source = describeSource(description);
   return element(
     "div",
     { class: at === 0 ? "verdict description" : "description" },
@@ -59,7 +61,7 @@ function renderRelations({ similar, probes }: FeatureProfile, send: Send): HTMLE
     { title: "Feature", cell: ({ index }) => link(`#${index}`, () => send({ kind: "open feature", index })) },
     { title: "Cosine", cell: ({ cosine }) => formatFigure(cosine, 2), style: "number" },
     { title: "Description", cell: ({ description }) => description, style: "prose" },
-    { title: "Source", cell: ({ source }) => element("small", {}, source) },
+    { title: "Source", cell: (feature) => element("small", {}, describeSource(feature)) },
   ]);
   const weights = table(probes, [
     { title: "Probe", cell: ({ name }) => name },

@@ -66,9 +66,11 @@ export async function importDescriptions(input: DescriptionImportInput, task: Ta
     return { question: `${what} ${says}. Was it made for ${own}?` };
   }
 
-  // A feature's first description counts.
+  // A feature's first description counts. An earlier one's score goes with it.
   const changes = new Map(
-    rows.toReversed().map(({ feature, description, source }) => [feature, { description, source }]),
+    rows
+      .toReversed()
+      .map(({ feature, description, source, score, category }) => [feature, { description, source, score, category }]),
   );
   const file = keptFile(workspaceFolder, IMPORTED.file);
   await changeKept(file, IMPORTED.schema, sae.fingerprint, changes);

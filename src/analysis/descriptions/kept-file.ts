@@ -15,13 +15,28 @@ const keyed = z.looseObject({
 });
 const text = z.string().trim().min(1);
 
+const described = z.object({
+  description: text,
+  source: text,
+  score: z
+    .number()
+    .nullish()
+    .transform((score) => score ?? undefined)
+    .optional(),
+  category: z
+    .string()
+    .nullish()
+    .transform((category) => category ?? undefined)
+    .optional(),
+});
+
 export const NAMES = {
   file: "tracescope.names.jsonl",
   schema: keyed.extend({ name: text, note: z.string().optional() }),
 };
 export const IMPORTED = {
   file: "tracescope.descriptions.jsonl",
-  schema: keyed.extend({ description: text, source: text }),
+  schema: keyed.extend(described.shape),
 };
 
 type Keyed = z.output<typeof keyed>;

@@ -16,6 +16,8 @@ export interface ForeignRow {
   readonly feature: number;
   readonly description: string;
   readonly source: string;
+  readonly score?: number;
+  readonly category?: string;
   /** Either of these says which SAE it is about. */
   readonly fingerprint?: string;
   readonly neuronpediaId?: string;
@@ -27,6 +29,7 @@ export interface ForeignRow {
 const INDEX_KEYS = ["feature", "feature_id", "feature_idx", "feature_index", "latent", "index"];
 /** In the alignment-faking study's file, `interp` is `autointerp` cut short. */
 const TEXT_KEYS = ["description", "explanation", "autointerp", "interp", "name", "label"];
+const SCORE_KEYS = ["score", "detection_score", "detection", "balanced_accuracy"];
 
 /** Published files that do not name their SAE, by the hash of their features' indices, which saving them again keeps. */
 const KNOWN_FILES: Partial<Record<string, string>> = {
@@ -93,5 +96,8 @@ function parseForeignRows(row: Fields, fileName: string): ForeignRow[] {
   const source = neuronpediaId ? "Neuronpedia export" : fileName;
   const fingerprint = SHA256_PATTERN.test(sae) ? sae : undefined;
   const about = fingerprint ?? neuronpediaId ?? [sae, layer && `layer ${layer}`].filter(Boolean).join(", ");
-  return [{ feature: Number(digits[1]), description, source, fingerprint, neuronpediaId, about }];
+  // A table from a continental spreadsheet has decimal commas. A cell such as "n/a" is no score.
+  const score = SCORE_KEYS.map((name) => Number(textIn(name).replace(",", ".") || NaN)).find(Number.isFinite);
+  const category = textIn("category") || undefined;
+  return [{ feature: Number(digits[1]), description, source, score, category, fingerprint, neuronpediaId, about }];
 }

@@ -26,7 +26,7 @@ export async function readDescriptions({ sae, descriptions }: Lens, workspaceFol
     const { rows, problems } = await readKept(file, IMPORTED.schema, sae.fingerprint);
     descriptions.use(kind, (feature) => {
       const row = rows.get(feature);
-      return row && { text: row.description, kind, source: row.source };
+      return row && { text: row.description, kind, source: row.source, score: row.score, category: row.category };
     });
     return problems;
   };

@@ -4,6 +4,12 @@ import { showBriefly } from "../wording";
 import { showOnOneLine } from "../../protocol/wording";
 
 export function summariseFeature({ descriptions }: Lens, index: number): FeatureSummary {
-  const description = descriptions.of(index);
-  return { index, description: showBriefly(description?.text ?? ""), source: showOnOneLine(description?.source ?? "") };
+  const { text = "", source = "", score, category } = descriptions.of(index) ?? {};
+  return {
+    index,
+    description: showBriefly(text),
+    source: showOnOneLine(source),
+    score,
+    category: category && showBriefly(category),
+  };
 }

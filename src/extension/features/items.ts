@@ -2,7 +2,7 @@
 import { ThemeColor, ThemeIcon, type TreeItem, TreeItemCheckboxState, TreeItemCollapsibleState } from "vscode";
 import type { ListedFeature } from "../../protocol/features";
 import type { FeatureSummary } from "../../protocol/reading";
-import { withSource } from "../../protocol/wording";
+import { withScore, withSource } from "../../protocol/wording";
 import { inert } from "../dialogs/messages";
 
 /** What a list of features was drawn from: a file's labels, or some documents. */
@@ -61,7 +61,7 @@ export function buildFeatureItem(row: Row, isChosen: (index: number) => boolean)
         id,
         contextValue: "feature",
         label: inert([`#${index}`, figure].filter(Boolean).join("\u2002")),
-        description: inert(description || (token ? `on ${token}` : "")),
+        description: inert(withScore(row) || (token ? `on ${token}` : "")),
         tooltip: [`Feature ${index}`, withSource(row), detail].filter(Boolean).join("\n"),
         accessibilityInformation: { label: [`Feature ${index}`, description, detail].filter(Boolean).join(". ") },
         iconPath: side && SIDES[side],

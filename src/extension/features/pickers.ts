@@ -1,6 +1,7 @@
 import { commands, languages, type QuickPickItem, ThemeIcon, window } from "vscode";
 import { FeaturesAt, SearchFeatures } from "../../protocol/features";
 import type { FeatureSummary } from "../../protocol/reading";
+import { describeSource } from "../../protocol/wording";
 import { offer } from "../dialogs/actions";
 import { inert, reportFailure } from "../dialogs/messages";
 import type { Services } from "../services";
@@ -77,7 +78,8 @@ export function searchFeatures(services: Services): void {
   ask("");
 }
 
-function buildPickItem({ index, description, source }: FeatureSummary, figure?: string): Item {
-  const beside = [figure, source].filter(Boolean).join(" · ");
+function buildPickItem(feature: FeatureSummary, figure?: string): Item {
+  const { index, description } = feature;
+  const beside = [figure, describeSource(feature)].filter(Boolean).join(" · ");
   return { feature: index, label: inert(`#${index} ${description}`), description: inert(beside) };
 }

@@ -21,20 +21,23 @@ export interface Described {
   readonly index: number;
   readonly description: string | null;
   readonly source: string | null;
+  /** The description's, where it has them. */
+  readonly score?: number;
+  readonly category?: string;
 }
 
 export function addDescription<Feature extends { readonly index: number }>(
   { descriptions }: Lens,
   feature: Feature,
 ): Feature & Described {
-  const { text = null, source = null } = descriptions.of(feature.index) ?? {};
-  return { ...feature, description: text, source };
+  const { text = null, source = null, score, category } = descriptions.of(feature.index) ?? {};
+  return { ...feature, description: text, source, score, category };
 }
 
 /** A table of features has their indices first and their descriptions last. */
 export function withFeatureColumns<Row extends Described>(...columns: TableColumn<Row>[]): TableColumn<Row>[] {
-  const describe = ({ index, description, source }: Described) =>
-    withSource({ index, description: showBriefly(description ?? ""), source: source ?? "" });
+  const describe = ({ description, source, ...feature }: Described) =>
+    withSource({ ...feature, description: showBriefly(description ?? ""), source: source ?? "" });
   return [{ title: "feature", cell: ({ index }) => `#${index}` }, ...columns, { title: "description", cell: describe }];
 }
 

@@ -1,7 +1,7 @@
 import { formatScore } from "../../analysis/wording";
 import type { FeatureUsage, LogitEffects, Passage, PeakBin } from "../../protocol/features";
 import type { ResultPage, Section } from "../../protocol/sections";
-import { formatActivation, formatPercent } from "../../protocol/wording";
+import { describeSource, formatActivation, formatPercent, withScore } from "../../protocol/wording";
 import { caveats, figureCell, paragraph, percentCell, table } from "../shared/sections";
 import type { FeatureReport } from "./spec";
 
@@ -16,14 +16,14 @@ export function view(report: FeatureReport): ResultPage {
       { ...paragraph(title, "verdict"), only: "terminal" },
       {
         kind: "list",
-        items: descriptions.map(({ text, source, note }) => `${text} (${source})${note ? `: ${note}` : ""}`),
+        items: descriptions.map((one) => `${one.text} (${describeSource(one)})${one.note ? `: ${one.note}` : ""}`),
       },
       ...viewUsage(report),
       ...viewEffects(effects),
       table(similar, [
         { title: "similar", cell: (other) => `#${other.index}` },
         { title: "cosine", cell: ({ cosine }) => figureCell(cosine, 2), style: "number" },
-        { title: "description", cell: ({ description }) => description },
+        { title: "description", cell: withScore },
       ]),
       table(probes, [
         { title: "probe", cell: ({ name }) => name },

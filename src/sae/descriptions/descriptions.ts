@@ -2,7 +2,7 @@ import type { Description } from "../../protocol/descriptions";
 import type { FeatureNote } from "./notes";
 
 /** The first of these that has something to say describes a feature. */
-const ORDER = ["user", "imported", "neuronpedia", "beside", "sae", "data"] as const;
+const ORDER = ["user", "imported", "generated", "neuronpedia", "beside", "sae", "data"] as const;
 
 export type DescriptionSource = (feature: number) => Description | undefined;
 

@@ -6,6 +6,7 @@ import { checkFeature, requireSae } from "../../../analysis/features/index-featu
 import { showBriefly } from "../../../analysis/wording";
 import type { GetFeatureName, ImportDescriptions, SetFeatureName } from "../../../protocol/descriptions";
 import type { AtPosition, Position } from "../../../protocol/reading";
+import { describeSource } from "../../../protocol/wording";
 import { InputError } from "../../../store/errors";
 import type { Context, Handler, RequestHandlerFn } from "../context";
 import { featuresAt } from "../features/at-token";
@@ -17,7 +18,7 @@ export const getFeatureName: RequestHandlerFn<typeof GetFeatureName> = async (co
   checkFeature(lens, feature);
   const all = lens.descriptions.all(feature);
   const [own, other] = [all.find(({ kind }) => kind === "user"), all.find(({ kind }) => kind !== "user")];
-  const described = other ? `${showBriefly(other.text)} (${showBriefly(other.source)})` : "";
+  const described = other ? `${showBriefly(other.text)} (${showBriefly(describeSource(other))})` : "";
   return { sae: requireSae(lens).fingerprint, feature, name: own?.text ?? "", note: own?.note, described };
 };
 
