@@ -13,7 +13,9 @@ import type {
   EngineReply,
   EngineRequest,
   FeatureRows,
+  Forecast,
   Plan,
+  Predict,
   Results,
   Step,
 } from "./messages";
@@ -111,6 +113,14 @@ export class EngineProcess {
 
   step(step: Step, caller = ONLY_CALLER): Promise<readonly Drawn[]> {
     return this.request({ kind: "step", caller, step });
+  }
+
+  predict(predict: Predict): Promise<readonly Forecast[]> {
+    return this.request({ kind: "predict", predict });
+  }
+
+  readDistributions(residuals: Float32Array): Promise<Float32Array> {
+    return this.request({ kind: "distributions", residuals });
   }
 
   encode(activations: Float32Array): Promise<FeatureRows> {

@@ -7,7 +7,7 @@ import { DEVICE_NAMES, type DeviceChoice, type Precision } from "./devices";
 import type { EngineProcess } from "./engine-process";
 import { guardFiles } from "./file-guard";
 import { isOutOfMemory } from "./memory";
-import type { Advance, Chunk, Drawn, FeatureRows, Step } from "./messages";
+import type { Advance, Chunk, Drawn, FeatureRows, Forecast, Predict, Step } from "./messages";
 import { EnginePool } from "./pool";
 import { EngineReloaded, type Member, type SharedEngine } from "./shared-engine";
 import { describeLensWorkload, describeSaeWorkload, type Workload } from "./workload";
@@ -101,6 +101,15 @@ export class Engine {
     if (this.lastProcess?.causeOfDeath instanceof EngineReloaded && step.prefix?.length !== 0)
       throw new EngineReloaded();
     return (this.lastProcess = process).step(step, caller);
+  }
+
+  /** This and the next are only for a lens whose model has its head. */
+  predict(predict: Predict): Promise<readonly Forecast[]> {
+    return this.withProcess(({ process }) => process.predict(predict));
+  }
+
+  readDistributions(residuals: Float32Array): Promise<Float32Array> {
+    return this.withProcess(({ process }) => process.readDistributions(residuals));
   }
 
   /** The features of the first tokens of [tokens, width]: of `maxTokens`, or of as many as fit in one run. */

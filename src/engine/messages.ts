@@ -65,6 +65,8 @@ export interface Advance {
   readonly maxTokens: number;
   /** For each position from `from` on, the tokens whose log-probabilities as the next token are wanted. */
   readonly candidates?: readonly (readonly number[])[];
+  /** The hooks whose activations are wanted, by their places in the readout. By default, all. */
+  readonly hooks?: readonly number[];
 }
 
 export interface Chunk {
@@ -76,6 +78,27 @@ export interface Chunk {
   readonly features?: FeatureRows;
   /** For as many of the lists of candidates as the chunk reaches. */
   readonly logprobs?: readonly (readonly number[])[];
+}
+
+/** Puts rows of the residual stream, from after any block, through the final norm and the head. */
+export interface Predict {
+  /** [rows, width] */
+  readonly residuals: Float32Array;
+  /** For each row, the token whose log-probability is wanted. */
+  readonly next: readonly number[];
+  /** How many of the likeliest tokens are listed. */
+  readonly count: number;
+  /** [rows, its vocabulary], another model's log-probabilities. */
+  readonly versus?: Float32Array;
+}
+
+/** What a model expects as the next token. */
+export interface Forecast {
+  /** Of the token that was asked about. */
+  readonly logprob: number;
+  readonly likeliest: readonly { readonly id: number; readonly logprob: number }[];
+  /** KL(versus ‖ this), in nats. */
+  readonly kl?: number;
 }
 
 export interface Drawing {
@@ -121,6 +144,9 @@ export type EngineRequest =
   /** Whole sequences in one pass, which leaves nothing in the KV cache. The chunk has each in turn, padded to the length of the longest. */
   | { readonly kind: "together"; readonly caller: Caller; readonly sequences: readonly Int32Array[] }
   | { readonly kind: "step"; readonly caller: Caller; readonly step: Step }
+  | { readonly kind: "predict"; readonly predict: Predict }
+  /** As `predict`, for no more rows than `countHeadRows`. The answer is all their log-probabilities, [rows, vocabulary]. */
+  | { readonly kind: "distributions"; readonly residuals: Float32Array }
   /** [tokens, width], for a plan that is an SAE alone. */
   | { readonly kind: "encode"; readonly activations: Float32Array }
   /** Frees a caller's KV caches. */
@@ -133,6 +159,8 @@ export interface Results {
   readonly advance: Chunk;
   readonly together: Chunk;
   readonly step: readonly Drawn[];
+  readonly predict: readonly Forecast[];
+  readonly distributions: Float32Array;
   readonly encode: FeatureRows;
   readonly release: undefined;
 }

@@ -47,6 +47,11 @@ export function countBlocks({ hooks, usesHead }: Readout, { blocks }: Network): 
   return Math.min(blocks.length, usesHead ? Infinity : Math.max(1, ...hooks.map((hook) => hook.blocks)));
 }
 
+/** The head's output is held for no more rows than this at once, as each has a value for every token of the vocabulary. */
+export function countHeadRows(vocabulary: number): number {
+  return Math.ceil(2 ** 23 / vocabulary);
+}
+
 export function listSteeredHooks({ readouts }: Plan): Hook[] {
   return readouts.flatMap(({ hooks, usesHead }) => (usesHead ? hooks[0] : []));
 }

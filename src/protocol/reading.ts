@@ -12,12 +12,25 @@ export interface AtPosition {
 /** Highlights come in this many steps each way. */
 export const LEVELS = 8;
 
+/** What the whole model can tint a token by. `kl` and `distance` are against a second model. */
+export type ModelTint = "surprisal" | "kl" | "distance";
+
+/** A second model: the lens's own with an adapter added, another one, or another one with an adapter. */
+export interface Versus {
+  readonly versusAdapter?: string;
+  readonly versusModel?: string;
+}
+
 /** What the user has chosen to look at. It holds for all traces. */
 export interface View {
   /** By default, the lens's first. */
   readonly probe?: string;
   /** Highlighted in place of the probe. */
   readonly feature?: number;
+  /** Highlighted in place of both. */
+  readonly tint?: ModelTint;
+  /** What `kl` and `distance` compare with. It is kept while something else is highlighted. */
+  readonly versus?: Versus;
   readonly chartedFeatures: readonly number[];
 }
 

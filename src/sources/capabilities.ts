@@ -19,11 +19,20 @@ const CAPABILITIES = {
   "fast precision": "be asked for another precision",
   "new text": "read or write a text that it does not hold",
   "each token": "give each token's activations or features",
+  predictions: "give the model's predictions",
+  "logit lens": "give a logit lens, which needs the model's head",
+  "model comparison": "compare two models, which needs each one's whole distribution over the next token",
 };
 export type Capability = keyof typeof CAPABILITIES;
 
 const USE_THE_TEXTS = "Open the file that it was made from, and read that with the model.";
-const OF_DUMPS = { transcoders: USE_THE_TEXTS, "new text": USE_THE_TEXTS };
+const OF_DUMPS = {
+  transcoders: USE_THE_TEXTS,
+  "new text": USE_THE_TEXTS,
+  predictions: USE_THE_TEXTS,
+  "logit lens": USE_THE_TEXTS,
+  "model comparison": USE_THE_TEXTS,
+};
 
 /** With each, the next step. A source can do all that is not listed. */
 const REFUSALS: Record<SourceKind, Partial<Record<Capability, string>>> = {
@@ -38,6 +47,8 @@ const REFUSALS: Record<SourceKind, Partial<Record<Capability, string>>> = {
     transcoders: "Use an SAE of the residual stream, or read the model locally.",
     "stacked adapters": "Merge them into one, and serve that.",
     "fast precision": 'Choose the precision "exact": the server\'s own --dtype decides.',
+    "logit lens": "Read the model locally.",
+    "model comparison": "Read both models locally.",
   },
 };
 

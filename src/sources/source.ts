@@ -22,7 +22,7 @@ export interface Pace {
 }
 
 /** Asks for the activations of one window's tokens from `from` on, at the lens's hooks. */
-export interface ReadRequest extends Omit<Advance, "candidates"> {
+export interface ReadRequest extends Omit<Advance, "candidates" | "hooks"> {
   readonly signal?: AbortSignal;
 }
 

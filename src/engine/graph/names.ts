@@ -20,7 +20,7 @@ export const INPUT = {
   /** [1], each of them. */
   pastLength: "past_length",
   totalLength: "total_length",
-  /** [1, rows, width], for the head. */
+  /** [1, rows, width], for the head, and for what runs just before and after it. */
   headRows: "head_rows",
 } as const;
 
@@ -29,8 +29,9 @@ export const OUTPUT = {
   residual: "residual_out",
   /** [batch, tokens, width], after the final norm of a model with its head. */
   final: "final",
-  /** [1, rows, vocabulary] */
+  /** [1, rows, vocabulary], each of them. */
   logits: "logits",
+  logprobs: "logprobs",
 } as const;
 
 /** [batch, tokens, width] at a hook. */

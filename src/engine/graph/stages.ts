@@ -34,6 +34,22 @@ export function buildHead(plan: Plan, backend: Backend): OnnxModel | undefined {
   return graph.serialize();
 }
 
+/** The final norm alone, for rows of the residual stream from any block. */
+export function buildFinalNorm(plan: Plan, backend: Backend): OnnxModel {
+  const graph = new GraphBuilder();
+  const transformer = new Transformer(graph, new Weights(graph, plan, backend), plan.network);
+  const rows = graph.input(INPUT.headRows, "float32", [1, "rows", plan.network.width]);
+  graph.output(OUTPUT.final, transformer.finish(rows));
+  return graph.serialize();
+}
+
+export function buildLogSoftmax(): OnnxModel {
+  const graph = new GraphBuilder();
+  const logits = graph.input(INPUT.headRows, "float32", [1, "rows", "vocabulary"]);
+  graph.output(OUTPUT.logprobs, graph.op("LogSoftmax", [logits]));
+  return graph.serialize();
+}
+
 function buildStage(plan: Plan, backend: Backend, from: number, to: number): StageModel {
   const graph = new GraphBuilder();
   const weights = new Weights(graph, plan, backend);

@@ -1,10 +1,32 @@
-/** What is made of one position's logits. A vocabulary's worth of them never leaves the engine process. */
+/** What is made of one position's logits. A vocabulary's worth of them leaves the engine only to go to another. */
 import { Random } from "../../stats/random";
 import type { Drawing } from "../messages";
 
 export function computeLogprobs(logits: Float32Array, ids: readonly number[]): number[] {
   const { total, largest } = weigh(logits, 1);
   return ids.map((id) => logits[id] - largest - Math.log(total));
+}
+
+/** The likeliest first. */
+export function listLikeliest(logits: Float32Array, count: number): number[] {
+  const best: number[] = [];
+  let least = count > 0 ? -Infinity : Infinity;
+  for (let id = 0; id < logits.length; id++) {
+    if (logits[id] <= least) continue;
+    best.splice(best.findLastIndex((other) => logits[other] >= logits[id]) + 1, 0, id);
+    if (best.length > count) best.pop();
+    if (best.length === count) least = logits[best[count - 1]];
+  }
+  return best;
+}
+
+/** KL(first ‖ second) in nats. Where one vocabulary is longer, both are cut to the shorter one and normalised again. */
+export function computeKl(first: Float32Array, second: Float32Array): number {
+  const length = Math.min(first.length, second.length);
+  const [p, q] = [first, second].map((logits) => weigh(logits.subarray(0, length), 1));
+  let excess = 0;
+  for (let id = 0; id < length; id++) excess += p.weights[id] * (first[id] - second[id]);
+  return Math.max(0, excess / p.total - (p.largest - q.largest) - Math.log(p.total / q.total));
 }
 
 /**

@@ -8,6 +8,7 @@ import { buildHead, buildStages } from "../graph/stages";
 import type { Advance, Backend, Caller, Chunk, Drawn, FeatureRows, Priority, Plan, Step } from "../messages";
 import { countBlocks, listSteeredHooks } from "../plan";
 import { collectFeatures } from "./feature-rows";
+import { Head, NOT_FINITE } from "./head";
 import { createCache } from "./kv-cache/create";
 import type { KvCache } from "./kv-cache/kv-cache";
 import { drawToken, computeLogprobs } from "./logits";
@@ -27,11 +28,6 @@ interface Pass {
   readonly dropsPresent?: boolean;
 }
 
-/** The head's output is held for no more rows than this at once, as each has a value for every token of the vocabulary. */
-const MOST_HEAD_ROWS = 32;
-
-const NOT_FINITE = "The model gave a value that is not finite. Check its weights.";
-
 /** What is held for one caller between its requests. */
 interface CallerState {
   /** The sequence that was last read at each priority. Its cache serves any sequence with the same prefix. */
@@ -49,7 +45,7 @@ export class Runner {
     private readonly plan: Plan,
     private readonly backend: Backend,
     private readonly stages: readonly { readonly from: number; readonly run: Stage }[],
-    private readonly head?: Stage,
+    private readonly head?: Head,
   ) {
     this.positions = new Positions(plan.network);
   }
@@ -61,17 +57,17 @@ export class Runner {
     const stages = await Promise.all(
       models.map(async (model) => ({ from: model.from, run: await openStage(model, backend, takesTurns) })),
     );
-    return new Runner(plan, backend, stages, head && (await openStage(head, backend, true)));
+    return new Runner(plan, backend, stages, head && new Head(plan, backend, await openStage(head, backend, true)));
   }
 
-  async advance({ priority, ids, from, maxTokens, candidates }: Advance, caller: Caller): Promise<Chunk> {
+  async advance({ priority, ids, from, maxTokens, candidates, hooks }: Advance, caller: Caller): Promise<Chunk> {
     const held = this.getState(caller).sequences[priority];
     const { start, limit } = held.cache.resume(Math.min(from, commonPrefixLength(held.ids, ids)));
     const end = Math.min(ids.length, start + maxTokens, limit);
     const outputs = await this.run({ chunks: [ids.subarray(start, end)], start, cache: held.cache }, caller);
     held.cache.put({ start, end, room: ids.length }, outputs);
     held.ids = ids.slice(0, end);
-    const chunk = this.buildChunk(outputs, caller, start, end - start);
+    const chunk = this.buildChunk(outputs, caller, { start, tokens: end - start }, hooks);
     if (!candidates) return chunk;
     const logprobs = await this.mapLogits(outputs, from - start, (logits, row) =>
       computeLogprobs(logits, candidates[row]),
@@ -105,7 +101,7 @@ export class Runner {
     const longest = Math.max(...sequences.map(({ length }) => length));
     const { cache } = this.getState(caller).sequences.batch;
     const outputs = await this.run({ chunks: sequences, start: 0, cache, dropsPresent: true }, caller);
-    return this.buildChunk(outputs, caller, 0, sequences.length * longest);
+    return this.buildChunk(outputs, caller, { start: 0, tokens: sequences.length * longest });
   }
 
   async encode(activations: Float32Array): Promise<FeatureRows> {
@@ -115,6 +111,11 @@ export class Runner {
     const tokens = activations.length / network.width;
     const feeds = { [INPUT.residual]: new Tensor(activations, [1, tokens, network.width]) };
     return collectFinite(await this.stages[0].run(() => feeds), 0, tokens, sae.network);
+  }
+
+  requireHead(): Head {
+    if (!this.head) throw new Error("The model was loaded without its head.");
+    return this.head;
   }
 
   release(id: number): void {
@@ -134,33 +135,28 @@ export class Runner {
     return state;
   }
 
-  private buildChunk(outputs: Outputs, { readout }: Caller, start: number, tokens: number): Chunk {
+  private buildChunk(
+    outputs: Outputs,
+    { readout }: Caller,
+    { start, tokens }: Pick<Chunk, "start" | "tokens">,
+    wanted?: Advance["hooks"],
+  ): Chunk {
     const { hooks, sae } = this.plan.readouts[readout];
-    const activations = hooks.map((hook) => outputs[activationsName(hook)].data as Float32Array);
+    const activations = (wanted?.map((at) => hooks[at]) ?? hooks).map(
+      (hook) => outputs[activationsName(hook)].data as Float32Array,
+    );
     if (!activations.every(areFinite)) throw new TraceError(NOT_FINITE);
     return { start, tokens, activations, features: sae && collectFinite(outputs, readout, tokens, sae.network) };
   }
 
   /** Runs the head on a run's rows from `first` on. `use` is given them numbered from 0. */
-  private async mapLogits<Result>(
+  private mapLogits<Result>(
     outputs: Outputs,
     first: number,
     use: (logits: Float32Array, row: number) => Result,
   ): Promise<Result[]> {
-    if (!this.head) throw new Error("The model was loaded without its head.");
-    const { width, embedding } = this.plan.network;
-    const [vocabulary] = embedding.shape;
-    const all = (outputs[OUTPUT.final].data as Float32Array).subarray(first * width);
-    const results: Result[] = [];
-    for (let at = 0; at < all.length; at += MOST_HEAD_ROWS * width) {
-      const rows = all.subarray(at, at + MOST_HEAD_ROWS * width);
-      const feeds = { [INPUT.headRows]: new Tensor(rows, [1, rows.length / width, width]) };
-      const logits = (await this.head(() => feeds))[OUTPUT.logits].data as Float32Array;
-      if (!areFinite(logits)) throw new TraceError(NOT_FINITE);
-      for (let from = 0; from < logits.length; from += vocabulary)
-        results.push(use(logits.subarray(from, from + vocabulary), results.length));
-    }
-    return results;
+    const normalised = (outputs[OUTPUT.final].data as Float32Array).subarray(first * this.plan.network.width);
+    return this.requireHead().mapLogits(normalised, use);
   }
 
   private async run({ chunks, start, cache, steerings = [], dropsPresent }: Pass, caller: Caller): Promise<Outputs> {

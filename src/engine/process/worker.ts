@@ -22,6 +22,10 @@ async function handleRequest(request: EngineRequest): Promise<Results[keyof Resu
       return runner.readTogether(request.sequences, request.caller);
     case "step":
       return runner.step(request.step, request.caller);
+    case "predict":
+      return runner.requireHead().predict(request.predict);
+    case "distributions":
+      return runner.requireHead().readDistributions(request.residuals);
     case "encode":
       return runner.encode(request.activations);
     case "release":
