@@ -1,7 +1,7 @@
 import { BUNDLED, BUNDLED_HOOK, BUNDLED_MODEL, BUNDLED_PROBES } from "../lenses/bundled";
 import { attachDump, type DumpHost, resolveDump } from "../lenses/dump-lens";
-import { type Lens, type LensOutline, type LensParts, loadLens, locateParts } from "../lenses/lens";
-import { PRESETS } from "../lenses/presets";
+import { type Lens, type LensOutline, type LensParts, loadLens, type LoadOptions, locateParts } from "../lenses/lens";
+import { chooseDefaultHook, PRESETS } from "../lenses/presets";
 import { findWorkspace, listAddedProbes, WORKSPACE_FILE } from "../lenses/workspace";
 import { bindProbe, checkProbeFits, type Probe } from "../probes/probe";
 import { type ProbeFile, readProbe } from "../probes/probe-file";
@@ -105,9 +105,17 @@ export async function loadSetup(
     if (dump) requireFit(dump, { ...lensParts, model: outline.model, hook: outline.hook.name });
     for (const file of files) checkProbeFits(file, outline);
   };
+  const chooseHook: LoadOptions["chooseHook"] = (model, shape) => {
+    const hook = chooseDefaultHook(model, shape);
+    host.onInfo?.(`No hook is named, so the model is read at ${hook}.`);
+    return hook;
+  };
   const { lens: loaded, served } = catalog
-    ? await loadServedLens(catalog, lensParts, host, check)
-    : { lens: await loadLens(lensParts, host, { skipsWeights: source !== "local", check }), served: undefined };
+    ? await loadServedLens(catalog, lensParts, host, { check, chooseHook })
+    : {
+        lens: await loadLens(lensParts, host, { skipsWeights: source !== "local", check, chooseHook }),
+        served: undefined,
+      };
   const lens = dump ? attachDump(loaded, dump) : loaded;
   const bind = (file: ProbeFile) => {
     checkProbeFits(file, outline);

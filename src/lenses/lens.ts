@@ -76,8 +76,8 @@ export interface LoadOptions {
   readonly skipsWeights?: boolean;
   /** Adapters that the source applies, and knows better than their files. */
   readonly describedAdapters?: readonly Adapter[];
-  /** For a lens whose parts name no hook. Without it, that is an error. */
-  readonly chooseHook?: (shape: ModelShape) => string;
+  /** For a lens with no SAE whose parts name no hook. */
+  readonly chooseHook: (model: string, shape: ModelShape) => string;
   /** The caller's own validation, which throws to refuse the lens. */
   readonly check: (outline: LensOutline) => void;
 }
@@ -98,10 +98,10 @@ export async function loadLens(
   const config = await (skipsWeights ? openModelConfig : openCheckpoint)(
     openRepository(modelName, { ...host, skipsWeights }),
   );
-  const hookName = parts.hook ?? saeSource?.hook ?? chooseHook?.(config.shape);
+  const hookName = parts.hook ?? (saeSource ? saeSource.hook : chooseHook(modelName, config.shape));
   if (!hookName)
     throw new UsageError(
-      'The lens has no hook. Name one, such as blocks.5.hook_resid_post, with --hook, or as "hook" in tracescope.json.',
+      'The SAE does not say where it reads the model. Name its hook, such as blocks.5.hook_resid_post, with --hook, or as "hook" in tracescope.json.',
     );
   const network = skipsWeights ? undefined : config.network;
   const resolve = (name: string) => resolveHook(name, config, modelName);

@@ -1,3 +1,5 @@
+import { hookName } from "../models/hook";
+import type { ModelShape } from "../models/model";
 import { BUNDLED, BUNDLED_HOOK, BUNDLED_MODEL, BUNDLED_MODEL_BYTES } from "./bundled";
 import type { LensParts } from "./lens";
 
@@ -6,6 +8,8 @@ export interface Preset {
   readonly name: string;
   readonly title: string;
   readonly parts: LensParts & { readonly model: string };
+  /** Where the SAE reads, for parts that leave the hook to it. */
+  readonly saeHook?: string;
   /** At most: shards that lie wholly after the hook are not fetched. */
   readonly downloadBytes: number;
   /** The weights up to the hook and the SAE, in fp32. */
@@ -22,6 +26,7 @@ function gemmaScope2(size: string, layer: number, downloadBytes: number, memoryB
       model: `google/gemma-3-${size}-it`,
       sae: `google/gemma-scope-2-${size}-it/resid_post/layer_${layer}_width_16k_l0_medium`,
     },
+    saeHook: hookName(layer, "output"),
     downloadBytes,
     memoryBytes,
     isGated: true,
@@ -33,6 +38,7 @@ function qwenScope(model: string, features: string, layer: number, downloadBytes
     name: model.replace(/-Base$/, "").toLowerCase(),
     title: `${model.replaceAll("-", " ")} with Qwen-Scope, layer ${layer}`,
     parts: { model: `Qwen/${model}`, sae: `Qwen/SAE-Res-${model}-W${features}-L0_50/layer${layer}.sae.pt` },
+    saeHook: hookName(layer, "output"),
     downloadBytes,
     memoryBytes,
   };
@@ -44,6 +50,7 @@ function gemma4(size: string, layer: number, downloadBytes: number, memoryBytes:
     name,
     title: `Gemma 4 ${size} base with Decode Research's SAE, layer ${layer}`,
     parts: { model: `google/gemma-4-${size}`, sae: `decoderesearch/gemma-4-saes/${name}/btk-mat-layer-${layer}-k-100` },
+    saeHook: hookName(layer, "output"),
     downloadBytes,
     memoryBytes,
   };
@@ -74,6 +81,7 @@ export const PRESETS: readonly Preset[] = [
     name: "olmo-3-7b",
     title: "OLMo 3 7B base with Decode Research's SAE, layer 16",
     parts: { model: "allenai/Olmo-3-1025-7B", sae: "decoderesearch/olmo-3-saes/olmo-3-1025-7b/btk-mat-layer-16-k-100" },
+    saeHook: "blocks.16.hook_resid_post",
     downloadBytes: 16.8e9,
     memoryBytes: 15.9e9,
   },
@@ -81,6 +89,7 @@ export const PRESETS: readonly Preset[] = [
     name: "gpt2-res-jb",
     title: "GPT-2 with the res-jb SAE, layer 8",
     parts: { model: "openai-community/gpt2", sae: "jbloom/GPT2-Small-SAEs-Reformatted/blocks.8.hook_resid_pre" },
+    saeHook: "blocks.8.hook_resid_pre",
     downloadBytes: 700e6,
     memoryBytes: 380e6,
   },
@@ -106,3 +115,9 @@ export const PRESETS: readonly Preset[] = [
     memoryBytes: 4.6e9,
   },
 ];
+
+/** Where a model is read if nothing names a hook: where its preset reads it, or else after its middle block. */
+export function chooseDefaultHook(model: string, { blocks }: ModelShape): string {
+  const preset = PRESETS.find(({ parts }) => parts.model === model.split("@")[0]);
+  return preset?.parts.hook ?? preset?.saeHook ?? hookName(blocks >> 1, "output");
+}

@@ -11,7 +11,7 @@ const QUESTIONS = {
   sae: "The SAE: owner/repo/path, a folder or a file. Leave it empty for a lens that only runs probes.",
   model: "The model: a Hugging Face id or a folder. Leave it empty where the SAE or an adapter names it.",
   adapters: "LoRA adapters in order, separated by commas. Leave it empty for none.",
-  hook: "The hook, such as blocks.12.hook_resid_post. Leave it empty where the SAE names it.",
+  hook: "The hook, such as blocks.12.hook_resid_post. Leave it empty for the SAE's own, or else a middle layer.",
   name: "A name for the lens.",
 };
 

@@ -1,16 +1,15 @@
 import { type Lens, type LensParts, type LoadOptions, loadLens } from "../../lenses/lens";
-import { hookName } from "../../models/hook";
 import type { DownloadHost } from "../../store/hub/repository";
 import type { Catalog } from "./catalog";
 import { VllmClient } from "./client";
 import { type ServedModel, shakeHands } from "./handshake";
 
-/** Opens a lens on a server's model, with no weights but the SAE's. By default it reads the middle layer. */
+/** Opens a lens on a server's model, with no weights but the SAE's. */
 export async function loadServedLens(
   catalog: Catalog,
   parts: LensParts,
   host: DownloadHost & { readonly onNotice?: (message: string) => void },
-  check: LoadOptions["check"],
+  options: Pick<LoadOptions, "check" | "chooseHook">,
 ): Promise<{ lens: Lens; served: ServedModel }> {
   const { signal, onNotice } = host;
   const { id, adapters } = await catalog.selectAdapters(parts.adapters ?? [], host);
@@ -19,8 +18,7 @@ export async function loadServedLens(
   const lens = await loadLens({ ...parts, model, adapters: [] }, host, {
     skipsWeights: true,
     describedAdapters: adapters,
-    chooseHook: ({ blocks }) => hookName(blocks >> 1, "output"),
-    check,
+    ...options,
   });
   doubt ??= catalog.checkModel(lens.model.name);
   const client = new VllmClient(catalog.access);
