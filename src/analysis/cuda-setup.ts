@@ -1,12 +1,10 @@
-import { cudaFolder, hasCudaProvider } from "../engine/cuda";
-import { downloadCudaProvider } from "../engine/cuda-download";
+import { cudaFolder } from "../engine/cuda";
+import { CUDA_ARCHIVES } from "../engine/cuda-archives";
+import { downloadCuda } from "../engine/cuda-download";
 import type { DownloadHost } from "../store/hub/repository";
 
-/** Downloads onnxruntime's CUDA provider unless it is there, and says what else CUDA needs. */
+/** Downloads what CUDA lacks, and says what is left to the user. */
 export async function setUpCuda(host: DownloadHost): Promise<string> {
-  if (!hasCudaProvider()) await downloadCudaProvider(host);
-  return (
-    `The CUDA provider is in ${cudaFolder()}. It also needs NVIDIA's driver, version 580 or later, and the runtime, cuBLAS and cuRAND of CUDA 13, ` +
-    "where the system finds them, or on LD_LIBRARY_PATH."
-  );
+  await downloadCuda(CUDA_ARCHIVES, host);
+  return `CUDA is set up in ${cudaFolder()}. All else that it needs is NVIDIA's driver, version 580 or later.`;
 }

@@ -2,9 +2,9 @@ import { existsSync } from "node:fs";
 import path from "node:path";
 import { version } from "onnxruntime-node/package.json";
 import { cacheFolder } from "../store/paths";
+import { CUDA_PROVIDER, type CudaArchive } from "./cuda-archives";
 import type { Precision } from "./devices";
 
-export const CUDA_PROVIDER_FILES = ["libonnxruntime_providers_shared.so", "libonnxruntime_providers_cuda.so"];
 export const RUNTIME_FILE = "libonnxruntime.so.1";
 
 /** In the cache, so that it outlives an update of the extension, and the command line shares it. */
@@ -12,8 +12,13 @@ export function cudaFolder(): string {
   return path.join(cacheFolder(), "cuda", version);
 }
 
+export function isInstalled({ origin, files }: CudaArchive): boolean {
+  const needed = origin === "nuget" ? [RUNTIME_FILE, ...files] : files;
+  return needed.every((file) => existsSync(path.join(cudaFolder(), file)));
+}
+
 export function hasCudaProvider(): boolean {
-  return [RUNTIME_FILE, ...CUDA_PROVIDER_FILES].every((file) => existsSync(path.join(cudaFolder(), file)));
+  return isInstalled(CUDA_PROVIDER);
 }
 
 /** onnxruntime looks for providers beside its own library, so the engine is made to load the copy that lies with them. */

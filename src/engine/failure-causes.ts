@@ -10,7 +10,7 @@ const CAUSES: readonly (readonly [RegExp, string])[] = [
   [/no CUDA-capable device/, "the driver finds no NVIDIA GPU, or CUDA_VISIBLE_DEVICES hides it"],
   [/no kernel image is available/, "onnxruntime has no kernels for this generation of GPU"],
   [/busy or unavailable/, "another program has exclusive use of the GPU"],
-  [/libcu\S+: cannot open/, "CUDA 13's runtime, cuBLAS or cuRAND is not installed, or not on LD_LIBRARY_PATH"],
+  [/libcu\S+: cannot open/, `NVIDIA's libraries are missing (${SET_UP})`],
   [/Failed to load shared library|libonnxruntime_providers\S+: cannot open/, `it is not set up (${SET_UP})`],
   [/libvulkan\S*: cannot open|adapter/i, "no graphics driver offers a GPU"],
   [/requires f16/, "the GPU or its driver has no fp16"],

@@ -33,7 +33,7 @@ export async function httpRequest(
 export function requestFile(
   url: URL,
   purpose: string,
-  init: { method?: string; signal?: AbortSignal },
+  init: { headers?: Record<string, string>; signal?: AbortSignal },
 ): Promise<Response> {
   return withRetries(async () => {
     const response = await httpRequest(url, purpose, init);

@@ -122,7 +122,7 @@ test.each([
   ],
   [
     "Failed to load library libonnxruntime_providers_cuda.so with error: libcublasLt.so.13: cannot open shared object file",
-    "cuBLAS",
+    "Set Up CUDA",
   ],
   ["CUDA error cudaErrorNoKernelImageForDevice:no kernel image is available for execution on the device", "generation"],
 ])("the cause of %j is named", (message, cause) => expect(explainFailure(new Error(message))).toContain(cause));

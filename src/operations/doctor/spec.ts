@@ -8,7 +8,7 @@ export const spec = {
   command: "doctor",
   summary: "show versions and caches, and check every device again",
   input: z.strictObject({
-    cuda: field(z.boolean().optional(), "first download onnxruntime's CUDA provider, once"),
+    cuda: field(z.boolean().optional(), "first download all that CUDA needs but the driver, once"),
     ...lensInput,
   }),
 } satisfies Spec;

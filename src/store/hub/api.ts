@@ -1,4 +1,5 @@
 import type { Response } from "undici";
+import type { PinnedFile } from "../download";
 import { InputError } from "../errors";
 import { errorForStatus, httpRequest } from "../http";
 import { hubEndpoint, type HubToken } from "./environment";
@@ -73,20 +74,15 @@ export async function lookUp(
   return { id, commit, name, etag, bytes };
 }
 
-/** A server may ignore the range and send the whole file, so `from` says where the body really starts. */
-export async function openDownload(
-  file: RemoteFile,
-  from: number,
-  access: Access,
-): Promise<{ from: number; response: Response }> {
-  const range = from > 0 ? `bytes=${from}-` : undefined;
-  const response = await request(file.id, buildUrl(file.id, file.commit, file.name), {
-    method: "GET",
-    range,
-    ...access,
-  });
-  if (!response.ok) throw new InputError(`The hub no longer has ${file.id}/${file.name}.`);
-  return { from: response.status === 206 ? from : 0, response };
+export function pinFile({ id, commit, name, etag, bytes }: RemoteFile, access: Access): PinnedFile {
+  return {
+    ...{ name: `${id}/${name}`, bytes, hash: etag },
+    async request(range) {
+      const response = await request(id, buildUrl(id, commit, name), { method: "GET", range, ...access });
+      if (!response.ok) throw new InputError(`The hub no longer has ${id}/${name}.`);
+      return response;
+    },
+  };
 }
 
 export function buildPageUrl(id: string): string {

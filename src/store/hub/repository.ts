@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import path from "node:path";
 import * as z from "zod";
 import { digestFile } from "../digest";
+import { download } from "../download";
 import { InputError } from "../errors";
 import { isFolder } from "../files";
 import { SHA256_PATTERN } from "../hash";
@@ -9,9 +10,8 @@ import { Memo } from "../memo";
 import type { TaskContext } from "../progress";
 import { Unreachable, withRetries } from "../retry";
 import { formatBytes } from "../units";
-import { type Absence, type Access, AccessRefused, lookUp, buildPageUrl, type RemoteFile } from "./api";
+import { type Absence, type Access, AccessRefused, lookUp, pinFile, buildPageUrl, type RemoteFile } from "./api";
 import { HubCache } from "./cache";
-import { download } from "./download";
 import { findHubToken, hubCacheFolder, type HubToken, isHubOffline } from "./environment";
 import { formatHubName, type HubName } from "./name";
 import { findPin, type Pin } from "./pins";
@@ -196,7 +196,9 @@ export class HubRepository {
 
   private async bring(file: RemoteFile, onBytes: (bytes: number) => void): Promise<string> {
     const { onProgress } = this.host;
-    await this.withAccess((access) => download(file, this.cache.blobPath(file), { ...access, onBytes, onProgress }));
+    await this.withAccess((access) =>
+      download(pinFile(file, access), this.cache.blobPath(file), { signal: access.signal, onBytes, onProgress }),
+    );
     return this.cache.publish(file);
   }
 }
