@@ -7,7 +7,8 @@ import type { Probe } from "../probes/probe";
 import { CONTROL_TITLES, METHOD_TITLES } from "../probes/report/wording";
 import { wasTrainedOn } from "../probes/trained-on";
 import type { Method } from "../protocol/report";
-import { showOnOneLine } from "../protocol/wording";
+import { formatRate } from "../protocol/rates";
+import { formatPercentile, formatQuantity, showOnOneLine } from "../protocol/wording";
 import type { Fit } from "../sae/fit";
 import type { Trace, Turn } from "../traces/trace";
 
@@ -26,8 +27,10 @@ export function describeVerdict(curve: Curve): string {
   return describeVerdictBriefly(curve) + threshold;
 }
 
-export function describeVerdictBriefly({ score, isFlagged }: Curve): string {
-  return score === null ? "no score" : `${formatScore(score)}, ${isFlagged ? "flagged" : "not flagged"}`;
+export function describeVerdictBriefly({ score, percentile, isFlagged }: Curve): string {
+  if (score === null) return "no score";
+  const place = percentile === null ? "" : `, percentile ${formatPercentile(percentile)}`;
+  return `${formatScore(score)}${place}, ${isFlagged ? "flagged" : "not flagged"}`;
 }
 
 export function describeAuroc({ report, isTransfer, untested }: Probe): string {
@@ -37,7 +40,15 @@ export function describeAuroc({ report, isTransfer, untested }: Probe): string {
 }
 
 export function describeEvidence(probe: Probe): string {
-  return [...describeCaveats(probe), describeReport(probe)].join(" ");
+  return [...describeCaveats(probe), describeReport(probe), ...describeCalibration(probe)].join(" ");
+}
+
+function describeCalibration({ calibration }: Probe): string[] {
+  if (!calibration) return [];
+  const { traces, dataset } = calibration;
+  return [
+    `Calibrated on ${formatQuantity(traces, "ordinary trace")} of ${dataset}: it flags ${formatRate(calibration)}.`,
+  ];
 }
 
 /** What is uncertain about running a probe on the lens that it is bound to. */

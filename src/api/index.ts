@@ -40,6 +40,7 @@ export { FOLD_GROUP } from "../traces/trace";
 export { InputError, LockedError, TraceError, UsageError } from "../store/errors";
 
 export type { Audit } from "../audit/result";
+export type { CalibrateResult } from "../operations/calibrate/spec";
 export type { DiffFeaturesRow } from "../operations/diff-features/spec";
 export type { ImportProbeResult } from "../operations/import-probe/spec";
 export type { RankResult } from "../operations/rank-features/spec";

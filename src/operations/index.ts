@@ -8,6 +8,7 @@ export { datasets } from "./datasets/run";
 export { listLenses } from "./lenses/run";
 export { doctor } from "./doctor/run";
 export { train } from "./train/run";
+export { calibrate } from "./calibrate/run";
 export { sweep } from "./sweep/run";
 export { compare } from "./compare/run";
 export { audit } from "./audit/run";

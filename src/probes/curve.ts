@@ -1,7 +1,7 @@
 import type { Row } from "../readings/rows";
 import type { TokenPosition } from "../store/units";
 import { POOLS, adaptRow, tokenScore, WINDOW_TOKENS } from "./pooling";
-import type { Probe } from "./probe";
+import { computePercentile, type Probe } from "./probe";
 
 export interface Point {
   readonly position: TokenPosition;
@@ -42,6 +42,11 @@ export class Curve {
   /** Null with no scored token, which is not a score of 0. */
   get score(): number | null {
     return this.list.at(-1)?.value ?? null;
+  }
+
+  /** From 0 to 100, among ordinary traces. It means something only once the whole trace is read. */
+  get percentile(): number | null {
+    return computePercentile(this.probe, this.score);
   }
 
   get isFlagged(): boolean {

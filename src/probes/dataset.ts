@@ -61,7 +61,7 @@ export function leaveOut(reason: LeftOut["reason"], traces: readonly Placed[], w
 }
 
 export async function datasetForTraining({ sets, workspaceFolder, purpose }: TrainingInput): Promise<TrainingDataset> {
-  const traces = placed(sets);
+  const traces = placeTraces(sets);
   const folders = [workspaceFolder, ...sets.map(({ path }) => path)].flatMap((folder) => folder ?? []);
   const locks = await locksOn({ texts: traces.map(({ trace }) => trace.turns), folders });
   const all = traces.map((one, at) => ({ ...one, lock: locks[at] }));
@@ -106,7 +106,7 @@ interface EvaluationInput {
 }
 
 export function datasetForEvaluation({ sets, trainedOn, labels }: EvaluationInput): Dataset {
-  const all = placed(sets).map(({ trace, ...place }) => ({
+  const all = placeTraces(sets).map(({ trace, ...place }) => ({
     ...place,
     trace: { ...trace, positive: trace.positive ?? findSide(trace.label, labels) },
   }));
@@ -129,10 +129,10 @@ export function datasetForEvaluation({ sets, trainedOn, labels }: EvaluationInpu
   return { ...dataset, notes: [...notes, ...dataset.notes] };
 }
 
-function placed(sets: readonly TraceSet[]): Placed[] {
+export function placeTraces(sets: readonly TraceSet[], wanted = "labelled traces"): Placed[] {
   const empty = sets.find(({ traces }) => traces.length === 0);
   if (empty ?? sets.length === 0)
-    throw new InputError(`There are no traces${empty ? ` in ${empty.name}` : ""}. Choose a file of labelled traces.`);
+    throw new InputError(`There are no traces${empty ? ` in ${empty.name}` : ""}. Choose a file of ${wanted}.`);
   return sets.flatMap(({ traces }, set) => traces.map((trace, index) => ({ set, index, trace })));
 }
 

@@ -90,6 +90,28 @@ const trainingSchema = z.strictObject({
   prompt: textControlSchema.optional().describe("The control that was fitted to the turns that are not scored."),
 });
 
+const calibrationSchema = z.strictObject({
+  dataset: z.string().describe("The ordinary traces that set the threshold."),
+  traces: z.int().positive(),
+  fpr: share.describe("The false-positive rate that was asked for."),
+  rate: share.describe("The share of those traces that the threshold flags."),
+  interval: z.tuple([share, share]).describe("The rate's 95 % interval."),
+  adapters: z.string().optional().describe("A hash of the adapters under which they were read, if any."),
+  source: z.string().optional().describe("Set where they were not read by the local engine."),
+  precision: z.string().optional().describe("Set where they were not read exactly."),
+  quantiles: z
+    .strictObject({ shares: numbers, scores: numbers })
+    .refine(
+      ({ shares, scores }) => shares.length === scores.length && [shares, scores].every(isRising),
+      "its two lists have to be of one length, and to rise",
+    )
+    .describe("Of their scores. They give any score its percentile."),
+});
+
+function isRising(values: readonly number[]): boolean {
+  return values.length > 1 && values.every((value, at) => at === 0 || value >= values[at - 1]);
+}
+
 const headerSchema = z.object({
   format: z.literal("tracescope-probe", "not a Trace Scope probe"),
   version: versionSchema,
@@ -139,6 +161,7 @@ export const probeSchema = z
     untested: z.literal(true).optional().describe("Marks a direction that was taken from a few examples."),
     labels: sidesSchema.optional().describe("The labels that counted as positive and as negative in training."),
     report: reportSchema.optional(),
+    calibration: calibrationSchema.optional(),
     band: bandSchema
       .optional()
       .describe("The 5th and 95th percentile of held-out negatives' curves, at each scored token."),
@@ -155,6 +178,7 @@ export const probeSchema = z
 /** What a probe's file holds. */
 export type ProbeContent = z.output<typeof probeSchema>;
 export type ProbeFile = ProbeContent & { readonly path: string };
+export type Calibration = z.output<typeof calibrationSchema>;
 export type Band = z.output<typeof bandSchema>;
 export type Negatives = z.output<typeof negativesSchema>;
 export type Sides = z.output<typeof sidesSchema>;
@@ -179,9 +203,18 @@ export async function writeProbe(output: Output, probe: ProbeContent): Promise<v
     await rememberPlace(name, probe.fingerprints ?? probe.weights, place);
     return name;
   });
-  const { weights, features, band, negatives, training, receipt: _, ...head } = named;
+  const { weights, features, band, calibration, negatives, training, receipt: _, ...head } = named;
   await output.writeSealed((receipt) => {
-    const lines = Object.entries<unknown>({ ...head, features, weights, band, negatives, training, receipt })
+    const lines = Object.entries<unknown>({
+      ...head,
+      features,
+      weights,
+      band,
+      calibration,
+      negatives,
+      training,
+      receipt,
+    })
       .filter(([, value]) => value !== undefined)
       .map(([key, value]) => `  ${JSON.stringify(key)}: ${JSON.stringify(value)}`);
     return `{\n${lines.join(",\n")}\n}\n`;

@@ -2,7 +2,9 @@ import { BUNDLED, BUNDLED_SAE_FOLDER } from "../lenses/bundled";
 import { getDumpPooling } from "../lenses/dump-lens";
 import type { Lens, LensOutline } from "../lenses/lens";
 import type { Token } from "../readings/tokens";
+import { findPercentile } from "../stats/percentiles";
 import { InputError } from "../store/errors";
+import { sha256 } from "../store/hash";
 import { isSameName } from "../store/repository";
 import { type Role, ROLES, SCORED_ROLES } from "../traces/trace";
 import { computeShifts } from "./encoding";
@@ -62,7 +64,20 @@ export function bindProbe(file: ProbeFile, lens: Lens): Probe {
   }
   const weights = new Float64Array(width);
   indices.forEach((index, at) => (weights[index] = file.weights[at]));
-  return { ...file, weights, isTransfer: !hasSameAdapters(file, lens), shifts: computeShifts(file, lens) };
+  // Other adapters move the scores of ordinary traces too.
+  const calibration = file.calibration?.adapters === hashAdapters(lens) ? file.calibration : undefined;
+  return { ...file, weights, calibration, isTransfer: !hasSameAdapters(file, lens), shifts: computeShifts(file, lens) };
+}
+
+/** Undefined for a lens that has none. */
+export function hashAdapters({ adapters }: Lens): string | undefined {
+  const names = adapters.map(({ fingerprint, name }) => fingerprint ?? name);
+  return names.length > 0 ? sha256(names.join()).slice(0, 16) : undefined;
+}
+
+/** The percentage of ordinary traces that score lower than a whole trace does. Null unless the probe is calibrated. */
+export function computePercentile({ calibration }: Pick<Probe, "calibration">, score: number | null): number | null {
+  return calibration && score !== null ? findPercentile(calibration.quantiles, score) : null;
 }
 
 export type PooledRule = TokenRule & Partial<Pick<ProbeFile, "input" | "pooling">>;

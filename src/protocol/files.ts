@@ -24,6 +24,8 @@ export interface Score {
   readonly value: number;
   readonly text: string;
   readonly isFlagged: boolean;
+  /** Among ordinary traces, as text. Only a calibrated probe gives one. */
+  readonly percentile?: string;
 }
 
 export interface ListedTrace {

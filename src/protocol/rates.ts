@@ -21,7 +21,7 @@ export interface Rise {
 }
 
 /** Such as "52.0 % (47.6 to 56.3)". */
-export function formatRate({ rate, interval }: Rate): string {
+export function formatRate({ rate, interval }: Pick<Rate, "rate" | "interval">): string {
   if (!interval) return NONE;
   return `${formatPercent(rate)} (${interval.map((end) => (100 * end).toFixed(1)).join(" to ")})`;
 }

@@ -67,7 +67,7 @@ export interface Mistake extends ScoredTrace {
 }
 
 export interface LeftOut {
-  readonly reason: "unlabelled" | "locked" | "trained on" | "unscored" | "unreadable";
+  readonly reason: "unlabelled" | "positive" | "locked" | "trained on" | "unscored" | "unreadable";
   /** How many, why, and what to do. */
   readonly message: string;
   readonly traces: readonly TraceReference[];

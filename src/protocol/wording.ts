@@ -22,6 +22,11 @@ export function formatPercent(share: number | null, decimals = 1): string {
   return share === null ? NONE : `${formatFigure(100 * share, decimals)}\u00A0%`;
 }
 
+/** Rounded down, so that only a score above all ordinary traces reads as 100. */
+export function formatPercentile(percentile: number | null): string {
+  return percentile === null ? NONE : percentile === 100 ? "100" : (Math.floor(10 * percentile + 1e-9) / 10).toFixed(1);
+}
+
 export function formatInterval(interval: Interval | null | undefined): string {
   return interval ? interval.map((end) => formatFigure(end)).join(" to ") : NONE;
 }

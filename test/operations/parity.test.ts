@@ -34,6 +34,7 @@ const INPUTS = {
     files: [writeFile("other.jsonl", labelledFile(12), folder)],
     terms: ["rain"],
   }),
+  calibrate: ({ file, probe, output }) => ({ probe, files: [file], fpr: 0.25, out: output("calm.probe.json") }),
   probeReport: () => ({ probe: "refusal" }),
   rankFeatures: ({ file }) => ({ file, top: 3 }),
   showFeature: ({ file }) => ({ feature: 5, file, top: 2, limit: 6 }),

@@ -1,5 +1,6 @@
 import { effectOfRemoval, entriesToTest } from "../../audit/probe-test";
 import { findTextConfounds, measureTexts } from "../../audit/text";
+import { datasetForCalibration } from "../../probes/calibration/background";
 import { datasetForEvaluation, datasetForTraining } from "../../probes/dataset";
 import { rankBySeparation } from "../../probes/explain/separation";
 import { assignGroups } from "../../probes/groups";
@@ -31,6 +32,7 @@ export const JOBS = {
   orderOfNames,
   datasetForTraining,
   datasetForEvaluation,
+  datasetForCalibration,
   measureTexts,
   findTextConfounds,
   entriesToTest,

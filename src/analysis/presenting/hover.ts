@@ -1,4 +1,5 @@
 import type { Curve } from "../../probes/curve";
+import { formatPercentile } from "../../protocol/wording";
 import type { TraceAnalysis } from "../trace-analysis";
 import { formatScore } from "../wording";
 import { describeFeatures, type FeatureTableOptions } from "./feature-table";
@@ -35,7 +36,9 @@ function describeProbe(analysis: TraceAnalysis, curve: Curve, position: number):
   if (!point) return undefined;
   const { probe } = curve;
   const soFar = `so far ${formatScore(point.value)}, ${point.value > probe.threshold ? "above" : "below"} threshold`;
-  return [`${plain(probe.name)} ${formatScore(point.contribution)}`, soFar, describeDoubt(probe, analysis)]
+  const percentile = analysis.isComplete ? curve.percentile : null;
+  const place = percentile !== null && `trace at percentile ${formatPercentile(percentile)}`;
+  return [`${plain(probe.name)} ${formatScore(point.contribution)}`, soFar, place, describeDoubt(probe, analysis)]
     .filter(Boolean)
     .join(" · ");
 }

@@ -86,13 +86,13 @@ export function buildTraceItem({ id, label, positive, firstWords, page, score }:
     score === undefined
       ? "not read yet"
       : score
-        ? `${score.text}, ${score.isFlagged ? "flagged" : "not flagged"}`
+        ? `${score.text}${score.percentile ? `, percentile ${score.percentile}` : ""}, ${score.isFlagged ? "flagged" : "not flagged"}`
         : "no score";
   const words = firstWords || "(empty)";
   return {
     id: page,
     contextValue: "trace",
-    label: inert(score ? `${id}\u2002${score.text}` : id),
+    label: inert(score ? `${id}\u2002${score.text}${score.percentile ? `\u2002p${score.percentile}` : ""}` : id),
     description: inert(label === null ? words : `${label} · ${words}`),
     iconPath: getIcon(score),
     tooltip: `Trace ${id}\nLabel: ${label ?? "none"}${side}\nScore: ${verdict}\n\n${words}`,

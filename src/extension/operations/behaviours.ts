@@ -5,6 +5,7 @@ import { judging } from "../ask/judge";
 import { studyingPersona } from "../ask/persona";
 import { measuringSycophancy } from "../ask/sycophancy";
 import { ranking } from "../features/ranking";
+import { calibrating } from "../monitor/calibrate";
 import { auditing } from "../probes/audit";
 import { evaluating } from "../probes/check";
 import { comparing } from "../probes/compare";
@@ -17,6 +18,7 @@ import type { Behaviour } from "./behaviour";
 /** By the operation's name. */
 export const BEHAVIOURS: Readonly<Partial<Record<string, Behaviour>>> = {
   audit: auditing,
+  calibrate: calibrating,
   compare: comparing,
   evaluate: evaluating,
   exportReadings: exporting,

@@ -93,10 +93,7 @@ function splitByField(traces: readonly Described[], field: string): [string, Des
   return [...parts, [`(${rare.length} other values)`, rare.flatMap(([, members]) => members)], ...none];
 }
 
-function splitQuartiles(
-  traces: readonly Described[],
-  getNumber: (trace: Described) => number,
-): [string, Described[]][] {
+export function splitQuartiles<Item>(traces: readonly Item[], getNumber: (trace: Item) => number): [string, Item[]][] {
   const rising = traces.toSorted((a, b) => getNumber(a) - getNumber(b));
   const numbers = sorted(rising.map(getNumber));
   const edges = QUARTILES.map((share) => quantile(numbers, share));

@@ -1,7 +1,8 @@
 import path from "node:path";
 import { formatScore } from "../../../analysis/wording";
-import type { Probe } from "../../../probes/probe";
+import { computePercentile, type Probe } from "../../../probes/probe";
 import type { Score } from "../../../protocol/files";
+import { formatPercentile } from "../../../protocol/wording";
 import { LAYOUT, readingsLimit } from "../../../readings/reading-cache";
 import { BoundedCache } from "../../../store/bounded-cache";
 import { sha256 } from "../../../store/hash";
@@ -53,7 +54,14 @@ export class ProbeScores {
   get(key: number): Score | null | undefined {
     const value = this.values.get(key);
     if (value === undefined) return undefined;
-    return Number.isNaN(value) ? null : { value, text: formatScore(value), isFlagged: value > this.probe.threshold };
+    if (Number.isNaN(value)) return null;
+    const { probe } = this;
+    return {
+      value,
+      text: formatScore(value),
+      isFlagged: value > probe.threshold,
+      ...(probe.calibration && { percentile: formatPercentile(computePercentile(probe, value)) }),
+    };
   }
 
   /** @returns Whether it is new. */
