@@ -9,6 +9,7 @@ import type { TraceAnalysis } from "./trace-analysis";
  */
 export function buildInspection({ id, label }: Trace, analysis: TraceAnalysis, top: number) {
   const { text, tokens, replaced } = analysis.input;
+  const descriptions: Partial<Record<number, { text: string; source: string; score: number | null }>> = {};
   return {
     id,
     label,
@@ -16,14 +17,21 @@ export function buildInspection({ id, label }: Trace, analysis: TraceAnalysis, t
     tokens: tokens.map((token, position) => {
       const { featureIndices, featureValues } = analysis.rows[position];
       const listed = featureIndices.subarray(0, top > 0 ? top : undefined);
+      for (const index of listed) {
+        const found = analysis.lens.descriptions.of(index);
+        if (found) descriptions[index] ??= { text: found.text, source: found.source, score: found.score ?? null };
+      }
       return {
         id: token.id,
+        text: analysis.getText(position),
         ...token.span,
         turn: token.place?.turn ?? null,
         scored: analysis.isScored(position),
+        scores: Object.fromEntries(analysis.curves.map((curve) => [curve.probe.name, curve.at(position)?.contribution ?? null])),
         features: Array.from(listed, (index, at) => [index, featureValues[at]]),
       };
     }),
+    descriptions,
     fit: analysis.fit ?? { l0: null, explainedVariance: null },
     probes: analysis.curves.map(({ probe, score, isFlagged, firstCrossing, points }) => ({
       name: probe.name,

@@ -8,7 +8,7 @@ import { Output, type OutputRule } from "../store/output";
 import { installPath } from "../store/paths";
 import type { Provenance } from "../store/receipt";
 import { listMembers } from "../traces/members";
-import { joinTurnText } from "../traces/trace";
+import { joinTurnText, type Trace } from "../traces/trace";
 
 /** What a front end adds to the overwrite rule: how it asks, and the other files that it was given. */
 export type Permission = Pick<OutputRule, "approve" | "inputs">;
@@ -20,15 +20,22 @@ export function listTraceFiles(places: readonly (string | undefined)[]): string[
   );
 }
 
+/** A set, or the traces of a file that are read as they are needed. */
+export type SourceSet = Pick<TraceSet, "path"> & { readonly traces: Iterable<Trace> };
+
 /** @param otherSources What else decides the result, such as a model or a rubric. */
 export function ruleForSets(
   command: string,
-  sets: readonly TraceSet[],
+  sets: readonly SourceSet[],
   otherSources: readonly string[],
   { approve, inputs = [] }: Permission,
 ): OutputRule & { provenance: Provenance } {
   const paths = sets.flatMap(({ path }) => path ?? []);
-  const rows = sets.flatMap(({ traces }) => traces.map(({ id, turns }) => ({ id, text: joinTurnText(turns) })));
+  const rows = {
+    *[Symbol.iterator]() {
+      for (const { traces } of sets) for (const { id, turns } of traces) yield { id, text: joinTurnText(turns) };
+    },
+  };
   return {
     approve,
     inputs: [...listTraceFiles(paths), ...inputs],

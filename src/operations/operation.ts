@@ -1,10 +1,11 @@
 /** What an operation is: one batch job that a user can ask for, declared once for every front end. */
 import type * as z from "zod";
-import type { TraceSet } from "../probes/dataset";
+import type { SourceSet } from "../analysis/outputs";
 import type { EditorOptions } from "../protocol/operations";
 import type { ResultPage, Section } from "../protocol/sections";
 import type { Session } from "../session/session";
 import type { Task } from "../session/task";
+import type { Output } from "../store/output";
 import type { Provenance } from "../store/receipt";
 
 export interface Spec<Input extends z.ZodObject = z.ZodObject> {
@@ -33,7 +34,9 @@ export interface OperationTask<Result = never, Row = never> extends Task {
    * Checks that the `html` file may be written, so that a refusal comes before the long work.
    * @param more What the result is made from, beside the sets and the input's sources.
    */
-  readonly claimPage: (sets: readonly TraceSet[], more?: Partial<Omit<Provenance, "command">>) => Promise<void>;
+  readonly claimPage: (sets: readonly SourceSet[], more?: Partial<Omit<Provenance, "command">>) => Promise<void>;
+  /** Likewise for a file that the run writes itself, in a format with no room for a receipt. A shard gets its own. */
+  readonly claimFile: (file: string, sets: readonly SourceSet[]) => Promise<Output>;
   /** Runs another operation inside this one, with the same progress, consent and cancellation. */
   readonly run: <Input extends z.ZodObject, Inner>(
     operation: Operation<Input, Inner, never>,

@@ -8,7 +8,7 @@ import type { Session } from "../session/session";
 import { nameShardFile } from "../session/shard";
 import type { Task, TaskOptions } from "../session/task";
 import { getErrorMessage, UsageError } from "../store/errors";
-import { Output } from "../store/output";
+import { locateLedger, Output, type OutputRule } from "../store/output";
 import type { Operation, OperationTask, Spec } from "./operation";
 import { writePage } from "./write-page";
 
@@ -35,11 +35,15 @@ export async function runOperation<Input extends z.ZodObject, Result, Row>(
   return session.runTask({ ...options, force }, async (task) => {
     let page: Output | undefined;
     const claimPage: OperationTask["claimPage"] = async (...sources) => {
-      if (pageFile) page = await claimOutput(pageFile, operation.spec, input, task, ...sources);
+      if (pageFile) page = await Output.claim(pageFile, buildRule(operation.spec, input, task, ...sources));
     };
     const result = await operation.run(session, input, {
       ...task,
       claimPage,
+      claimFile(name, sets) {
+        const file = nameShardFile(name, shard);
+        return Output.claim(file, { ...buildRule(operation.spec, input, task, sets), ledger: locateLedger(file) });
+      },
       run: (inner, innerInput) =>
         runOperation(session, inner, innerInput, {
           ...options,
@@ -80,18 +84,17 @@ export function parseInput<Input extends z.ZodObject>(
   throw new UsageError(field ? `${nameField(field)}: ${message}` : message);
 }
 
-function claimOutput(
-  file: string,
+function buildRule(
   spec: Spec,
   input: Values,
   task: Task,
   ...[sets, more = {}]: Parameters<OperationTask["claimPage"]>
-): Promise<Output> {
+): OutputRule {
   const named = describeFields(spec.input)
     .flatMap(({ key, isSource }) => (isSource ? input[key] : []))
     .filter((value) => typeof value === "string");
   const rule = ruleForSets(spec.command, sets, [...named, ...(more.sources ?? [])], {
     approve: task.approveReplacement,
   });
-  return Output.claim(file, { ...rule, provenance: { ...rule.provenance, rows: more.rows ?? rule.provenance.rows } });
+  return { ...rule, provenance: { ...rule.provenance, rows: more.rows ?? rule.provenance.rows } };
 }

@@ -68,7 +68,7 @@ export async function whileWriting<Result>(file: string, work: () => Promise<Res
 export function writeAtomically(
   file: string,
   data: string | Buffer | AsyncIterable<Buffer>,
-  companion?: () => Promise<void>,
+  companion?: (draft: string) => Promise<void>,
 ): Promise<void> {
   return whileWriting(file, async () => {
     await mkdir(path.dirname(file), { recursive: true });
@@ -83,7 +83,7 @@ export function writeAtomically(
         await chown(draft, old.uid, old.gid).catch(() => undefined);
         await chmod(draft, old.mode).catch(() => undefined);
       }
-      await companion?.();
+      await companion?.(draft);
       await renameWithRetries(draft, target);
     } finally {
       stopWatching();

@@ -8,7 +8,7 @@ import { appendDurably } from "./append";
 import { InputError } from "./errors";
 import { isFolder, writeAtomically, writeFailure } from "./files";
 import { hashFile, sha256 } from "./hash";
-import { resolveLinks } from "./paths";
+import { dataFolder, resolveLinks } from "./paths";
 import {
   countLostRows,
   findLedgerReceipt,
@@ -64,9 +64,9 @@ export class Output {
     return outputs;
   }
 
-  async write(data: string | Buffer): Promise<void> {
+  async write(data: string | Buffer | AsyncIterable<Buffer>): Promise<void> {
     await this.check();
-    await writeAtomically(this.file, data, () => this.record(() => Promise.resolve(sha256(data))));
+    await writeAtomically(this.file, data, (draft) => this.record(draft));
     this.markCleared();
   }
 
@@ -79,7 +79,7 @@ export class Output {
   /** For a writer that makes its own draft. Call it just before the draft takes the file's name. */
   async admit(draft: string): Promise<void> {
     await this.check();
-    await this.record(() => hashFile(draft));
+    await this.record(draft);
   }
 
   /** Applies the rule again, as the file may have been made or edited while the work ran. */
@@ -130,13 +130,18 @@ export class Output {
   }
 
   /** A ledger that cannot be written costs only a question next time. */
-  private async record(digest: () => Promise<string>): Promise<void> {
+  private async record(draft: string): Promise<void> {
     const { ledger } = this.rule;
     if (!ledger || !this.origin) return;
     // In the shape of a journal's lines, so that a run's journal can be its ledger.
-    const line = JSON.stringify({ key: "receipt", answer: formatReceipt({ ...this.origin, digest: await digest() }) });
+    const line = JSON.stringify({ key: "receipt", answer: formatReceipt({ ...this.origin, digest: await hashFile(draft) }) });
     await appendDurably(ledger, [line]).catch(() => undefined);
   }
+}
+
+/** Where this machine keeps the receipts of a file that has no room for one. */
+export function locateLedger(file: string): string {
+  return path.join(dataFolder(), "receipts", sha256(resolveLinks(path.resolve(file))));
 }
 
 export const refuseReplacement: ApproveReplacement = (_, loss) =>

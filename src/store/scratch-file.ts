@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { appendFileSync, fstatSync, mkdirSync, openSync, unlinkSync } from "node:fs";
+import { appendFileSync, createReadStream, fstatSync, mkdirSync, openSync, unlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { writeFailure } from "./files";
@@ -24,6 +24,12 @@ export function openScratchFileIn(folder: string): number {
   const fd = openSync(file, "ax+", 0o600);
   unlinkSync(file);
   return fd;
+}
+
+/** From its start. The file stays open, also where the reading ends early. */
+export function readScratchFile(fd: number): AsyncIterable<Buffer> {
+  const stream = createReadStream("", { fd, start: 0, autoClose: false, highWaterMark: 1 << 20 });
+  return stream.iterator({ destroyOnReturn: false });
 }
 
 /** Adds to the end of a scratch file. What is added can be read after the next flush. */

@@ -4,10 +4,8 @@ import { readFile } from "node:fs/promises";
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { UsageError } from "../../store/errors";
-import { sha256 } from "../../store/hash";
 import { jsonIn } from "../../store/json";
-import { Output, type OutputRule } from "../../store/output";
-import { dataFolder, resolveLinks } from "../../store/paths";
+import { locateLedger, Output, type OutputRule } from "../../store/output";
 import { isFields } from "../../traces/fields";
 import { FOLD_GROUP } from "../../traces/trace";
 import { getJournalPath } from "./journal";
@@ -28,7 +26,7 @@ export async function claimRunOutput(
 ): Promise<RunOutput> {
   if (path.extname(file) !== ".jsonl")
     throw new UsageError(`${file} would hold JSON Lines, so its name has to end in .jsonl.`);
-  const ledger = path.join(dataFolder(), "receipts", sha256(resolveLinks(path.resolve(file))));
+  const ledger = locateLedger(file);
   const rule = { ...given, ledger };
   if (existsSync(ledger) || !existsSync(journal)) {
     const output = await Output.claim(file, rule);

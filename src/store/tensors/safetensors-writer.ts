@@ -1,8 +1,8 @@
-import { appendFile, closeSync, createReadStream } from "node:fs";
+import { appendFile, closeSync } from "node:fs";
 import path from "node:path";
 import { promisify } from "node:util";
 import { whileWriting, writeAtomically } from "../files";
-import { openScratchFileIn } from "../scratch-file";
+import { openScratchFileIn, readScratchFile } from "../scratch-file";
 import { valueCount } from "./tensor";
 
 interface Column {
@@ -49,11 +49,7 @@ export class SafetensorsWriter {
     const columns = [...this.columns.values()];
     async function* content() {
       yield header;
-      for (const { spool } of columns) {
-        const stream = createReadStream("", { fd: spool, start: 0, autoClose: false, highWaterMark: 1 << 20 });
-        // Ending a stream early would close its file, which is for `dispose` to do.
-        yield* stream.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>;
-      }
+      for (const { spool } of columns) yield* readScratchFile(spool);
     }
     await writeAtomically(this.file, content(), companion);
   }
