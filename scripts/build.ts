@@ -61,7 +61,7 @@ async function main(): Promise<void> {
       sourcemap: false,
       entryPoints: {
         "exported/main": "webview/result/exported.ts",
-        "exported/style": "webview/result/style.css",
+        "exported/style": "webview/result/exported.css",
       },
     }),
   ]);

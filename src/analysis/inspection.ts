@@ -27,7 +27,9 @@ export function buildInspection({ id, label }: Trace, analysis: TraceAnalysis, t
         ...token.span,
         turn: token.place?.turn ?? null,
         scored: analysis.isScored(position),
-        scores: Object.fromEntries(analysis.curves.map((curve) => [curve.probe.name, curve.at(position)?.contribution ?? null])),
+        scores: Object.fromEntries(
+          analysis.curves.map((curve) => [curve.probe.name, curve.at(position)?.contribution ?? null]),
+        ),
         features: Array.from(listed, (index, at) => [index, featureValues[at]]),
       };
     }),

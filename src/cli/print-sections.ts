@@ -98,6 +98,7 @@ function drawSection(section: Section): string[] {
     case "buttons":
     case "caveats":
     case "charts":
+    case "reading":
       return [];
   }
 }

@@ -18,6 +18,7 @@ import { importProbe } from "./probes/import";
 import { makeQuickProbe, markExample, saveQuickProbe } from "./probes/quick";
 import { openTraceAtCursor, highlightText, activeEditor, currentDocument } from "./reading/commands";
 import { chooseChartedFeature, chooseHighlight } from "./reading/pickers";
+import { exportScores, exportTokens, shareTraces } from "./reading/share";
 import { REVIEW_COMMANDS } from "./review/commands";
 import type { Services } from "./services";
 import { getStarted, openDemo, openPracticeSet } from "./start/demo";
@@ -62,6 +63,11 @@ export const COMMANDS: CommandTable<Services> = {
   readAgain: ({ readings }) => readings.retry(),
   renameFeature,
   importDescriptions,
+
+  // Sharing
+  shareTraces,
+  exportScores,
+  exportTokens,
 
   // The chart
   showChart: ({ chart }) => chart.show(),

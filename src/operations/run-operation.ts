@@ -2,6 +2,7 @@
 import * as z from "zod";
 import { ruleForSets } from "../analysis/outputs";
 import type { Field, Values } from "../protocol/fields";
+import type { ResultPage } from "../protocol/sections";
 import { describeFields } from "../session/field";
 import { pageInput, shardInput } from "../session/inputs";
 import type { Session } from "../session/session";
@@ -34,12 +35,14 @@ export async function runOperation<Input extends z.ZodObject, Result, Row>(
 
   return session.runTask({ ...options, force }, async (task) => {
     let page: Output | undefined;
+    let content: ResultPage | null | undefined;
     const claimPage: OperationTask["claimPage"] = async (...sources) => {
       if (pageFile) page = await Output.claim(pageFile, buildRule(operation.spec, input, task, ...sources));
     };
     const result = await operation.run(session, input, {
       ...task,
       claimPage,
+      setPage: (whole) => (content = whole),
       claimFile(name, sets) {
         const file = nameShardFile(name, shard);
         return Output.claim(file, { ...buildRule(operation.spec, input, task, sets), ledger: locateLedger(file) });
@@ -60,9 +63,10 @@ export async function runOperation<Input extends z.ZodObject, Result, Row>(
         await onRow?.(row, draw);
       },
     });
+    if (content === null) return result;
     try {
       if (!page) await claimPage([]);
-      if (page) await writePage(page, operation.view(result));
+      if (page) await writePage(page, content ?? operation.view(result));
       if (page) task.onInfo(`Wrote the page to ${page.file}.`);
     } catch (error) {
       // The result took long to get, and is still worth having.

@@ -17,6 +17,8 @@ interface EditorCommand {
   readonly picker?: "train" | "evaluate" | "ask" | "export";
   /** Its line in the picker. By default, the spec's summary. */
   readonly detail?: string;
+  /** It works on something else than a trace file that was clicked, so a picker in the Explorer leaves it out. */
+  readonly ignoresFiles?: boolean;
   /** It starts at once, with the defaults. */
   readonly skipsForm?: boolean;
 }
@@ -28,6 +30,8 @@ export interface EditorOptions {
   readonly verb: string;
   /** The user is first asked which labels are positive, where that is not known. */
   readonly needsLabels?: boolean;
+  /** Its scores go to the list, so it follows the file's source, and passes over the traces that have theirs. */
+  readonly fillsList?: boolean;
   /** A result with no page of its own is said in a notification. */
   readonly shows?: "page" | "message" | "nothing";
 }

@@ -2,6 +2,7 @@
 import type { Values } from "./fields";
 import type { Plot } from "./plots";
 import type { LeftOut } from "./report";
+import type { SharedReading } from "./shared-reading";
 
 export interface ResultPage {
   readonly title: string;
@@ -15,7 +16,7 @@ export type Section = Content & {
   readonly isSettled?: boolean;
 };
 
-type Content = Paragraph | Figures | Table | Charts | List | TintedText | Buttons | Caveats | Group;
+type Content = Paragraph | Figures | Table | Charts | List | TintedText | SharedReading | Buttons | Caveats | Group;
 
 export interface Paragraph {
   readonly kind: "paragraph";

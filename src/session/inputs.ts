@@ -4,6 +4,7 @@ import { DEVICE_CHOICES, PRECISIONS } from "../engine/devices";
 import { ENDPOINT_DEFAULTS, KEY_VARIABLE, VLLM_KEY_VARIABLE } from "../protocol/endpoint";
 import type { FieldOptions } from "../protocol/fields";
 import { mappingSchema } from "../traces/mapping";
+import { ROLES, type Trace } from "../traces/trace";
 import { field } from "./field";
 
 export type Input<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
@@ -66,6 +67,16 @@ export const selectionInput = {
 };
 
 export const traceInput = { ...mappingInput, ...selectionInput };
+
+const turnSchema = z.object({ role: z.enum(ROLES), text: z.string() });
+const isTrace = (value: unknown) => z.object({ id: z.string(), turns: z.array(turnSchema) }).safeParse(value).success;
+
+/** For a trace that no file holds, such as a selection or a continuation in the editor. */
+export const givenTraceInput = {
+  trace: field(z.custom<Trace>(isTrace).optional(), "one trace given directly, in place of those in the file", {
+    usage: false,
+  }),
+};
 
 /** For an operation that reads each trace by itself, so that several machines can share the work. */
 export const shardInput = {

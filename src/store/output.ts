@@ -134,7 +134,10 @@ export class Output {
     const { ledger } = this.rule;
     if (!ledger || !this.origin) return;
     // In the shape of a journal's lines, so that a run's journal can be its ledger.
-    const line = JSON.stringify({ key: "receipt", answer: formatReceipt({ ...this.origin, digest: await hashFile(draft) }) });
+    const line = JSON.stringify({
+      key: "receipt",
+      answer: formatReceipt({ ...this.origin, digest: await hashFile(draft) }),
+    });
     await appendDurably(ledger, [line]).catch(() => undefined);
   }
 }

@@ -51,7 +51,7 @@ export class TableWriter<Row> {
   private characters = 0;
 
   constructor(
-    readonly output: Output,
+    private readonly output: Output,
     private readonly columns: readonly DataColumn<Row>[],
   ) {
     this.encoder = output.file.endsWith(".parquet") ? createParquetEncoder(columns) : createCsvEncoder(columns);

@@ -19,6 +19,14 @@ export function span(start: number, end: number): Span {
   return { start: utf16Offset(start), end: utf16Offset(end) };
 }
 
+/** Gives the function from an offset in a text to the index that Python has for it. */
+export function countCodePoints(text: string): (offset: Utf16Offset) => CodePointOffset {
+  const counts = new Uint32Array(text.length + 1);
+  let [offset, count] = [0, 0];
+  for (const character of text) counts.fill(++count, offset + 1, (offset += character.length) + 1);
+  return (at) => counts[at] as CodePointOffset;
+}
+
 export function formatBytes(bytes: number): string {
   if (bytes >= 1e9) return `${(bytes / 1e9).toFixed(1)} GB`;
   return bytes >= 1e6 ? `${Math.round(bytes / 1e6)} MB` : `${Math.ceil(bytes / 1e3)} kB`;

@@ -9,6 +9,11 @@ export interface ShownText {
   readonly offsets?: readonly number[];
 }
 
+/** Where a span of a turn lies in the text that is shown for it. */
+export function locateSpan({ offsets }: ShownText, { start, end }: Span): [from: number, to: number] {
+  return offsets && start < end ? [offsets[start], offsets[end - 1] + 1] : [start, end];
+}
+
 /**
  * Maps a place in a turn to the editor. An editor rewrites line endings, which moves every offset after
  * them, but lines and columns stay: so each turn is located by where it starts, and counted in lines from there.
@@ -32,9 +37,8 @@ export class EditorMap {
     return map;
   }
 
-  getRange(turn: number, { start, end }: Span): Range {
-    const { offsets } = this.turns[turn];
-    const [from, to] = offsets && start < end ? [offsets[start], offsets[end - 1] + 1] : [start, end];
+  getRange(turn: number, place: Span): Range {
+    const [from, to] = locateSpan(this.turns[turn], place);
     return { start: this.getPosition(turn, from), end: this.getPosition(turn, to) };
   }
 

@@ -25,6 +25,9 @@ const FEWEST_TOKENS_SHOWN = 12;
 
 /** The SVG, with its zoom and its cursor. */
 export class Chart {
+  private static count = 0;
+  /** A page may hold several charts. */
+  private readonly clipId = `plot-${Chart.count++}`;
   private readonly svg;
   private readonly zoom = zoom<SVGSVGElement, unknown>();
   private transform: ZoomTransform = zoomIdentity;
@@ -140,12 +143,12 @@ export class Chart {
     label(axes, "token position", (left + right) / 2, height - 6, theme.text).attr("text-anchor", "middle");
     root
       .append("clipPath")
-      .attr("id", "plot")
+      .attr("id", this.clipId)
       .append("rect")
       .attr("x", left)
       .attr("width", right - left)
       .attr("height", height);
-    const plot = root.append("g").attr("clip-path", "url(#plot)");
+    const plot = root.append("g").attr("clip-path", `url(#${this.clipId})`);
     drawLandmarks(plot.append("g"), frame);
     const needed = drawPanels(plot, axes, frame);
     // Where the window is too low, the page scrolls. A change of height draws the chart again.

@@ -5,6 +5,7 @@ import { button, dropdown } from "../controls";
 import { element } from "../element";
 import { Chart } from "./chart";
 import type { ChartData } from "./frame";
+import { renderNotes } from "./notes";
 import { renderReadout } from "./readout";
 import { renderSpanEffect } from "./span-effect";
 import { onThemeChange } from "./theme";
@@ -66,7 +67,8 @@ function drawReadout(): void {
 
 function drawSurroundings(): void {
   if (!data) return;
-  const { curve, features, notices, readerNote } = data.summary;
+  const { summary } = data;
+  const { curve, features, notices, readerNote } = summary;
   fill(probePicker, [probes, curve?.name], () =>
     curve ? [dropdown("Probe", probes, curve.name, (name) => send({ kind: "choose probe", name }))] : [],
   );
@@ -79,15 +81,9 @@ function drawSurroundings(): void {
       return removable(`#${index} ${withSource(feature)}`, `feature ${index}`, { kind: "remove feature", index });
     }),
   ]);
-  const headline = curve ? `${curve.name}: ${curve.auroc}` : "This lens has no probe. Add a feature to chart it.";
-  const evidence = [curve?.evidence, second && `Second lens: ${second.evidence}`, readerNote].flatMap(
-    (text) => text ?? [],
+  fill(notes, [notices, readerNote, curve?.name, curve?.auroc, curve?.evidence, second?.evidence], () =>
+    renderNotes(summary, second),
   );
-  const toParagraphs = (texts: readonly string[]) => texts.map((text) => element("p", {}, text));
-  fill(notes, [notices, headline, evidence], () => [
-    ...toParagraphs(notices),
-    element("details", {}, element("summary", {}, headline), ...toParagraphs(evidence)),
-  ]);
 }
 
 function removable(text: string, name: string, message: FromChart): HTMLElement {

@@ -14,6 +14,7 @@ import { element } from "../element";
 import { type Content, disclosure, link, renderTiles, table } from "../parts";
 import type { Editor } from "./editor";
 import { renderPlot } from "./plots";
+import { renderReading } from "./reading";
 
 export function renderPage({ title, sections }: ResultPage, editor?: Editor): HTMLElement {
   const buttons = editor && [
@@ -50,6 +51,8 @@ function renderSection(section: Section, editor: Editor | undefined, level: numb
       return section.items.length > 0 ? [renderList(section.items.map((item) => renderCell(item, editor)))] : [];
     case "tinted":
       return [element("p", { class: "tinted" }, ...section.spans.map(renderSpan))];
+    case "reading":
+      return [renderReading(section)];
     case "buttons":
       return editor && !editor.isWorking
         ? section.buttons.map(({ text, action }) => editor.button(text, () => editor.send(action)))

@@ -27,7 +27,7 @@ export function requireTrustedFolder(): string {
 /** Suggests a name made of these words, in the workspace's folder. */
 export async function askWhereToSave(
   words: readonly (string | undefined)[],
-  extension: string,
+  ...extensions: [suggested: string, ...others: string[]]
 ): Promise<string | undefined> {
   const name = words
     .filter(Boolean)
@@ -35,9 +35,10 @@ export async function askWhereToSave(
     .replace(/[^\p{L}\p{N}_-]+/gu, "-");
   const defaultUri = Uri.joinPath(
     workspace.workspaceFolders?.at(0)?.uri ?? Uri.file(homedir()),
-    `${name}.${extension}`,
+    `${name}.${extensions[0]}`,
   );
-  return askForOutput({ defaultUri, filters: { [extension]: extension.split(".").slice(-1) } });
+  const filters = Object.fromEntries(extensions.map((extension) => [extension, extension.split(".").slice(-1)]));
+  return askForOutput({ defaultUri, filters });
 }
 
 export async function askForOutput(options: SaveDialogOptions): Promise<string | undefined> {

@@ -2,6 +2,7 @@ import { commands } from "vscode";
 import { warn } from "../dialogs/messages";
 import { lensSummary } from "../lenses/probes";
 import type { Behaviour } from "../operations/behaviour";
+import { tellWritten } from "../reading/share";
 
 export const scoring: Behaviour = {
   async start(services, found) {
@@ -13,4 +14,5 @@ export const scoring: Behaviour = {
     });
     return undefined;
   },
+  finish: tellWritten,
 };

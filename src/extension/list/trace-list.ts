@@ -31,7 +31,7 @@ export class TraceList implements TreeDataProvider<Element> {
   readonly onDidChangeTreeData = this.changed.event;
   private readonly switched = new EventEmitter<void>();
   readonly onDidSwitchFile = this.switched.event;
-  private readonly view = window.createTreeView(LIST_VIEW, { treeDataProvider: this });
+  private readonly view = window.createTreeView(LIST_VIEW, { treeDataProvider: this, canSelectMany: true });
 
   constructor(
     private readonly server: Server,
@@ -102,6 +102,16 @@ export class TraceList implements TreeDataProvider<Element> {
   /** The trace after or before a page, in the order on screen. From a page that is not listed, the first. */
   async neighbour(page: string, step: number): Promise<ListedTrace | null> {
     return this.file ? this.server.client.sendRequest(FindInList, { ...this.query(this.file), page, step }) : null;
+  }
+
+  isRow(element: unknown): element is ListedTrace {
+    return typeof element === "object" && element !== null && "page" in element;
+  }
+
+  /** The selected traces, unless a row outside them was clicked. */
+  findChosen(clicked: unknown): ListedTrace[] {
+    const selected = this.view.selection.filter((element) => this.isRow(element));
+    return this.isRow(clicked) && !selected.some(({ page }) => page === clicked.page) ? [clicked] : selected;
   }
 
   /** Moves the selection to a page's trace, and leaves the focus where it is. */

@@ -13,6 +13,7 @@ import { showingReport } from "../probes/show-report";
 import { sweeping } from "../probes/sweep";
 import { training } from "../probes/train";
 import { exporting } from "../reading/export";
+import { tellWritten } from "../reading/share";
 import type { Behaviour } from "./behaviour";
 
 /** By the operation's name. */
@@ -22,6 +23,7 @@ export const BEHAVIOURS: Readonly<Partial<Record<string, Behaviour>>> = {
   compare: comparing,
   evaluate: evaluating,
   exportReadings: exporting,
+  inspect: { finish: tellWritten },
   probeReport: showingReport,
   score: scoring,
   rankFeatures: ranking,

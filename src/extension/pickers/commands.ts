@@ -4,23 +4,12 @@ import { offer } from "../dialogs/actions";
 import { CATALOG } from "../operations/catalog";
 import { getTitle, listPickers } from "./table";
 
-/** These work on something else than a trace file that was clicked, so the Explorer's menu leaves them out. */
-const NOT_FOR_FILES = [
-  "importProbe",
-  "scoreAll",
-  "chooseSources",
-  "changeRater",
-  "continueTrace",
-  "steerTrace",
-  "setUpEndpoint",
-];
-
 /** A picker hands its arguments on, so that from the Explorer its commands work on the selected files. */
 export const PICKER_COMMANDS: CommandTable<unknown> = Object.fromEntries(
   listPickers(CATALOG).map(([name, items]) => [
     name,
     (_: unknown, ...args: unknown[]) => {
-      const offered = args[0] instanceof Uri ? items.filter(({ command }) => !NOT_FOR_FILES.includes(command)) : items;
+      const offered = args[0] instanceof Uri ? items.filter(({ ignoresFiles }) => !ignoresFiles) : items;
       const actions = offered.map(({ command, detail }) => ({
         label: getTitle(command),
         detail,

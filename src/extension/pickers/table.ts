@@ -6,6 +6,7 @@ interface PickerItem {
   /** The command's name, after "tracescope.". */
   readonly command: string;
   readonly detail: string;
+  readonly ignoresFiles?: boolean;
 }
 
 /** The items that are not operations, by the name of the command that opens the picker. */
@@ -18,26 +19,37 @@ const OTHER_ITEMS: Record<string, readonly PickerItem[]> = {
     { command: "getDataset", detail: "Download a public dataset" },
     { command: "chooseEncoding", detail: "For a text file whose characters come out wrong" },
   ],
-  train: [{ command: "importProbe", detail: "Take weights from scikit-learn, NumPy or PyTorch" }],
-  evaluate: [{ command: "scoreAll", detail: "Give each listed trace its score" }],
+  train: [{ command: "importProbe", detail: "Take weights from scikit-learn, NumPy or PyTorch", ignoresFiles: true }],
+  evaluate: [],
   reviewLabels: [
     { command: "review", detail: "Vote on labels without seeing them" },
     { command: "showDisputes", detail: "List the traces whose label a probe, a detector or a rater contradicts" },
-    { command: "chooseSources", detail: "Say which probes, detectors and raters count" },
+    { command: "chooseSources", detail: "Say which probes, detectors and raters count", ignoresFiles: true },
     { command: "adjudicate", detail: "Decide the labels that are still open" },
     { command: "showSummary", detail: "Progress, and how well the raters agree" },
     { command: "shareReview", detail: "Save the queue and the guide as a file for your raters" },
     { command: "sendVotes", detail: "Save your votes as a file for the review's lead" },
     { command: "addVotes", detail: "Take in a file that a rater or your lead sent" },
     { command: "exportReview", detail: "A copy of the dataset with the labels that the review settled" },
-    { command: "changeRater", detail: "The name that your votes are saved under" },
+    { command: "changeRater", detail: "The name that your votes are saved under", ignoresFiles: true },
   ],
   ask: [
-    { command: "continueTrace", detail: "Have the lens's model continue the open trace" },
-    { command: "steerTrace", detail: "Generate with a feature or a probe added to the activations" },
-    { command: "setUpEndpoint", detail: "Name a server that answers in place of the lens's model" },
+    { command: "continueTrace", detail: "Have the lens's model continue the open trace", ignoresFiles: true },
+    {
+      command: "steerTrace",
+      detail: "Generate with a feature or a probe added to the activations",
+      ignoresFiles: true,
+    },
+    { command: "setUpEndpoint", detail: "Name a server that answers in place of the lens's model", ignoresFiles: true },
   ],
   export: [
+    {
+      command: "shareTraces",
+      detail: "The open trace, or those chosen in the list, as one HTML file",
+      ignoresFiles: true,
+    },
+    { command: "exportScores", detail: "A row for each trace of the file, as CSV or Parquet" },
+    { command: "exportTokens", detail: "A row for each token of the file, for pandas" },
     { command: "exportCsv", detail: "A row for each token of the open trace" },
     { command: "exportReview", detail: "A copy of the dataset with the labels that the review settled" },
   ],
@@ -46,7 +58,7 @@ const OTHER_ITEMS: Record<string, readonly PickerItem[]> = {
     { command: "readAgain", detail: "Try again after a failure or a declined download" },
     { command: "switchPrecision", detail: "Fast uses 16-bit matrix multiplication on a GPU" },
     { command: "setUpCuda", detail: "Download what an NVIDIA GPU needs" },
-    { command: "setUpEndpoint", detail: "Name a server that answers in place of the lens's model" },
+    { command: "setUpEndpoint", detail: "Name a server that answers in place of the lens's model", ignoresFiles: true },
     { command: "addToPath", detail: 'Give the editor\'s terminals the "tracescope" command' },
     { command: "forgetToken", detail: "Remove it from VS Code's secret storage" },
   ],
@@ -58,8 +70,9 @@ export function listPickers(catalog: readonly CatalogEntry[]): [name: string, it
     const operations = catalog.flatMap(({ commands, summary }) =>
       commands
         .filter(({ picker }) => picker === name)
-        .map(({ id, detail }) => ({
+        .map(({ id, detail, ignoresFiles }) => ({
           command: id,
+          ignoresFiles,
           detail: detail ?? summary.charAt(0).toUpperCase() + summary.slice(1),
         })),
     );

@@ -11,10 +11,10 @@ import {
 } from "vscode";
 import { LEGEND_BLANK, PAGE_SCHEME } from "../../protocol/lsp";
 import { comparePositions } from "../../protocol/ranges";
-import { type Legend, LEVELS, type ShownToken } from "../../protocol/reading";
+import type { Legend, ShownToken } from "../../protocol/reading";
+import { getTint, listSwatchLevels } from "../../protocol/tints";
 import { toRange } from "../ranges";
 import type { Readings } from "./readings";
-import { getTint } from "./tints";
 
 const LEGEND_LINE = 1;
 
@@ -125,10 +125,10 @@ function strongestPerCharacter(tokens: readonly ShownToken[]): { range: Range; l
   return kept.filter(({ range }) => !range.isEmpty);
 }
 
-function buildSwatches({ kind }: Legend): { range: Range; level: number }[] {
-  return Array.from({ length: LEGEND_BLANK.length / 2 }, (_, step) => ({
+function buildSwatches(legend: Legend): { range: Range; level: number }[] {
+  return listSwatchLevels(legend).map((level, step) => ({
     range: new Range(LEGEND_LINE, 2 * step, LEGEND_LINE, 2 * step + 2),
-    level: kind === "feature" ? step : 2 * step - LEVELS,
+    level,
   }));
 }
 

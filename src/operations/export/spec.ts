@@ -1,12 +1,16 @@
 import * as z from "zod";
 import { EXPORT_INPUTS, EXPORT_POOLINGS, type ExportReport } from "../../analysis/export";
 import { field } from "../../session/field";
-import { fileInput, forceInput, LENS_GROUP, lensInput, shardInput, traceInput } from "../../session/inputs";
-import { ROLES, type Trace } from "../../traces/trace";
+import {
+  fileInput,
+  forceInput,
+  givenTraceInput,
+  LENS_GROUP,
+  lensInput,
+  shardInput,
+  traceInput,
+} from "../../session/inputs";
 import type { Spec } from "../operation";
-
-const turnSchema = z.object({ role: z.enum(ROLES), text: z.string() });
-const isTrace = (value: unknown) => z.object({ id: z.string(), turns: z.array(turnSchema) }).safeParse(value).success;
 
 const { hook: _, ...lensParts } = lensInput;
 
@@ -32,9 +36,7 @@ export const spec = {
     out: field(z.string().min(1), "ends in .safetensors; ids, labels and texts go beside it, in <file>.json", {
       usage: "--out <file>",
     }),
-    trace: field(z.custom<Trace>(isTrace).optional(), "one trace given directly, in place of those in the file", {
-      usage: false,
-    }),
+    ...givenTraceInput,
     ...forceInput,
     ...traceInput,
     ...shardInput,

@@ -1,11 +1,22 @@
 import * as z from "zod";
 import type { buildInspection } from "../../analysis/inspection";
+import type { View } from "../../protocol/reading";
 import type { SourceStamp } from "../../sources/source";
-import { field } from "../../session/field";
-import { fileInput, lensInput, shardInput, traceInput } from "../../session/inputs";
+import { amendField, field } from "../../session/field";
+import {
+  fileInput,
+  forceInput,
+  givenTraceInput,
+  lensInput,
+  pageInput,
+  shardInput,
+  traceInput,
+} from "../../session/inputs";
 import type { Spec } from "../operation";
 
-/** In the editor, a trace's page does this job. */
+const isView = (value: unknown) => z.object({ chartedFeatures: z.array(z.int()) }).safeParse(value).success;
+
+/** In the editor, a trace's page shows all this, and the operation only writes files. */
 export const spec = {
   name: "inspect",
   command: "inspect",
@@ -19,11 +30,21 @@ export const spec = {
         usage: "--top <k>",
       },
     ),
+    html: amendField(pageInput.html, {}, "write the traces as one page, with tints, hovers, chart and explanation"),
+    out: field(
+      z.string().endsWith(".parquet", "Its name has to end in .parquet.").optional(),
+      "write a row for each token, as .parquet",
+      { usage: "--out <file>" },
+    ),
+    ...forceInput,
+    view: field(z.custom<View>(isView).optional(), "what the page is tinted by, and charts", { usage: false }),
+    ...givenTraceInput,
     ...traceInput,
     ...shardInput,
     ...lensInput,
   }),
   hasRows: true,
+  editor: { commands: [], title: "Export Traces", verb: "Export", shows: "nothing" },
 } satisfies Spec;
 
 export type Inspection = ReturnType<typeof buildInspection> & SourceStamp;

@@ -3,9 +3,9 @@ import type { TraceAnalysis } from "../../analysis/trace-analysis";
 import type { Curve } from "../../probes/curve";
 import { stampSource } from "../../sources/source";
 import { UsageError } from "../../store/errors";
-import { TableWriter } from "../../store/table-writer";
 import type { Trace } from "../../traces/trace";
 import { defineOperation, type OperationTask } from "../operation";
+import { openTable } from "../shared/table-file";
 import { analyseEach, listEvidence, measureLeadingColumns } from "../shared/trace-rows";
 import { type ScoreRow, spec } from "./spec";
 import { listScoreColumns } from "./table";
@@ -14,14 +14,12 @@ import { view, viewRow } from "./view";
 export const score = defineOperation(spec, view, async (session, input, task: OperationTask<never, ScoreRow>) => {
   const traces = await session.openTraces(input.file, input, task);
   if (traces.length === 0) return { evidence: [] };
+  const output = input.out === undefined ? undefined : await task.claimFile(input.out, [{ path: input.file, traces }]);
   const analyser = await session.openLens(session.resolveLens(input), task);
   const { probes, source } = analyser;
   if (probes.length === 0) throw new UsageError("This lens has no probes. Name one with --probe.");
 
-  const output = input.out && (await task.claimFile(input.out, [{ path: traces.source.path, traces }]));
-  const table = output ? new TableWriter(output, listScoreColumns(traces, analyser)) : undefined;
-  task.defer(() => table?.dispose());
-
+  const table = output && openTable(output, listScoreColumns(traces, analyser), task);
   const columns = measureLeadingColumns(traces);
   for await (const [trace, analysis] of analyseEach(analyser, traces, { ...task, takesPooled: true })) {
     const row = { ...buildScoreRow(trace, analysis), ...stampSource(source) };
@@ -29,7 +27,6 @@ export const score = defineOperation(spec, view, async (session, input, task: Op
     await table?.append([row]);
   }
   await table?.finish();
-  if (table) task.onInfo(`Wrote the table to ${table.output.file}.`);
   // The editor takes its colours from a passage, and with that in the cache it needs no model for these traces.
   if (input.shard) await findColourScales(analyser, task.signal);
   return { evidence: listEvidence(analyser) };

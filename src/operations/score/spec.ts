@@ -11,15 +11,37 @@ export const spec = {
   name: "score",
   command: "score",
   summary: "give each trace's score under each probe",
-  input: z.strictObject({ ...fileInput,
-    out: field(z.string().regex(/\.(?:csv|parquet)$/, "Its name has to end in .csv or .parquet.").optional(), "also write the table, as .csv or .parquet", { usage: "--out <file>" }),
+  input: z.strictObject({
+    ...fileInput,
+    out: field(
+      z
+        .string()
+        .regex(/\.(?:csv|parquet)$/, "Its name has to end in .csv or .parquet.")
+        .optional(),
+      "also write the table, as .csv or .parquet",
+      { usage: "--out <file>" },
+    ),
     ...forceInput,
-    ...traceInput, ...shardInput, ...lensInput }),
+    ...traceInput,
+    ...shardInput,
+    ...lensInput,
+  }),
   hasRows: true,
   editor: {
-    commands: [{ id: "scoreAll", title: "Score All", icon: "run-all", skipsForm: true }],
+    commands: [
+      {
+        id: "scoreAll",
+        title: "Score All",
+        icon: "run-all",
+        picker: "evaluate",
+        detail: "Give each listed trace its score",
+        ignoresFiles: true,
+        skipsForm: true,
+      },
+    ],
     title: "Score All",
     verb: "Score",
+    fillsList: true,
     shows: "nothing",
   },
 } satisfies Spec;

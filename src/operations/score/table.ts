@@ -1,7 +1,7 @@
 import type { Analyser } from "../../analysis/analyser";
 import { type ColumnType, type DataColumn, widenType } from "../../store/table-writer";
 import type { Traces } from "../../traces/trace";
-import { listSourceColumns } from "../shared/trace-rows";
+import { listSourceColumns } from "../shared/table-file";
 import type { ScoreRow } from "./spec";
 
 /** They are named as `pandas.json_normalize` names the keys of the rows, so no field can take another column's name. */

@@ -5,8 +5,6 @@ import type { TraceAnalysis } from "../../analysis/trace-analysis";
 import { describeEvidence, describeReader } from "../../analysis/wording";
 import type { SelectedTraces } from "../../session/select-traces";
 import type { Task } from "../../session/task";
-import { type SourceFacts, stampSource } from "../../sources/source";
-import type { DataColumn } from "../../store/table-writer";
 import type { Trace, Traces } from "../../traces/trace";
 import type { TableColumn } from "./sections";
 
@@ -51,9 +49,4 @@ export function measureLeadingColumns(traces: SelectedTraces): TableColumn<Pick<
     { title: "id", cell: ({ id }) => id, width: Math.min(idWidth, WIDEST_COLUMN) },
     { title: "label", cell: ({ label }) => label, width: Math.min(labelWidth, WIDEST_COLUMN) },
   ];
-}
-
-/** A table names its source and precision, unless it was read exactly on this machine. */
-export function listSourceColumns(source: SourceFacts): DataColumn<unknown>[] {
-  return Object.entries<string>({ ...stampSource(source) }).map(([name, value]) => ({ name, type: "text", cell: () => value }));
 }

@@ -1,11 +1,11 @@
 import path from "node:path";
 import { URI } from "vscode-uri";
+import { listSections } from "../../../analysis/presenting/page-sections";
 import { showOnOneLine } from "../../../protocol/wording";
 import { LEGEND_BLANK, PAGE_SCHEME } from "../../../protocol/lsp";
 import { addressIn, type PageAddress } from "../../../protocol/pages";
 import { layOut, type TracePage } from "../../../traces/editor-map";
 import type { Trace, Turn } from "../../../traces/trace";
-import { listSections } from "./sections";
 
 /** A page is addressed by id, so that it stays with its trace when rows move. Its path is only its name. */
 export function buildPageUri(

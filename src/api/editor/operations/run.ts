@@ -35,7 +35,8 @@ export const runOperation: RequestHandlerFn<typeof RunOperation> = async (contex
 
   // The list shows the scores of the lens in use, with the probes that it has now.
   const namesLens = Object.keys(lensInput).some((key) => key in input);
-  if (params.operation === "score" && !namesLens) await followScoredFile(context, input);
+  const fillsList = operation.spec.editor?.fillsList;
+  if (fillsList && !namesLens) await followScoredFile(context, input);
   const loaded = namesLens ? undefined : lens.signal;
   const scored = { isAny: false };
   const listeners: RunOptions<unknown, unknown> = {
@@ -62,7 +63,7 @@ export const runOperation: RequestHandlerFn<typeof RunOperation> = async (contex
   lens.forgetRefusal();
   try {
     session.blindGuard.check();
-    const asked = params.operation === "score" && !keepsRows ? await omitScored(context, params.input) : params.input;
+    const asked = fillsList && !keepsRows ? await omitScored(context, params.input) : params.input;
     const result = await client.withProgress(AbortSignal.any([signal, chosen ?? signal]), (task) => {
       const { approve: approveDownload, provideToken } = lens.buildHost(task);
       const consent = { approveDownload, provideToken, approveReplacement: client.approveReplacement };

@@ -1,4 +1,4 @@
-import { type Legend, LEVELS } from "../../protocol/reading";
+import { type Legend, LEVELS } from "./reading";
 
 /** Orange against blue can be told apart with every common kind of colour blindness. */
 const HUES = { for: "245, 140, 20", against: "50, 140, 255", feature: "175, 95, 255" };
@@ -14,4 +14,9 @@ export function getTint(kind: Legend["kind"], level: number): Record<"light" | "
       level === 0 ? "rgba(128, 128, 128, 0.07)" : `rgba(${hue}, ${0.04 + ((most - 0.04) * Math.abs(level)) / LEVELS})`,
   });
   return { light: at(MOST_OPACITY.light), dark: at(MOST_OPACITY.dark) };
+}
+
+/** A legend's swatches, from the low end of its scale to the high one. */
+export function listSwatchLevels({ kind }: Legend): number[] {
+  return Array.from({ length: LEVELS + 1 }, (_, step) => (kind === "probe" ? 2 * step - LEVELS : step));
 }

@@ -1,11 +1,11 @@
 /** What a trace's page shows: the tools' definitions, the turns, and the row's other fields. */
 import { format } from "jsonc-parser";
-import { showOnOneLine } from "../../../protocol/wording";
-import { ASIDES } from "../../../protocol/pages";
-import { findArguments } from "../../../readings/layout/outline";
-import type { Section, ShownText } from "../../../traces/editor-map";
-import { getField, isFields } from "../../../traces/fields";
-import type { Trace, Turn } from "../../../traces/trace";
+import { showOnOneLine } from "../../protocol/wording";
+import { ASIDES } from "../../protocol/pages";
+import { findArguments } from "../../readings/layout/outline";
+import type { Section, ShownText } from "../../traces/editor-map";
+import { getField, isFields } from "../../traces/fields";
+import type { Trace, Turn } from "../../traces/trace";
 
 /** A longer call gets a line for each argument. */
 const LONGEST_INLINE_CALL = 80;

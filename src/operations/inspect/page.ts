@@ -1,0 +1,56 @@
+/** The traces as one page to send to others. */
+import path from "node:path";
+import type { Analyser } from "../../analysis/analyser";
+import type { ColourScales } from "../../analysis/colour-scales";
+import { buildSharedReading } from "../../analysis/presenting/shared-reading";
+import type { TraceAnalysis } from "../../analysis/trace-analysis";
+import { describeLabel, describeVerdictBriefly, shortModelName } from "../../analysis/wording";
+import type { View } from "../../protocol/reading";
+import type { ResultPage, Section } from "../../protocol/sections";
+import { formatCount, showOnOneLine } from "../../protocol/wording";
+import { noteSource } from "../../sources/source";
+import { InputError } from "../../store/errors";
+import type { Trace } from "../../traces/trace";
+import { folded, paragraph } from "../shared/sections";
+
+/** Such a page takes some 100 MB, which a browser still opens. */
+const MOST = { traces: 1000, tokens: 400_000 };
+
+export class SharedPage {
+  private readonly sections: Section[] = [];
+  private tokens = 0;
+
+  /** It can be called before the model runs. */
+  static checkSize(count: number, unit: keyof typeof MOST): void {
+    if (count > MOST[unit])
+      throw new InputError(`One page holds at most ${formatCount(MOST[unit])} ${unit}. Choose fewer traces.`);
+  }
+
+  constructor(
+    private readonly analyser: Analyser,
+    private readonly scales: ColourScales,
+    private readonly view: View = { chartedFeatures: [] },
+  ) {}
+
+  async add(trace: Trace, analysis: TraceAnalysis): Promise<void> {
+    SharedPage.checkSize((this.tokens += analysis.rows.length), "tokens");
+    const verdicts = analysis.curves.map((curve) => `${curve.probe.name} ${describeVerdictBriefly(curve)}`);
+    const title = showOnOneLine([trace.id, describeLabel(trace) ?? [], verdicts].flat().join(" · "));
+    const reading = await buildSharedReading(trace.turns, analysis, this.scales, this.listViews());
+    this.sections.push(folded(title, this.sections.length === 0, reading));
+  }
+
+  /** Null where no trace could be read. */
+  finish(file: string): ResultPage | null {
+    if (this.sections.length === 0) return null;
+    const { lens, source } = this.analyser;
+    const reader = [`Read by ${shortModelName(lens)} at ${lens.hook.name}.`, ...noteSource(source)];
+    return { title: path.basename(file), sections: [paragraph(reader.join(" "), "faint"), ...this.sections] };
+  }
+
+  /** What the user was looking at comes first, and the probe is always among them. */
+  private listViews(): View[] {
+    const { view } = this;
+    return view.feature === undefined ? [view] : [view, { ...view, feature: undefined }];
+  }
+}
