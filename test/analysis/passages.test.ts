@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { collectFirings, findFirings } from "../../src/analysis/descriptions/firings";
-import { computeBalancedAccuracy, pickPassages } from "../../src/analysis/descriptions/passages";
+import { computeBalancedAccuracy, pickDescribing, pickPassages } from "../../src/analysis/descriptions/passages";
 import { createFeatureMeter } from "../../src/analysis/descriptions/word-features";
 import { range } from "../../src/stats/summary";
 
@@ -24,6 +24,7 @@ const OTHERS = [...repeat(10, (at) => `loan ${at} from the bank`), ...repeat(200
 test("describing passages are the strongest and some from across the range, with the firing tokens marked", () => {
   const { describing } = pickPassages([...RIVERS, ...OTHERS], 0);
   expect(describing).toHaveLength(15);
+  expect(pickDescribing([...RIVERS, ...OTHERS], 0)).toEqual(describing);
   expect(describing[0]).toEqual({ trace: 59, text: "river 59 has a« bank» of mud", strength: 1 });
   expect(new Set(describing.map(({ strength }) => Math.ceil(5 * strength)))).toEqual(new Set([1, 2, 3, 4, 5]));
 });

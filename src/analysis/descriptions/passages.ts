@@ -50,17 +50,9 @@ const MARKED_SHARE = 0.3;
 /** A trace gives at most one passage, so no trial shares its trace with a describing passage. */
 export function pickPassages(traces: readonly TraceFirings[], feature: number, seed = 0): FeaturePassages {
   const isNew = createRepeatFilter(traces);
-  const peaks = listPeaks(traces, feature).filter(isNew);
-  const isHeldOut = (rank: number) => rank % HELD_OUT_STEP === 1;
-  const shown = peaks.filter((_, rank) => !isHeldOut(rank));
-  const describing = [
-    ...shown.slice(0, COUNTS.strongest),
-    ...spreadOverRange(shown.slice(COUNTS.strongest), COUNTS.weaker),
-  ];
-  const firing = spreadOverRange(
-    peaks.filter((_, rank) => isHeldOut(rank)),
-    COUNTS.firingTrials,
-  );
+  const { shown, heldOut } = splitPeaks(listPeaks(traces, feature).filter(isNew));
+  const describing = markPassages(traces, feature, shown);
+  const firing = spreadOverRange(heldOut, COUNTS.firingTrials);
 
   const random = new Random(seed + feature);
   const used = new Set([...describing, ...firing].map(({ trace }) => trace));
@@ -84,20 +76,18 @@ export function pickPassages(traces: readonly TraceFirings[], feature: number, s
     fires,
   });
   return {
-    describing: describing.map(({ trace, position, activation }) => {
-      const { positions, activations } = findFirings(traces[trace], feature);
-      const marked = new Set(positions.filter((_, at) => activations[at] >= MARKED_SHARE * activation));
-      return {
-        trace,
-        text: formatPassage(traces[trace], position, marked),
-        strength: activation / peaks[0].activation,
-      };
-    }),
+    describing,
     trials: random.shuffled([
       ...spreadOverRange(firing, silent.length).map((place) => toTrial(place, true)),
       ...silent.map((place) => toTrial(place, false)),
     ]),
   };
+}
+
+/** The same describing passages, without the work of drawing trials. */
+export function pickDescribing(traces: readonly TraceFirings[], feature: number): MarkedPassage[] {
+  const { shown } = splitPeaks(listPeaks(traces, feature).filter(createRepeatFilter(traces)));
+  return markPassages(traces, feature, shown);
 }
 
 /**
@@ -123,6 +113,23 @@ function listPeaks(traces: readonly TraceFirings[], feature: number): Peak[] {
     return { trace, position: positions[at], activation: activations[at] };
   });
   return peaks.sort((first, second) => second.activation - first.activation);
+}
+
+function splitPeaks(peaks: readonly Peak[]): { shown: Peak[]; heldOut: Peak[] } {
+  const isHeldOut = (rank: number) => rank % HELD_OUT_STEP === 1;
+  return { shown: peaks.filter((_, rank) => !isHeldOut(rank)), heldOut: peaks.filter((_, rank) => isHeldOut(rank)) };
+}
+
+function markPassages(traces: readonly TraceFirings[], feature: number, peaks: readonly Peak[]): MarkedPassage[] {
+  const picked = [
+    ...peaks.slice(0, COUNTS.strongest),
+    ...spreadOverRange(peaks.slice(COUNTS.strongest), COUNTS.weaker),
+  ];
+  return picked.map(({ trace, position, activation }) => {
+    const { positions, activations } = findFirings(traces[trace], feature);
+    const marked = new Set(positions.filter((_, at) => activations[at] >= MARKED_SHARE * activation));
+    return { trace, text: formatPassage(traces[trace], position, marked), strength: activation / peaks[0].activation };
+  });
 }
 
 /** Returns a function that is true for a place unless it has been given one that reads the same. */
