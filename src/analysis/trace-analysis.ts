@@ -30,6 +30,7 @@ export class TraceAnalysis {
   private readonly meter?: FitMeter;
   private readonly rowsRead: Row[] = [];
   private readonly norms: number[] = [];
+  private readonly turnsRead: number[] = [];
   /** Among the tokens that would be scored otherwise. */
   private firstSink = -1;
   private trainedOn?: readonly Notice[];
@@ -55,11 +56,12 @@ export class TraceAnalysis {
       const row = rows[position];
       this.rowsRead.push(row);
       this.norms.push(computeNorm(row.activations));
+      this.turnsRead.push(this.input.tokens[position].place?.turn ?? this.turnsRead.at(-1) ?? 0);
       if (this.firstSink < 0 && isScored(this.input.tokens[position], position) && this.isSink(position))
         this.firstSink = position;
       if (this.isScored(position)) this.meter?.add(row.activations, row.featureIndices.length, row.squaredError);
       for (const curve of this.curves)
-        if (this.isScored(position, curve.probe)) curve.add(tokenPosition(position), row);
+        if (this.isScored(position, curve.probe)) curve.add(tokenPosition(position), row, this.turnAt(position));
     }
   }
 
@@ -83,6 +85,11 @@ export class TraceAnalysis {
   /** The L2 norm of the activations at a token. */
   normAt(position: number): number {
     return this.norms[position];
+  }
+
+  /** The turn of a token that has been read. A template's token counts to the turn before it, or else to the first. */
+  turnAt(position: number): number {
+    return this.turnsRead[position];
   }
 
   /** Whether a token is position 0, or has been read and has a similarly huge norm. */

@@ -5,6 +5,7 @@ import { computePercentile, type Probe } from "./probe";
 
 export interface Point {
   readonly position: TokenPosition;
+  readonly turn: number;
   /** The score of the trace cut after this token. */
   readonly value: number;
   /** What the token adds: its own score, or under max pooling the curve's step. */
@@ -21,12 +22,12 @@ export class Curve {
     this.pool = POOLS[probe.pooling](probe);
   }
 
-  add(position: TokenPosition, row: Row): void {
+  add(position: TokenPosition, row: Row, turn: number): void {
     const input = adaptRow(this.probe, row);
     const own = tokenScore(this.probe, input);
-    const value = this.pool(own, input);
+    const value = this.pool(own, input, turn);
     const contribution = this.probe.pooling === "max" ? value - (this.score ?? this.probe.bias) : own;
-    const point = { position, value, contribution };
+    const point = { position, turn, value, contribution };
     this.list.push(point);
     this.byPosition.set(position, point);
   }

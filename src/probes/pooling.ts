@@ -1,14 +1,15 @@
 /** From the scored tokens to one trace: a running score for a curve, and pooled inputs for a fit or an export. */
 import { type Row, withFeatures } from "../readings/rows";
+import { attend } from "../stats/softmax";
 import type { Probe } from "./probe";
 import type { Pooling } from "./probe-file";
 
 export const WINDOW_TOKENS = 16;
 
-type Readout = Pick<Probe, "weights" | "bias" | "input">;
+type Readout = Pick<Probe, "weights" | "bias" | "input" | "query" | "window">;
 
-/** Takes the scored tokens one by one, each with its own score, and gives the score of all so far. */
-type Pool = (tokenScore: number, row: Row) => number;
+/** Takes the scored tokens one by one, each with its own score and its turn, and gives the score of all so far. */
+type Pool = (tokenScore: number, row: Row, turn: number) => number;
 
 /** A row as a probe reads it: with `shifts`, each feature that fires counts from its own threshold. */
 export function adaptRow({ shifts }: Pick<Probe, "shifts">, row: Row): Row {
@@ -18,7 +19,7 @@ export function adaptRow({ shifts }: Pick<Probe, "shifts">, row: Row): Row {
   return withFeatures(row, featureIndices, shifted);
 }
 
-export function tokenScore({ weights, bias, input }: Readout, row: Row): number {
+export function tokenScore({ weights, bias, input }: Pick<Readout, "weights" | "bias" | "input">, row: Row): number {
   let score = bias;
   if (input === "residual") {
     const { activations } = row;
@@ -28,6 +29,22 @@ export function tokenScore({ weights, bias, input }: Readout, row: Row): number 
     for (let at = 0; at < featureIndices.length; at++) score += weights[featureIndices[at]] * featureValues[at];
   }
   return score;
+}
+
+/** Under `attention`, a token counts by the exponential of this. */
+export function tokenLogit({ query, input }: Readout, row: Row): number {
+  return query ? tokenScore({ weights: query, bias: 0, input }, row) : 0;
+}
+
+/** The first of the scored tokens that a turn is pooled over. A short one takes in as many before it as make 16. */
+function widenTurn(start: number, end: number): number {
+  return Math.min(start, Math.max(0, end - WINDOW_TOKENS));
+}
+
+/** @param turns The turn of each scored token. @returns For each turn, the range of those that it is pooled over. */
+export function listTurnRuns(turns: readonly number[]): [start: number, end: number][] {
+  const ends = turns.flatMap((turn, at) => (turn === turns[at + 1] ? [] : [at + 1]));
+  return ends.map((end, at) => [widenTurn(at === 0 ? 0 : ends[at - 1], end), end]);
 }
 
 export const POOLS: Record<Pooling, (readout: Readout) => Pool> = {
@@ -50,6 +67,31 @@ export const POOLS: Record<Pooling, (readout: Readout) => Pool> = {
       if (recent.push(score) > WINDOW_TOKENS) recent.shift();
       const mean = recent.reduce((sum, value) => sum + value) / recent.length;
       return recent.length < WINDOW_TOKENS ? mean : (best = Math.max(best, mean));
+    };
+  },
+
+  turn() {
+    const totals = [0];
+    let [current, start, latest, best] = [NaN, 0, -Infinity, -Infinity];
+    return (score, _, turn) => {
+      const index = totals.length - 1;
+      if (turn !== current) [current, start, best] = [turn, index, Math.max(best, latest)];
+      totals.push(totals[index] + score);
+      const first = widenTurn(start, index + 1);
+      latest = (totals[index + 1] - totals[first]) / (index + 1 - first);
+      return Math.max(best, latest);
+    };
+  },
+
+  attention(readout) {
+    const { window = WINDOW_TOKENS } = readout;
+    const [scores, logits]: number[][] = [[], []];
+    let best = -Infinity;
+    return (score, row) => {
+      scores.push(score);
+      if (logits.push(tokenLogit(readout, row)) > window) for (const recent of [scores, logits]) recent.shift();
+      const mean = attend(scores, logits);
+      return scores.length < window ? mean : (best = Math.max(best, mean));
     };
   },
 

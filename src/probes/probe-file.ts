@@ -14,7 +14,7 @@ import { installPath, resolveLinks, resolveUserPath } from "../store/paths";
 import { locate } from "../store/repository";
 import { ROLES } from "../traces/trace";
 
-export const POOLINGS = ["mean", "last", "peak", "window", "max"] as const;
+export const POOLINGS = ["mean", "last", "peak", "window", "max", "turn", "attention"] as const;
 export type Pooling = (typeof POOLINGS)[number];
 
 /** Checked by hand, since a schema for each of thousands of weights takes longer than a cached reading does. */
@@ -138,6 +138,8 @@ export const probeSchema = z
       .refine((weights) => weights.length > 0, "it is empty")
       .describe("With any standardisation folded in."),
     bias: z.number(),
+    query: numbers.optional().describe("Under attention pooling, a token counts by exp(query·x). One for each weight."),
+    window: z.int().positive().optional().describe("Under attention pooling, the tokens in a row. By default 16."),
     threshold: z.number().default(0).describe("A trace is flagged when its score is above this."),
     features: numbers.nullish().describe("The indices that the weights refer to. By default, all."),
     roles: z
@@ -173,6 +175,14 @@ export const probeSchema = z
     training: trainingSchema.optional().describe("What is kept of the training traces: hashes, and no text."),
     receipt: z.string().optional().describe("Hashes by which training knows an unedited probe of the same files."),
   })
+  .refine(({ pooling, query, weights }) => pooling !== "attention" || query?.length === weights.length, {
+    path: ["query"],
+    message: "attention pooling needs a query with one number for each weight",
+  })
+  .refine(({ pooling, query, window }) => pooling === "attention" || (query ?? window) === undefined, {
+    path: ["pooling"],
+    message: 'only attention pooling has a "query" and a "window"',
+  })
   .describe("A linear read-out of a model's activations or of SAE features.");
 
 /** What a probe's file holds. */
@@ -203,12 +213,13 @@ export async function writeProbe(output: Output, probe: ProbeContent): Promise<v
     await rememberPlace(name, probe.fingerprints ?? probe.weights, place);
     return name;
   });
-  const { weights, features, band, calibration, negatives, training, receipt: _, ...head } = named;
+  const { weights, query, features, band, calibration, negatives, training, receipt: _, ...head } = named;
   await output.writeSealed((receipt) => {
     const lines = Object.entries<unknown>({
       ...head,
       features,
       weights,
+      query,
       band,
       calibration,
       negatives,

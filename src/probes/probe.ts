@@ -3,6 +3,7 @@ import { getDumpPooling } from "../lenses/dump-lens";
 import type { Lens, LensOutline } from "../lenses/lens";
 import type { Token } from "../readings/tokens";
 import { findPercentile } from "../stats/percentiles";
+import { scatter } from "../stats/matrix";
 import { InputError } from "../store/errors";
 import { sha256 } from "../store/hash";
 import { isSameName } from "../store/repository";
@@ -12,9 +13,10 @@ import type { ProbeFile } from "./probe-file";
 import { areIndices } from "./recipe";
 
 /** A probe that has been found to belong to its lens. */
-export interface Probe extends Omit<ProbeFile, "weights" | "features"> {
+export interface Probe extends Omit<ProbeFile, "weights" | "query" | "features"> {
   /** One for each of the lens's activations or features. */
   readonly weights: Float64Array;
+  readonly query?: Float64Array;
   /** Whether the lens has other adapters than the probe was trained under. */
   readonly isTransfer: boolean;
   /** Under the `shifted` encoding, each feature's threshold. */
@@ -62,11 +64,18 @@ export function bindProbe(file: ProbeFile, lens: Lens): Probe {
   if (!areIndices(indices, width)) {
     throw refuse(`needs "features" that are distinct whole numbers from 0 to ${width - 1}`);
   }
-  const weights = new Float64Array(width);
-  indices.forEach((index, at) => (weights[index] = file.weights[at]));
+  const weights = scatter(file.weights, indices, width);
+  const query = file.query && scatter(file.query, indices, width);
   // Other adapters move the scores of ordinary traces too.
   const calibration = file.calibration?.adapters === hashAdapters(lens) ? file.calibration : undefined;
-  return { ...file, weights, calibration, isTransfer: !hasSameAdapters(file, lens), shifts: computeShifts(file, lens) };
+  return {
+    ...file,
+    weights,
+    query,
+    calibration,
+    isTransfer: !hasSameAdapters(file, lens),
+    shifts: computeShifts(file, lens),
+  };
 }
 
 /** Undefined for a lens that has none. */

@@ -41,6 +41,8 @@ export function completeRecipe(recipe: Recipe, lens: Lens): FullRecipe {
     throw new UsageError("Only logistic regression has a C. Leave it out, or choose that method.");
   if (penalty !== undefined && method !== "logistic")
     throw new UsageError("Only logistic regression has a penalty. Leave it out, or choose that method.");
+  if (pooling === "attention" && method !== "logistic")
+    throw new UsageError("Attention pooling is learnt by logistic regression. Choose that method, or another pooling.");
   if (c !== undefined && !(c > 0 && Number.isFinite(c))) throw new UsageError("C has to be a number above 0.");
   if (roles?.length === 0) throw new UsageError("Choose at least one role to score.");
   const features = recipe.features ?? (input === "features" ? "selective" : "all");

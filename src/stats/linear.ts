@@ -1,10 +1,14 @@
 import { dotRow, type Matrix, meanRow } from "./matrix";
+import { attend } from "./softmax";
+import { range } from "./summary";
 import { dot } from "./vector";
 
 /** w·x + b, on inputs as they come. */
 export interface Linear {
   readonly weights: Float64Array;
   readonly bias: number;
+  /** Where it is set, the rows of a run count by the softmax of query·x, and not evenly. */
+  readonly query?: Float64Array;
 }
 
 /** One label for one row, or for a sequence of rows of which any may be the evidence. */
@@ -14,8 +18,9 @@ export interface Example {
 }
 
 /** The mean score of each run of `span` rows. Fewer rows than that make one run. */
-export function runScores(input: Matrix, { weights, bias }: Linear, span: number): number[] {
+export function runScores(input: Matrix, { weights, bias, query }: Linear, span: number): number[] {
   const length = Math.min(span, input.rows);
+  if (query) return attendToRuns(input, { weights, bias, query }, length).runs;
   const [rows, runs]: number[][] = [[], []];
   for (let row = 0, total = 0; row < input.rows; row++) {
     rows.push(dotRow(input, row, weights));
@@ -23,6 +28,19 @@ export function runScores(input: Matrix, { weights, bias }: Linear, span: number
     if (row >= length - 1) runs.push(total / length + bias);
   }
   return runs;
+}
+
+/** Each row's score and logit, and the score of each run of `length` rows. */
+export function attendToRuns(input: Matrix, { weights, bias, query }: Required<Linear>, length: number) {
+  const [scores, logits]: number[][] = [[], []];
+  for (let row = 0; row < input.rows; row++) {
+    scores.push(dotRow(input, row, weights) + bias);
+    logits.push(dotRow(input, row, query));
+  }
+  const runs = range(input.rows - length + 1).map((start) =>
+    attend(scores.slice(start, start + length), logits.slice(start, start + length)),
+  );
+  return { scores, logits, runs };
 }
 
 /** The best run's score, which for one row is that row's. */

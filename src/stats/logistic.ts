@@ -1,6 +1,7 @@
-import { type Example, type Linear, runScores } from "./linear";
+import { attendToRuns, type Example, type Linear, runScores } from "./linear";
 import { addRow, deviations, dotRow, meanRow } from "./matrix";
 import { minimise, type Objective, type Step, type Stopping } from "./minimise";
+import { softmax } from "./softmax";
 import { range, sum } from "./summary";
 import { dot } from "./vector";
 
@@ -13,6 +14,8 @@ export interface LogisticOptions extends Stopping {
   readonly scaling: "standard" | "none";
   /** How many rows in a row are scored together, in an example of several. */
   readonly span: number;
+  /** Learns a query with the weights, from 0 and under the same penalty. */
+  readonly attends?: boolean;
 }
 
 /** A spread that is this small beside the mean is what rounding to fp32 leaves of a constant. */
@@ -38,18 +41,20 @@ export function fitLogistic(examples: readonly Example[], cs: readonly number[],
           spread > CONSTANT_SPREAD * Math.abs(means[at]) ? 1 / spread : 0,
         );
 
-  const isConvex = inputs.every(({ rows }) => rows === 1);
+  const { attends, span } = options;
+  const isConvex = !attends && inputs.every(({ rows }) => rows === 1);
   const inFours = isConvex && inputs.every(({ sparse }) => !sparse) ? examples.length - (examples.length % 4) : 0;
   const parts = [
     ...range(inFours / 4).map((four) => examples.slice(4 * four, 4 * four + 4)),
     ...examples.slice(inFours).map((example) => [example]),
   ];
 
-  /** A point holds the weights of the scaled inputs, and then the intercept. The inputs are never scaled themselves. */
+  /** A point holds the weights of the scaled inputs, the intercept, and any query. The inputs are never scaled themselves. */
   const linearAt = (point: Float64Array): Linear => {
     const weights = new Float64Array(width);
     for (let at = 0; at < width; at++) weights[at] = point[at] * gains[at];
-    return { weights, bias: point[width] - dot(weights, means) };
+    const linear = { weights, bias: point[width] - dot(weights, means) };
+    return attends ? { ...linear, query: gains.map((gain, at) => point[width + 1 + at] * gain) } : linear;
   };
   const buildObjective =
     (c: number): Objective =>
@@ -57,13 +62,15 @@ export function fitLogistic(examples: readonly Example[], cs: readonly number[],
       const linear = linearAt(point);
       let [loss, biasSlope] = [0, 0];
       gradient.fill(0);
+      const { query } = linear;
       for (const part of parts) {
-        const own =
-          part.length === 4
+        const own = query
+          ? lossOfAttendedRuns(part[0], { ...linear, query }, gradient, span)
+          : part.length === 4
             ? lossOfFourRows(part, linear, gradient)
             : part[0].input.rows === 1
               ? lossOfRow(part[0], linear, gradient)
-              : lossOfRuns(part[0], linear, gradient, options.span);
+              : lossOfRuns(part[0], linear, gradient, span);
         loss += own.loss;
         biasSlope += own.biasSlope;
       }
@@ -71,15 +78,20 @@ export function fitLogistic(examples: readonly Example[], cs: readonly number[],
         loss += (point[at] * point[at]) / (2 * c);
         gradient[at] = ((gradient[at] - biasSlope * means[at]) * gains[at] + point[at] / c) / examples.length;
       }
+      // A shift of every logit changes nothing, so the query needs no centring.
+      for (let at = width + 1; at < point.length; at++) {
+        loss += (point[at] * point[at]) / (2 * c);
+        gradient[at] = (gradient[at] * gains[at - width - 1] + point[at] / c) / examples.length;
+      }
       gradient[width] = biasSlope / examples.length;
       return loss / examples.length;
     };
 
-  let point: Float64Array = new Float64Array(width + 1);
+  let point: Float64Array = new Float64Array(width + 1 + (attends ? width : 0));
   let history: Step[] = [];
   return cs.map((c, index) => {
     if (options.penalty === "l1") {
-      const l1 = new Float64Array(width + 1).fill(1 / (c * examples.length), 0, width);
+      const l1 = point.map((_, at) => (at === width ? 0 : 1 / (c * examples.length)));
       return linearAt((point = minimise(buildObjective(Infinity), point, { ...options, l1 })));
     }
     const shift = (1 / c - 1 / cs[Math.max(index - 1, 0)]) / examples.length;
@@ -132,13 +144,7 @@ function lossOfRow({ input, positive }: Example, { weights, bias }: Linear, grad
 
 /** Likewise. For one row it gives the same, far more slowly. */
 function lossOfRuns({ input, positive }: Example, linear: Linear, gradient: Float64Array, span: number) {
-  const sign = positive ? -1 : 1;
-  const scores = runScores(input, linear, span);
-  const shares = softmax(scores);
-  const losses = scores.map((score) => softplus(sign * score));
-  const loss = sum(losses.map((own, run) => shares[run] * own));
-  const slopes = scores.map((score, run) => shares[run] * (sign / (1 + Math.exp(-sign * score)) + losses[run] - loss));
-
+  const { loss, slopes } = weighRuns(runScores(input, linear, span), positive);
   const length = Math.min(span, input.rows);
   for (let row = 0, slope = 0; row < input.rows; row++) {
     slope += (row < slopes.length ? slopes[row] : 0) - (row >= length ? slopes[row - length] : 0);
@@ -147,11 +153,37 @@ function lossOfRuns({ input, positive }: Example, linear: Linear, gradient: Floa
   return { loss, biasSlope: sum(slopes) };
 }
 
-function softmax(scores: readonly number[]): number[] {
-  const top = scores.reduce((best, score) => Math.max(best, score));
-  const powers = scores.map((score) => Math.exp(score - top));
-  const total = sum(powers);
-  return powers.map((power) => power / total);
+/** Likewise. The query's slopes go after those of the weights and the intercept. */
+function lossOfAttendedRuns(
+  { input, positive }: Example,
+  linear: Required<Linear>,
+  gradient: Float64Array,
+  span: number,
+) {
+  const length = Math.min(span, input.rows);
+  const { scores, logits, runs } = attendToRuns(input, linear, length);
+  const { loss, slopes } = weighRuns(runs, positive);
+  const [byScore, byLogit] = [new Float64Array(input.rows), new Float64Array(input.rows)];
+  slopes.forEach((slope, start) => {
+    softmax(logits.slice(start, start + length)).forEach((share, at) => {
+      byScore[start + at] += slope * share;
+      byLogit[start + at] += slope * share * (scores[start + at] - runs[start]);
+    });
+  });
+  const ofQuery = gradient.subarray(input.width + 1);
+  for (let row = 0; row < input.rows; row++) {
+    if (Math.abs(byScore[row]) > NEGLIGIBLE_SLOPE) addRow(input, row, byScore[row], gradient);
+    if (Math.abs(byLogit[row]) > NEGLIGIBLE_SLOPE) addRow(input, row, byLogit[row], ofQuery);
+  }
+  return { loss, biasSlope: sum(slopes) };
+}
+
+/** The runs' losses, weighted by the softmax of their scores, and its slope by each score. */
+function weighRuns(scores: readonly number[], positive: boolean) {
+  const shares = softmax(scores);
+  const owns = scores.map((score) => lossAt(score, positive));
+  const loss = sum(owns.map((own, run) => shares[run] * own.loss));
+  return { loss, slopes: owns.map((own, run) => shares[run] * (own.biasSlope + own.loss - loss)) };
 }
 
 /** log(1 + eˣ), without overflow. */

@@ -113,3 +113,10 @@ export function columnPicker(width: number, chosen: readonly number[]): (matrix:
     return { rows, width: chosen.length, values: kept.slice(0, count), sparse: picked };
   };
 }
+
+/** A vector with each of some values in its column, and 0 elsewhere. */
+export function scatter(values: ArrayLike<number>, columns: readonly number[], width: number): Float64Array {
+  const vector = new Float64Array(width);
+  columns.forEach((column, at) => (vector[column] = values[at]));
+  return vector;
+}

@@ -114,9 +114,12 @@ test.each(POOLINGS.flatMap((pooling) => ["residual", "features"].map((input) => 
     const { rows, curves } = await analyse(reader, randomTexts(1, 30, 2)[0]);
     const [bound] = reader.probes;
     const fitted = scoreLinear(
-      buildProbeInput(rows.slice(1), { ...bound, width: bound.weights.length }),
+      buildProbeInput(
+        { rows: rows.slice(1), turns: rows.slice(1).map(() => 0) },
+        { ...bound, width: bound.weights.length },
+      ),
       bound,
-      getPoolingSpan(pooling),
+      getPoolingSpan(bound),
     );
     expect(fitted).toBeCloseTo(curves[0].score, 4);
   },

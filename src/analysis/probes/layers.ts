@@ -90,7 +90,7 @@ export function addInputs(
     if (readings.length < hooks.length) return undefined;
     const added = poolings.flatMap((pooling) =>
       hooks.map(({ width }, hookIndex) =>
-        keep(buildProbeInput(readings[hookIndex].rows, { ...recipe, pooling, width, hookIndex })),
+        keep(buildProbeInput(readings[hookIndex], { ...recipe, pooling, width, hookIndex })),
       ),
     );
     return { inputs: [...inputs, ...added] };

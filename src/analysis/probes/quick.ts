@@ -1,10 +1,11 @@
-import { buildProbeInput } from "../../probes/inputs";
+import { poolRows } from "../../probes/pooling";
 import { buildLensKeys } from "../../probes/probe";
 import { PROBE_HEADER, type ProbeContent } from "../../probes/probe-file";
 import { trainingSketches } from "../../probes/trained-on";
 import type { Row } from "../../readings/rows";
 import type { Token } from "../../readings/tokens";
 import { differenceOfMeans } from "../../stats/linear";
+import { denseRow } from "../../stats/matrix";
 import { hasBothClasses } from "../../stats/roc";
 import { InputError, LockedError } from "../../store/errors";
 import type { TaskContext } from "../../store/progress";
@@ -54,7 +55,7 @@ export async function quickProbe(
   for await (const outcome of analyser.analyseAll(traces, task, () => [])) {
     if ("error" in outcome) throw outcome.error;
     inputs.push({
-      input: buildProbeInput(buildRows(outcome.trace, outcome.analysis), rule),
+      input: denseRow(poolRows(buildRows(outcome.trace, outcome.analysis), rule)),
       positive: outcome.trace.positive,
     });
   }

@@ -2,10 +2,9 @@ import { memoryBytes } from "../../engine/memory";
 import { noteSource } from "../../sources/source";
 import { randomScorer } from "../../probes/controls/random";
 import { type Dataset, type Entry, leaveOut } from "../../probes/dataset";
-import { buildProbeInput, type InputRule } from "../../probes/inputs";
+import { buildProbeInput, type InputRule, type ScoredRows } from "../../probes/inputs";
 import { checkPooledRule, type PooledRule, type Probe, type TokenRule } from "../../probes/probe";
 import { formatQuantity } from "../../protocol/wording";
-import type { Row } from "../../readings/rows";
 import type { Matrix } from "../../stats/matrix";
 import { groupBy, mean, range } from "../../stats/summary";
 import { InputError } from "../../store/errors";
@@ -15,10 +14,9 @@ import type { Analyser } from "../analyser";
 import type { Notice, TraceAnalysis } from "../trace-analysis";
 
 /** A trace that has at least one scored token. */
-export interface ScoredReading {
+export interface ScoredReading extends ScoredRows {
   readonly analysis: TraceAnalysis;
   readonly positions: readonly number[];
-  readonly rows: readonly Row[];
 }
 
 interface ReadDatasetInput<Kind, Taken> {
@@ -95,14 +93,17 @@ export async function readDataset<Kind extends Entry, Taken extends object>(
 /** @param hookIndex A token can be an attention sink at one hook and not at another. */
 export function scoredReading(analysis: TraceAnalysis, rule: TokenRule, hookIndex = 0): ScoredReading | undefined {
   const positions = range(analysis.rows.length).filter((position) => analysis.isScored(position, rule, hookIndex));
-  return positions.length > 0 ? { analysis, positions, rows: positions.map((at) => analysis.rows[at]) } : undefined;
+  if (positions.length === 0) return undefined;
+  const [rows, turns] = [positions.map((at) => analysis.rows[at]), positions.map((at) => analysis.turnAt(at))];
+  return { analysis, positions, rows, turns };
 }
 
 /** Returns a function that takes a probe's input from a reading, with what the controls need. */
 export function measurer(rule: InputRule, seed: number) {
   const scoreRandomly = randomScorer(rule, seed);
-  return ({ analysis, positions, rows }: ScoredReading) => {
-    const input = buildProbeInput(rows, rule);
+  return (reading: ScoredReading) => {
+    const { analysis, positions } = reading;
+    const input = buildProbeInput(reading, rule);
     return { input, norm: mean(positions.map((at) => analysis.normAt(at))), randomScores: scoreRandomly(input) };
   };
 }
@@ -116,7 +117,7 @@ export function memoryGuard(): (input: Matrix) => Matrix {
     if (bytes <= limit) return input;
     throw new InputError(
       `The inputs take over ${formatBytes(limit)}, half of the memory that there is. Use fewer traces or layers, or a ` +
-        "pooling other than peak and window, which keep every token.",
+        "pooling such as turn or mean: peak, window, attention and auto keep every token.",
     );
   };
 }

@@ -4,6 +4,7 @@ import type { Curve } from "../../probes/curve";
 import type { TraceSet, TrainingInput } from "../../probes/dataset";
 import { computeShifts } from "../../probes/encoding";
 import { NegativesMeter } from "../../probes/explain/negatives";
+import { WINDOW_TOKENS } from "../../probes/pooling";
 import { bindProbe, buildLensKeys, type Probe } from "../../probes/probe";
 import { PROBE_HEADER, type ProbeContent } from "../../probes/probe-file";
 import { completeRecipe, type FullRecipe, inputWidth, type Recipe } from "../../probes/recipe";
@@ -180,10 +181,16 @@ async function prepare(
 }
 
 /** A probe on features lists only those that it uses. */
-function getWeights({ weights }: Trained, { input }: FullRecipe): Pick<ProbeContent, "weights" | "features"> {
-  if (input === "residual") return { weights: [...weights] };
-  const features = range(weights.length).filter((feature) => weights[feature] !== 0);
-  return { features, weights: features.map((feature) => weights[feature]) };
+function getWeights(
+  { weights, query }: Trained,
+  { input }: FullRecipe,
+): Pick<ProbeContent, "weights" | "query" | "window" | "features"> {
+  const used = range(weights.length).filter((at) => input === "residual" || weights[at] !== 0 || query?.[at]);
+  return {
+    weights: used.map((at) => weights[at]),
+    ...(input === "features" && { features: used }),
+    ...(query && { query: used.map((at) => query[at]), window: WINDOW_TOKENS }),
+  };
 }
 
 /** Draws the curves of some training traces, each with the probe as it is without that trace's fold. */

@@ -90,7 +90,7 @@ async function readSet(
   }
   const total = new Float64Array(width);
   const take = (reading: ScoredReading, { index }: Entry) => {
-    addRow(buildProbeInput(reading.rows, { input: "features", pooling: "max", width }), 0, 1, total);
+    addRow(buildProbeInput(reading, { input: "features", pooling: "max", width }), 0, 1, total);
     tester?.take(reading.analysis, index);
     return { fit: reading.analysis.fit };
   };

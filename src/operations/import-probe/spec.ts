@@ -15,7 +15,7 @@ export const answersInput = {
   input: answer("--input <residual|features>", "the activations at the hook, or an SAE's features"),
   sae: answer("--sae <id|path>", "the SAE that gave the features"),
   encoding: answer("--encoding <standard|shifted>", "shifted is relu(pre − threshold)"),
-  pooling: answer("--pooling <rule>", "mean, max, last, peak or window"),
+  pooling: answer("--pooling <rule>", "mean, max, last, peak, window or turn"),
   tokens: answer("--tokens <all|scored>", "whether special tokens counted"),
   weights: answer("--weights <key>", "which of the file's arrays or classifiers"),
   row: answer("--row <index>", "which row of a matrix, or which slice of a larger array, such as 2,14"),

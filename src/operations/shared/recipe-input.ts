@@ -28,6 +28,8 @@ export const scoringInput = {
       peak: ["peak", "The highest token's score"],
       window: ["window", `The best ${WINDOW_TOKENS} tokens in a row, for a local signal in a long trace`],
       max: ["max", "The score of each input's maximum over the tokens"],
+      turn: ["turn", "The best turn's mean, for a behaviour in one reply of a long chat"],
+      attention: ["attention", `The best ${WINDOW_TOKENS} tokens in a row, with weights that are learnt`],
     },
   }),
   roles: field(roles, "whose turns are scored", { title: "Roles", blank: SCORED_ROLES.join(", ") }),

@@ -7,8 +7,8 @@ import { type InputRule, getPoolingSpan } from "../inputs";
 const DIRECTIONS = 32;
 
 /** Returns a function that scores a trace's input along each of some random directions, under the probe's pooling. */
-export function randomScorer({ width, pooling }: InputRule, seed: number): (input: Matrix) => number[] {
+export function randomScorer(rule: InputRule, seed: number): (input: Matrix) => number[] {
   const random = new Random(seed);
-  const directions = range(DIRECTIONS).map(() => new Float64Array(width).map(() => random.normal()));
-  return (input) => directions.map((weights) => scoreLinear(input, { weights, bias: 0 }, getPoolingSpan(pooling)));
+  const directions = range(DIRECTIONS).map(() => new Float64Array(rule.width).map(() => random.normal()));
+  return (input) => directions.map((weights) => scoreLinear(input, { weights, bias: 0 }, getPoolingSpan(rule)));
 }

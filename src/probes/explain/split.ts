@@ -55,7 +55,7 @@ function splitStep(probe: Probe, scored: readonly Row[]): Split {
   const features = new Set([...scored[scored.length - 1].featureIndices, ...negatives]);
   const computeStep = (feature: number) => {
     const pool = POOLS.max({ ...probe, bias: 0 });
-    const scores = scored.map((row) => pool(0, adaptRow(probe, onlyFeature(row, feature))));
+    const scores = scored.map((row) => pool(0, adaptRow(probe, onlyFeature(row, feature)), 0));
     return scores[scores.length - 1] - (scores.at(-2) ?? 0);
   };
   return { terms: buildTerms([...features], computeStep), baseline: 0 };

@@ -28,6 +28,7 @@ export function resolveOrigin(input: Origin["input"] | undefined, questions: Imp
     last: "the last token alone",
     peak: "each token was scored, and the highest score counted",
     window: "each token was scored, and the highest mean of 16 in a row counted",
+    turn: "each turn's mean was scored, and the highest score counted",
   });
   const tokens = questions.choose("tokens", "Did special tokens count?", {
     all: "yes: every token, with the first, the prompt and the chat template",

@@ -82,7 +82,7 @@ export function compareRecipe(
         positive,
         group,
         fold,
-        score: scoreLinear(input, trained.withoutFold[fold], getPoolingSpan(recipe.pooling)),
+        score: scoreLinear(input, trained.withoutFold[fold], getPoolingSpan(recipe)),
       };
     });
     return aurocCell(cases, recipe.seed);

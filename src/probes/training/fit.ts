@@ -1,7 +1,7 @@
 /** A recipe, applied to some training traces. Nothing here knows of any other trace. */
 import { differenceOfMeans, type Example, type Linear } from "../../stats/linear";
 import { fitLogistic } from "../../stats/logistic";
-import { columnPicker } from "../../stats/matrix";
+import { columnPicker, scatter } from "../../stats/matrix";
 import type { Stopping } from "../../stats/minimise";
 import { needsTokens, getPoolingSpan } from "../inputs";
 import type { FullRecipe } from "../recipe";
@@ -28,8 +28,10 @@ const STOPPING: Record<Precision, Stopping> = {
 const STOPPING_ON_TOKENS: Stopping = { tolerance: 1e-3, mostSteps: 25 };
 
 /** The values of C among which the inner folds choose. A difference of means has one candidate, and no C. */
-export function getCandidates({ method, penalty = "l2", c }: FullRecipe): (number | undefined)[] {
-  return method === "logistic" && c === undefined ? CS[penalty] : [c];
+export function getCandidates({ method, penalty = "l2", pooling, c }: FullRecipe): (number | undefined)[] {
+  if (method !== "logistic" || c !== undefined) return [c];
+  // A query doubles the cost of each step, so there are half as many fits.
+  return pooling === "attention" ? CS[penalty].slice(1, -1) : CS[penalty];
 }
 
 /** A fit for each of {@link getCandidates}. */
@@ -62,7 +64,8 @@ export function fitStandIn(
 }
 
 function pathTo(candidate: number, recipe: FullRecipe): (number | undefined)[] {
-  return getCandidates(recipe).slice(needsTokens(recipe.pooling) ? 0 : candidate, candidate + 1);
+  const isConvex = !needsTokens(recipe.pooling) && recipe.pooling !== "turn";
+  return getCandidates(recipe).slice(isConvex ? candidate : 0, candidate + 1);
 }
 
 function fitEach(
@@ -78,16 +81,24 @@ function fitEach(
       : fitLogistic(
           inputs,
           cs.flatMap((c) => c ?? []),
-          { ...stopping, penalty, scaling: "standard", span: getPoolingSpan(pooling) },
+          {
+            ...stopping,
+            penalty,
+            scaling: "standard",
+            span: getPoolingSpan({ pooling }),
+            attends: pooling === "attention",
+          },
         );
   if (features === "all") return fit(examples);
 
   const { width } = examples[0].input;
   const columns = features === "selective" ? selectFeatures(examples) : features;
   const pick = columnPicker(width, columns);
-  return fit(examples.map(({ input, positive }) => ({ input: pick(input), positive }))).map((narrow) => {
-    const weights = new Float64Array(width);
-    columns.forEach((column, at) => (weights[column] = narrow.weights[at]));
-    return { weights, bias: narrow.bias };
-  });
+  return fit(examples.map(({ input, positive }) => ({ input: pick(input), positive }))).map(
+    ({ weights, bias, query }) => ({
+      weights: scatter(weights, columns, width),
+      bias,
+      query: query && scatter(query, columns, width),
+    }),
+  );
 }

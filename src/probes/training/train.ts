@@ -58,7 +58,7 @@ function nest({ dataset, recipe, heading }: TrainInput, task: TaskContext) {
   });
   const onFinalScale = entries.map(({ input, positive, fold }) => ({
     positive,
-    score: scoreLinear(input, withoutFold[fold], getPoolingSpan(pooling)),
+    score: scoreLinear(input, withoutFold[fold], getPoolingSpan(recipe)),
   }));
 
   const random = new Random(seed);
@@ -67,7 +67,7 @@ function nest({ dataset, recipe, heading }: TrainInput, task: TaskContext) {
     const scores = outOfFold(permuted, (trained) => {
       const fit = fitCandidate(trained, recipe, candidate, "trial");
       step();
-      return ({ input }: FoldedExample) => scoreLinear(input, fit, getPoolingSpan(pooling));
+      return ({ input }: FoldedExample) => scoreLinear(input, fit, getPoolingSpan(recipe));
     });
     return auroc(permuted.map(({ positive, fold }, at) => ({ positive, fold, score: scores[at] })));
   };

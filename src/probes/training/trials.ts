@@ -24,7 +24,7 @@ export function tryCandidates(
   recipe: FullRecipe,
   onTrial: () => void,
 ): NestedFolds {
-  const span = getPoolingSpan(recipe.pooling);
+  const span = getPoolingSpan(recipe);
   return new NestedFolds(views[0], (trained, tested) =>
     views.flatMap((examples) => {
       const fits = fitCandidates(

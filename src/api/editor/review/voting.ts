@@ -59,7 +59,7 @@ export const findDrivers: RequestHandlerFn<typeof protocol.FindDrivers> = async 
   const { analysis, ranges } = await documents.requireReading(page).until(() => false);
   const curve = curveInView(analysis, view);
   if (!curve) return null;
-  const { isUpward, spans } = computeDrivers(curve);
+  const { isUpward, spans } = computeDrivers(curve, analysis.rows);
   return {
     title: `What ${isUpward ? "raises" : "lowers"} the score of ${curve.probe.name} most`,
     spans: spans.map((points) => {
