@@ -117,8 +117,8 @@ export type Action =
   | { readonly kind: "open trace"; readonly trace: TraceLink }
   /** Runs the operation again with these values changed, into the same tab. */
   | { readonly kind: "rerun"; readonly changes: Values }
-  /** One of the steps that the editor has for this operation. */
-  | { readonly kind: "step"; readonly name: string; readonly argument?: unknown };
+  /** One of the steps that the editor has for this operation. In a cell it is a button, unless it only leads somewhere. */
+  | { readonly kind: "step"; readonly name: string; readonly argument?: unknown; readonly isLink?: boolean };
 
 export function listSections(sections: readonly Section[]): Section[] {
   return sections.flatMap((section) => [section, ...(section.kind === "group" ? listSections(section.sections) : [])]);

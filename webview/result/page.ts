@@ -78,8 +78,11 @@ function renderCell(cell: Cell, editor?: Editor): Content {
   const { text, detail, action } = cell;
   if (action && editor) {
     const act = () => editor.send(action);
-    return action.kind === "open trace" ? link(text, act, `Open trace ${text}`) : editor.button(text, act);
+    if (action.kind === "open trace") return link(text, act, `Open trace ${text}`);
+    return action.kind === "step" && action.isLink ? link(text, act, text) : editor.button(text, act);
   }
+  // Outside the editor, the words of such a button would offer what cannot be done.
+  if (action?.kind === "rerun") return "";
   return element("span", {}, text, ...(detail ? [" ", element("small", {}, detail)] : []));
 }
 

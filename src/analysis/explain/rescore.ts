@@ -1,6 +1,7 @@
 /** What a span does to a score: the trace is read again without it, and without random spans of its length. */
 import type { Probe } from "../../probes/probe";
 import type { Token, TokenizedTrace } from "../../readings/tokens";
+import { requireCapability } from "../../sources/capabilities";
 import { Random } from "../../stats/random";
 import { InputError } from "../../store/errors";
 import type { TaskContext } from "../../store/progress";
@@ -35,13 +36,16 @@ export interface RescoreInput {
   readonly analysis: TraceAnalysis;
   readonly probe: Probe;
   readonly positions: Run;
+  /** Called with the score without them, before the random spans are read. */
+  readonly onScore?: (after: number) => void;
 }
 
 export async function rescoreWithout(
   analyser: Analyser,
-  { turns, analysis, probe, positions }: RescoreInput,
+  { turns, analysis, probe, positions, onScore }: RescoreInput,
   { signal, onProgress }: TaskContext = {},
 ): Promise<Rescoring> {
+  requireCapability(analyser.source.kind, "new text");
   const { tokens } = analysis.input;
   const before = analysis.scores[probe.name];
   if (before === null) throw new InputError(`${probe.name} gives this trace no score, so a span cannot change it.`);
@@ -61,6 +65,7 @@ export async function rescoreWithout(
   };
   const after = await scoreWithout(positions, 0);
   if (after === null) throw new InputError("Without this span, nothing is left to score. Select a shorter one.");
+  onScore?.(after);
   const random: Removal[] = [];
   for (const [index, run] of runs.entries()) {
     const score = await scoreWithout(run, index + 1);

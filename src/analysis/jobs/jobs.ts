@@ -18,7 +18,7 @@ import { startReview } from "../../review/start";
 import { summariseReview } from "../../review/summary";
 import type { PackedError } from "../../store/errors";
 import type { Progress, TaskContext } from "../../store/progress";
-import { extremeRows, nearestRows } from "../../store/tensors/products";
+import { extremeRows, multiplyRows, nearestRows } from "../../store/tensors/products";
 import { sampleFields, scanTraces } from "../../traces/index/scan";
 import { searchTraces } from "../../traces/index/search";
 import { orderOfNames } from "../../traces/names";
@@ -53,6 +53,7 @@ export const JOBS = {
   rankBySeparation,
   nearestRows,
   extremeRows,
+  multiplyRows,
   gather,
   computeDisputes,
   startReview,

@@ -23,6 +23,8 @@ export interface Behaviour<Input = Values, Result = unknown> {
   prepare?(services: Services, values: Partial<Input>): Promise<Partial<Input> | undefined>;
   /** A button, beside "Change the Options…", for an error of this name, with what it changes. */
   readonly remedies?: Readonly<Record<string, { readonly text: string; readonly changes: Partial<Input> }>>;
+  /** Whether the result takes the place of the last such one, for an operation that is run on one trace after another. */
+  reusesTab?(values: Partial<Input>): boolean;
   finish?(services: Services, outcome: Outcome<Result>): Promise<void> | void;
   /** What the view's `step` actions do, by name. */
   readonly steps?: Readonly<

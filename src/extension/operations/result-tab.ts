@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { commands, type Event, ViewColumn, type WebviewPanel, window } from "vscode";
+import { commands, type Event, EventEmitter, ViewColumn, type WebviewPanel, window } from "vscode";
 import type { Values } from "../../protocol/fields";
 import { type ExportFormat, ExportResult, FindLinkedTrace, type Outcome } from "../../protocol/operations";
 import type { FromResultPanel, ToResultPanel } from "../../protocol/result-panel";
@@ -22,6 +22,9 @@ interface Again {
 /** Each result gets a tab of its own, in the second column, so that its traces open beside it. It is saved until the tab is closed. */
 export class ResultTab implements ShownResult {
   readonly onDidDispose: Event<void>;
+  private readonly released = new EventEmitter<void>();
+  /** It was closed or taken over, so the result that is on its way is no longer wanted. */
+  readonly onDidRelease = this.released.event;
   outcome: Outcome;
   private values: Values;
   private probe?: ResultProbe;
@@ -52,6 +55,7 @@ export class ResultTab implements ShownResult {
     this.onDidDispose = this.panel.onDidDispose;
     this.panel.onDidDispose(() => {
       this.isClosed = true;
+      this.released.fire();
       lensListener.dispose();
       services.savedResults.forget(this.id);
     });
@@ -64,8 +68,16 @@ export class ResultTab implements ShownResult {
   update(outcome: Outcome, { isWorking = false, reveal }: Partial<Omit<ToResultPanel, "page">> = {}): void {
     [this.outcome, this.isWorking] = [outcome, isWorking];
     if (this.isClosed) return;
+    this.panel.title = inert(outcome.page.title);
     this.post(reveal);
     if (!isWorking) this.keep();
+  }
+
+  /** Comes to the front, for the result of other values. The run that was filling it is stopped. */
+  takeOver(values: Values): void {
+    this.values = values;
+    this.released.fire();
+    this.panel.reveal(undefined, true);
   }
 
   stopWorking(): void {

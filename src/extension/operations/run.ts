@@ -17,6 +17,9 @@ import type { SavedResult, TabPlace } from "./saved-results";
 /** The runs that are in progress. A double click asks for one twice. */
 const running = new Set<string>();
 
+/** By the operation's name, the tab that its next result may take. */
+const reusable = new Map<string, ResultTab>();
+
 /** @param tab The one to show the result in, if not a new one. */
 export async function runOperation(
   services: Services,
@@ -45,6 +48,10 @@ export function openResultTab(services: Services, saved: SavedResult, place?: Ta
     rerun: (values: Values) => runOperation(services, entry, values, tab),
   };
   const tab: ResultTab = new ResultTab(services, saved, behaviour, again, place);
+  if (behaviour?.reusesTab?.(saved.values)) {
+    reusable.set(entry.name, tab);
+    tab.onDidDispose(() => reusable.get(entry.name) === tab && reusable.delete(entry.name));
+  }
   return tab;
 }
 
@@ -64,9 +71,14 @@ async function send(
   const behaviour = BEHAVIOURS[name];
   const closing = new CancellationTokenSource();
   const partialToken = randomUUID();
-  tab?.onDidDispose(() => closing.cancel());
+  tab?.onDidRelease(() => closing.cancel());
   function show(outcome: Outcome, isWorking: boolean): void {
-    if (!tab) (tab = openResultTab(services, { outcome, values })).onDidDispose(() => closing.cancel());
+    if (closing.token.isCancellationRequested) return;
+    if (!tab) {
+      tab = behaviour?.reusesTab?.(values) ? reusable.get(name) : undefined;
+      tab?.takeOver(values);
+      (tab ??= openResultTab(services, { outcome, values })).onDidRelease(() => closing.cancel());
+    }
     tab.update(outcome, { isWorking });
   }
   function refuse(message: string, errorName = ""): undefined {
@@ -96,7 +108,7 @@ async function send(
   } catch (error) {
     return isCancellation(error) ? undefined : refuse(describeError(error));
   } finally {
-    tab?.stopWorking();
+    if (!closing.token.isCancellationRequested) tab?.stopWorking();
   }
 }
 

@@ -15,9 +15,3 @@ export function readFeatureInputs(rule: FeatureRule, { sae }: Lens, row: Row): F
   const { factor } = computeUndoing(sae?.network.transforms ?? [], row.activations);
   return factor === 1 ? row.featureValues : Float64Array.from(row.featureValues).map((value) => factor * value);
 }
-
-/** into += weight × {@link readFeatureInputs}, with an entry for each of the SAE's features. */
-export function addFeatureInputs(into: Float64Array, weight: number, rule: FeatureRule, lens: Lens, row: Row): void {
-  const [indices, values] = [row.featureIndices, readFeatureInputs(rule, lens, row)];
-  for (let at = 0; at < indices.length; at++) into[indices[at]] += weight * values[at];
-}

@@ -9,7 +9,7 @@ import { pack } from "../../store/packed";
 import { poolRows } from "../pooling";
 import type { Negatives } from "../probe-file";
 import { canDecode } from "./decoding";
-import { addFeatureInputs, type FeatureRule } from "./feature-inputs";
+import { type FeatureRule, readFeatureInputs } from "./feature-inputs";
 
 /** Each trace counts once, however long it is. So under `mean`, the mean token score is the negatives' mean score. */
 export class NegativesMeter {
@@ -31,7 +31,11 @@ export class NegativesMeter {
     const { rule, lens, activations, features } = this;
     this.traces++;
     addScaled(activations, 1, poolRows(rows, { input: "residual", pooling: "mean", width: activations.length }));
-    if (features.length > 0) for (const row of rows) addFeatureInputs(features, 1 / rows.length, rule, lens, row);
+    if (features.length === 0) return;
+    for (const row of rows) {
+      const [indices, values] = [row.featureIndices, readFeatureInputs(rule, lens, row)];
+      for (let at = 0; at < indices.length; at++) features[indices[at]] += values[at] / rows.length;
+    }
   }
 
   /** Undefined for a dump that was pooled otherwise than by the mean, which has lost the mean. */
@@ -42,7 +46,7 @@ export class NegativesMeter {
     const kept = range(features.length).filter((at) => features[at] !== 0 && (!readsFeatures || weights[at] !== 0));
     return {
       score: bias + dot(weights, readsFeatures ? features : activations) / traces,
-      sae: kept.length > 0 ? lens.sae?.fingerprint : undefined,
+      sae: features.length > 0 ? lens.sae?.fingerprint : undefined,
       features: pack(Uint32Array.from(kept)),
       means: pack(Float32Array.from(kept, (index) => features[index] / traces)),
     };

@@ -32,6 +32,11 @@ export function nearestRows({ matrix, vector, count }: ProductInput, task: TaskC
   return highestFirst(products.map((product, row) => product / Math.sqrt(squares[row] * square))).slice(0, count);
 }
 
+/** Each row's product, and its squared length. */
+export function multiplyRows({ matrix, vector }: Omit<ProductInput, "count">, task: TaskContext = {}) {
+  return multiply(matrix, vector, task);
+}
+
 function highestFirst(values: Float64Array): RowValue[] {
   return Array.from(values, (value, row) => ({ row, value }))
     .filter(({ value }) => !Number.isNaN(value))

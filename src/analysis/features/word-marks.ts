@@ -1,0 +1,18 @@
+import { collectFirings } from "../descriptions/firings";
+import { createFeatureMeter } from "../descriptions/word-features";
+import type { TraceAnalysis } from "../trace-analysis";
+
+const meters = new WeakMap<TraceAnalysis, ReturnType<typeof createFeatureMeter>>();
+
+/**
+ * Whether a feature merely restates its token. Where the SAE's notes do not say, the trace itself is the evidence, once
+ * all of it has been read. That finds the features of its commoner tokens.
+ */
+export function isWordFeature(analysis: TraceAnalysis, feature: number): boolean {
+  const note = analysis.lens.featureNotes.at(feature);
+  if (note?.isWord !== undefined || note?.rate !== undefined) return note.isWord ?? false;
+  if (!analysis.isComplete) return false;
+  const measure = meters.get(analysis) ?? createFeatureMeter([collectFirings(analysis)]);
+  meters.set(analysis, measure);
+  return measure(feature).isWord;
+}

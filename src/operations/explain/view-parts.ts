@@ -1,0 +1,82 @@
+/** What the explanation of a trace and that of a set have in common. */
+import type { SentenceShare } from "../../analysis/explain/explain-trace";
+import { formatScore, showBriefly } from "../../analysis/wording";
+import type { Baseline } from "../../probes/explain/attribution";
+import type { ShowInTrace } from "../../protocol/explanation";
+import type { Action, RichCell, Section } from "../../protocol/sections";
+import { formatPercent, formatQuantity, withSource } from "../../protocol/wording";
+import type { Described } from "../shared/features";
+import { folded, table, type TableColumn } from "../shared/sections";
+
+/** So many rows of each table fit a laptop's screen. The others are folded. */
+const OPEN_ROWS = 5;
+const SENTENCE_CHARACTERS = 130;
+
+const BASELINES: Record<Baseline["against"], string> = {
+  negatives: "the probe's negatives",
+  threshold: "the threshold",
+  bias: "the probe's bias",
+};
+
+export function describeDistance(score: number, { baseline, against }: Baseline): string {
+  return `${formatScore(score - baseline)} from ${BASELINES[against]} at ${formatScore(baseline)}`;
+}
+
+/** The share is of both parts' sizes, as they can have opposite signs. */
+export function describeUnexplained(score: number, { baseline }: Baseline, unexplained: number): string {
+  const explained = score - baseline - unexplained;
+  const share = Math.abs(unexplained) / (Math.abs(unexplained) + Math.abs(explained) || 1);
+  // A probe on features leaves only rounding.
+  if (share < 1e-4) return `All features together add ${formatScore(explained)}, which leaves nothing unexplained.`;
+  return `All features together add ${formatScore(explained)}, and ${formatScore(unexplained)} is unexplained (${formatPercent(share, 0)}).`;
+}
+
+export function formatDescription({ description, source, ...feature }: Described): string {
+  return withSource({ ...feature, description: showBriefly(description ?? ""), source: source ?? "" });
+}
+
+export function showInTrace(argument: ShowInTrace): Action {
+  return { kind: "step", name: "show", argument, isLink: true };
+}
+
+export function scoreCell(value: number): RichCell {
+  return { text: formatScore(value), value };
+}
+
+export function sentenceCell({ text, place }: SentenceShare, trace?: ShowInTrace["trace"]): RichCell {
+  const shown = showBriefly(text.trim() || text, SENTENCE_CHARACTERS);
+  return { text: shown, action: place ? showInTrace({ trace, place }) : undefined };
+}
+
+/** The first rows, and the others folded. The terminal has one table, without the untitled column of buttons. */
+export function viewRows<Row>(rows: readonly Row[], columns: readonly TableColumn<Row>[], noun: string): Section[] {
+  const others = rows.slice(OPEN_ROWS);
+  return [
+    {
+      ...table(
+        rows,
+        columns.filter(({ title }) => title),
+      ),
+      only: "terminal",
+    },
+    { ...table(rows.slice(0, OPEN_ROWS), columns), only: "page" },
+    { ...folded(formatQuantity(others.length, `more ${noun}`), false, table(others, columns)), only: "page" },
+  ];
+}
+
+/** Word features are folded away. */
+export function viewFeatures<Row extends Described & { readonly isWord: boolean; readonly contribution: number }>(
+  features: readonly Row[],
+  columns: readonly TableColumn<Row>[],
+): Section[] {
+  const words = features.filter(({ isWord }) => isWord);
+  const total = words.reduce((sum, { contribution }) => sum + contribution, 0);
+  return [
+    ...viewRows(
+      features.filter(({ isWord }) => !isWord),
+      columns,
+      "feature",
+    ),
+    folded(`${formatQuantity(words.length, "word feature")}, ${formatScore(total)}`, false, table(words, columns)),
+  ];
+}
