@@ -9,6 +9,8 @@ import { joinTurnText, type Trace, type Turn } from "../../src/traces/trace";
 
 /** Many short traces give more independent passages than a few long ones. */
 const LONGEST_CHARACTERS = 5000;
+/** More of the sample would give other statistics and passages than the bundled descriptions were made with. */
+const TRACES = 1102;
 
 interface Source {
   readonly file: string;
@@ -64,5 +66,5 @@ export async function readCorpus(data: string): Promise<Trace[]> {
       corpus.push({ id: `${path.basename(source.file)} ${corpus.length}`, turns, label: null, positive: null });
     }
   }
-  return random.shuffled(corpus);
+  return random.shuffled(corpus).slice(0, TRACES);
 }

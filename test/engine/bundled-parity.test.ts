@@ -83,3 +83,10 @@ test("a second token as large as position 0 is named, however short the text", a
   ]);
   expect(await buildNotices("I cannot help with that.")).toEqual([]);
 });
+
+test("the bundled features' usual rates add up to the SAE's k, and a full stop in one context is no word feature", () => {
+  const notes = analyser.lens.featureNotes;
+  expect(notes.reduce((total, { rate }) => total + rate, 0)).toBeCloseTo(32, 1);
+  expect(notes.filter(({ isWord }) => isWord).length).toBeGreaterThan(100);
+  expect(notes[1520]).not.toHaveProperty("isWord");
+});
