@@ -26,9 +26,8 @@ export interface Diagnosis {
 /** Where the model is elsewhere, only the SAE runs here. */
 function createChecker(lens: Lens, signal?: AbortSignal): DeviceChecker | undefined {
   if (!lens.weights && !lens.sae) return undefined;
-  const { plan, fingerprint } =
-    !lens.weights && lens.sae ? describeSaeWorkload(lens.sae, lens.hook) : describeLensWorkload(lens);
-  return new DeviceChecker(plan, fingerprint, signal);
+  const workload = !lens.weights && lens.sae ? describeSaeWorkload(lens.sae, lens.hook) : describeLensWorkload(lens);
+  return new DeviceChecker(workload, signal);
 }
 
 /** Checks every device afresh, and keeps the results for `auto`. It downloads no weights. */

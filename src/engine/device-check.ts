@@ -9,6 +9,7 @@ import { EngineProcess } from "./engine-process";
 import { explainFailure } from "./failure-causes";
 import { chooseWeightMode } from "./memory";
 import type { AttentionKernel, Backend, Plan } from "./messages";
+import { QUANTISATION, withQuantisedWeights } from "./quantised-weights";
 import {
   errorQuantiles,
   FAST_TOLERANCE,
@@ -19,6 +20,7 @@ import {
   takeSample,
   TOLERANCE,
 } from "./self-check";
+import type { Workload } from "./workload";
 
 /** `brief` gives up on a device that is far slower than the CPU, as a software driver is. */
 export type Patience = "brief" | "endless";
@@ -45,13 +47,15 @@ const SLOWNESS_HOLDS_MS = 24 * 3600_000;
 
 /** Finds out whether a device matches the CPU for one lens on this machine, and how fast. */
 export class DeviceChecker {
+  private readonly plan: Plan;
   private cpuSample?: Sample;
 
   constructor(
-    private readonly plan: Plan,
-    private readonly fingerprint: string,
+    private readonly workload: Workload,
     private readonly signal?: AbortSignal,
-  ) {}
+  ) {
+    this.plan = workload.plan;
+  }
 
   /** The last result, where it still holds. A device that did not load is tried again, in case it was full or missing then. */
   async recall(device: Device): Promise<CheckResult | undefined> {
@@ -74,21 +78,24 @@ export class DeviceChecker {
   }
 
   /**
-   * Compares `fast` with `exact` on the same device. Its errors grow with depth, so this takes the whole lens.
+   * Compares `fast` with `exact` on the same device. Its errors grow with depth and depend on the text, so this takes
+   * the whole lens and a real passage.
    * @param exactKernel The one that has passed `check`.
    */
   async checkFast(device: Device, exactKernel: AttentionKernel): Promise<FastResult> {
-    const plan = narrowWindows(this.plan);
+    const { plan, workload, signal } = this;
     // In bf16, CUDA's fused kernel is FlashAttention.
     const attention = device === "cuda" ? "fused" : exactKernel;
-    const sample = (backend: Backend) => this.using(plan, backend, (engine) => takeSample(engine, plan));
     try {
+      const passage = await workload.readPassage("self-check");
+      const sample = (read: Plan, backend: Backend) =>
+        this.using(narrowWindows(read), backend, (engine) => takeSample(engine, read, passage));
       // Such weights fit wherever those of `fast` do.
-      const exact = await sample({ device, precision: "exact", attention: exactKernel, weights: "16-bit" });
-      const errors = errorQuantiles(
-        await sample({ device, precision: "fast", attention, weights: "converted" }),
-        exact,
-      );
+      const weights = device === "cpu" ? "streamed" : "16-bit";
+      const exact = await sample(plan, { device, precision: "exact", attention: exactKernel, weights });
+      const fast = { device, precision: "fast", attention } as const;
+      const fastPlan = device === "cpu" ? await withQuantisedWeights(plan, workload, signal) : plan;
+      const errors = errorQuantiles(await sample(fastPlan, { ...fast, weights: chooseWeightMode(plan, fast) }), exact);
       const agrees = errors.median <= FAST_TOLERANCE.median && errors.tail <= FAST_TOLERANCE.tail;
       const result = { verdict: agrees ? "agrees" : "disagrees", attention, ...errors } as const;
       await fastResults.keep(this.buildCheckKey(device, "fast"), result);
@@ -206,6 +213,6 @@ export class DeviceChecker {
   /** A cluster's hosts share one home folder, and so one cache. */
   private buildCheckKey(device: Device, precision: Precision = "exact"): unknown {
     const drivers = [hasCudaProvider(), ...DRIVER_VARIABLES.map((name) => process.env[name])];
-    return [device, precision, this.fingerprint, runtimeVersion, hostname(), drivers];
+    return [device, precision, this.workload.fingerprint, runtimeVersion, QUANTISATION, hostname(), drivers];
   }
 }

@@ -9,6 +9,8 @@ import { chooseWeightMode, countTokensThatFit } from "./memory";
 import type { Backend, Plan } from "./messages";
 import { findFreeGpuBytes } from "./nvidia";
 import { convertedBytes } from "./plan";
+import { withQuantisedWeights } from "./quantised-weights";
+import type { Workload } from "./workload";
 
 export interface Placement extends Backend {
   /** In one run. */
@@ -32,8 +34,7 @@ export interface Running {
 }
 
 interface SelectorInput {
-  readonly plan: Plan;
-  readonly fingerprint: string;
+  readonly workload: Workload;
   readonly choice: DeviceChoice;
   /** As it was asked for. */
   readonly precision: Precision;
@@ -51,7 +52,10 @@ interface Ranking {
   readonly refusals: readonly string[];
 }
 
-const NO_FAST_GPU = "Fast precision needs a GPU that passes its self-check, so this is exact.";
+const FALLBACK = "This is therefore exact precision.";
+
+/** About how much `fast` gains on the CPU. A GPU that is faster than this at `exact` is the better choice. */
+const CPU_FAST_SPEED = 2.5;
 
 /** Starts an engine process on the device that was chosen, or with `auto` on the fastest that passes the self-check. */
 export class DeviceSelector {
@@ -61,7 +65,7 @@ export class DeviceSelector {
   private estimate?: { readonly bytes: number; readonly text: string };
 
   constructor(private readonly input: SelectorInput) {
-    this.checker = new DeviceChecker(input.plan, input.fingerprint, input.signal);
+    this.checker = new DeviceChecker(input.workload, input.signal);
   }
 
   /** `exact` where `fast` cannot be had. With the self-checks' results at hand, this loads no model. It never changes after that. */
@@ -82,7 +86,7 @@ export class DeviceSelector {
     const reasons = [...new Set(rankings.flatMap(({ refusals }) => refusals))];
     const explained = (candidate: Candidate) => {
       const isFallback = precision !== this.input.precision;
-      const reason = [...reasons, candidate.reason, isFallback && NO_FAST_GPU].filter(Boolean).join(" ");
+      const reason = [...reasons, candidate.reason, isFallback && FALLBACK].filter(Boolean).join(" ");
       return { ...candidate, isFallback, reason };
     };
     const suitsAll = ({ device, attention }: Candidate) =>
@@ -131,7 +135,11 @@ export class DeviceSelector {
     passed.sort((a, b) => b.speed - a.speed);
     if (precision === "exact") return { candidates: passed, refusals };
 
-    for (const { device, attention } of passed) {
+    const triesCpu = ["auto", "cpu"].includes(choice) && passed.every(({ speed }) => speed < CPU_FAST_SPEED);
+    for (const { device, attention } of [
+      ...passed,
+      ...(triesCpu ? [{ device: "cpu", attention: "fused" } as const] : []),
+    ]) {
       let result = await this.checker.recallFast(device);
       if (!result) onState({ phase: "checking", device });
       result ??= await this.checker.checkFast(device, attention);
@@ -157,11 +165,13 @@ export class DeviceSelector {
   }
 
   private async load(
-    plan: Plan,
+    stored: Plan,
     { device, precision, attention, reason, isFallback }: Candidate & { isFallback: boolean },
   ): Promise<Running> {
-    const { signal, onState } = this.input;
+    const { workload, signal, onState } = this.input;
     onState({ phase: "loading" });
+    const plan =
+      device === "cpu" && precision === "fast" ? await withQuantisedWeights(stored, workload, signal) : stored;
     const freeBytes = device === "cpu" ? undefined : await findFreeGpuBytes();
     const backend = { device, precision, attention, weights: chooseWeightMode(plan, { device, precision }, freeBytes) };
     const estimate = backend.weights === "streamed" ? await this.estimateOnce(plan, backend) : undefined;

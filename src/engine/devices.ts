@@ -1,7 +1,7 @@
 export const DEVICES = ["cuda", "dml", "coreml", "webgpu", "cpu"] as const;
 export type Device = (typeof DEVICES)[number];
 
-/** `exact` is fp32 throughout. `fast` takes the model's matrix products in 16 bits. */
+/** `exact` is fp32 throughout. `fast` takes the model's matrix products in 16 bits on a GPU, and in 8 on the CPU. */
 export const PRECISIONS = ["exact", "fast"] as const;
 export type Precision = (typeof PRECISIONS)[number];
 

@@ -15,6 +15,8 @@ import type {
   FeatureRows,
   Forecast,
   Plan,
+  Quantise,
+  QuantisedPlace,
   Predict,
   Results,
   Step,
@@ -65,27 +67,39 @@ export class EngineProcess {
   }
 
   /** The signal ends the process for as long as it is loading. */
-  static start(plan: Plan, backend: Backend, signal?: AbortSignal): Promise<EngineProcess> {
+  static async start(plan: Plan, backend: Backend, signal?: AbortSignal): Promise<EngineProcess> {
     const { device, weights } = backend;
     const holdsScores = device === "cpu" && weights === "converted" && plan.network.context <= SHORT_CONTEXT;
     const environment = { ...buildEnvironment(backend), ...(holdsScores && { ORT_GQA_DISABLE_FLASH_ATTENTION: "1" }) };
-    return EngineProcess.launch(environment, { kind: "load", plan, backend }, signal);
+    return (await EngineProcess.launch(environment, { kind: "load", plan, backend }, signal)).engine;
   }
 
   /** Throws where a device's provider or driver does not load. */
   static async tryDevice(device: Device, signal?: AbortSignal): Promise<void> {
     const environment = buildEnvironment({ device, precision: "exact" });
-    (await EngineProcess.launch(environment, { kind: "open device", device }, signal)).stop();
+    (await EngineProcess.launch(environment, { kind: "open device", device }, signal)).engine.stop();
   }
 
-  private static async launch(environment: NodeJS.ProcessEnv, first: EngineRequest, signal?: AbortSignal) {
+  /** It runs in a process of its own, which has gone with its memory by the end. */
+  static async quantise(quantise: Quantise, signal?: AbortSignal): Promise<QuantisedPlace[]> {
+    const environment = buildEnvironment({ device: "cpu", precision: "exact" });
+    const { engine, result } = await EngineProcess.launch(environment, { kind: "quantise", quantise }, signal);
+    engine.stop();
+    await engine.exit;
+    return result;
+  }
+
+  private static async launch<Request extends EngineRequest>(
+    environment: NodeJS.ProcessEnv,
+    first: Request,
+    signal?: AbortSignal,
+  ) {
     signal?.throwIfAborted();
     const engine = new EngineProcess(environment);
     const stop = () => engine.stop();
     signal?.addEventListener("abort", stop);
     try {
-      await engine.request(first);
-      return engine;
+      return { engine, result: await engine.request(first) };
     } catch (error) {
       engine.stop();
       signal?.throwIfAborted();

@@ -38,7 +38,8 @@ export class Engine {
   /** Half of the tokens of the smallest run that ran out of memory. */
   private mostTokens = Infinity;
 
-  private constructor({ plan, fingerprint, origin }: Workload, options: EngineOptions) {
+  private constructor(workload: Workload, options: EngineOptions) {
+    const { plan, fingerprint, origin } = workload;
     const {
       device,
       precision = "exact",
@@ -46,7 +47,7 @@ export class Engine {
       onEngineState: onState = () => undefined,
     } = options;
     const { signal } = this.life;
-    const selector = new DeviceSelector({ plan, fingerprint, choice: device, precision, signal, onState });
+    const selector = new DeviceSelector({ workload, choice: device, precision, signal, onState });
     this.member = { plan, fingerprint, selector, signal, checkFiles: guardFiles(plan), onState };
     this.findShared = (settled) => engines.find(JSON.stringify([origin, device, settled]));
   }

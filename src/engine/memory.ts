@@ -53,7 +53,8 @@ export function chooseWeightMode(
   freeBytes = USUAL_GPU_BYTES,
 ): WeightMode {
   const bytes = convertedBytes(plan);
-  if (device === "cpu") return fitsInMemory(bytes) || plan.isSaeOnly ? "converted" : "streamed";
+  if (device === "cpu")
+    return fitsInMemory(precision === "fast" ? bytes / 4 : bytes) || plan.isSaeOnly ? "converted" : "streamed";
   const fits = fitsInMemory(bytes) && bytes <= SHARE_FOR_WEIGHTS * freeBytes;
   return fits || precision === "fast" ? "converted" : "16-bit";
 }

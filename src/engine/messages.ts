@@ -6,6 +6,7 @@ import type { SaeNetwork } from "../sae/sae";
 import type { PackedError } from "../store/errors";
 import type { StoredTensor } from "../store/tensors/tensor";
 import type { Device, Precision } from "./devices";
+import type { QuantisedMatrix } from "./graph/int8";
 
 /** `fused` is onnxruntime's GroupQueryAttention, `standard` is ONNX's Attention, and `plain` is matrix products and a softmax. */
 export const ATTENTION_KERNELS = ["fused", "standard", "plain"] as const;
@@ -37,6 +38,8 @@ export interface Readout {
 
 /** One or more lenses of a model, reduced to what the graph is built from. */
 export interface Plan {
+  /** Of the weights and the adapters. */
+  readonly fingerprint?: string;
   readonly network: Network;
   readonly tensors: Readonly<Partial<Record<string, StoredTensor>>>;
   /** The adapters' changes, each with its tensor's name, in order. */
@@ -44,6 +47,26 @@ export interface Plan {
   readonly readouts: readonly Readout[];
   /** Set for an SAE alone, which is handed its activations. The network then gives only their width. */
   readonly isSaeOnly?: boolean;
+  /** For `fast` on the CPU: the products that are taken in 8 bits, each by the name of its first weight. */
+  readonly quantised?: Readonly<Partial<Record<string, QuantisedMatrix>>>;
+  /** Set for the pass that makes those matrices. */
+  readonly outputsQuantised?: boolean;
+}
+
+/** Asks for a plan's matrices to be written to a file in 8 bits. */
+export interface Quantise {
+  readonly plan: Plan;
+  /** The tokens of a passage, by which the inputs are smoothed. */
+  readonly sample: Int32Array;
+  readonly file: string;
+}
+
+/** Where the parts of one `QuantisedMatrix` start in that file. */
+export interface QuantisedPlace {
+  readonly name: string;
+  readonly offset: number;
+  readonly inputs: number;
+  readonly outputs: number;
 }
 
 /** Each priority has its own KV cache, so that work for the screen does not undo a batch's, nor the reverse. */
@@ -139,6 +162,7 @@ export interface FeatureRows {
 
 export type EngineRequest =
   | { readonly kind: "open device"; readonly device: Device }
+  | { readonly kind: "quantise"; readonly quantise: Quantise }
   | { readonly kind: "load"; readonly plan: Plan; readonly backend: Backend }
   | { readonly kind: "advance"; readonly caller: Caller; readonly advance: Advance }
   /** Whole sequences in one pass, which leaves nothing in the KV cache. The chunk has each in turn, padded to the length of the longest. */
@@ -155,6 +179,7 @@ export type EngineRequest =
 /** What each kind of request is answered with. */
 export interface Results {
   readonly "open device": undefined;
+  readonly quantise: QuantisedPlace[];
   readonly load: undefined;
   readonly advance: Chunk;
   readonly together: Chunk;

@@ -12,6 +12,7 @@ export function buildEnginePlan({ weights, adapters, hook, otherHooks, sae, saeI
   const { network, tensors } = weights;
   const readout = { hooks: [hook, ...otherHooks], sae: sae && { network: sae.network, input: saeInput } };
   return {
+    fingerprint: JSON.stringify([weights.fingerprint, adapters.map(({ fingerprint }) => fingerprint)]),
     network,
     tensors,
     updates: adapters.flatMap(({ updates }) => updates),

@@ -49,12 +49,18 @@ export function narrowWindows(plan: Plan): Plan {
   return { ...plan, network: { ...plan.network, blocks } };
 }
 
-/** Reads a fixed sequence of tokens. */
-export async function takeSample(engine: EngineProcess, { network, readouts, isSaeOnly }: Plan): Promise<Sample> {
+/** Reads the first tokens of a passage, or else a fixed sequence. */
+export async function takeSample(
+  engine: EngineProcess,
+  { network, readouts, isSaeOnly }: Plan,
+  passage?: Int32Array,
+): Promise<Sample> {
   const [{ width }] = readouts[0].hooks;
   if (isSaeOnly) return sampleSae(engine, width);
-  const length = Math.min(network.context, 256);
-  const ids = Int32Array.from({ length }, (_, position) => (position * 7919 + 1009) % network.embedding.shape[0]);
+  const length = Math.min(passage?.length ?? network.context, 256);
+  const ids =
+    passage?.slice(0, length) ??
+    Int32Array.from({ length }, (_, position) => (position * 7919 + 1009) % network.embedding.shape[0]);
   const vectors: number[][] = [];
   const rows: Float32Array[] = [];
   const began = performance.now();

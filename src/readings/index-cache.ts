@@ -6,7 +6,8 @@ import { sha256 } from "../store/hash";
 import { cacheFolder } from "../store/paths";
 import { packTypedJson, unpackTypedJson } from "../store/typed-json";
 import type { IndexEntry } from "./index-entry";
-import { LAYOUT, readingsLimit } from "./reading-cache";
+import { cacheLimit } from "../store/environment";
+import { LAYOUT } from "./reading-cache";
 
 /** An entry is about a fiftieth of its reading, so the entries outlast the readings. */
 const SHARE_OF_LIMIT = 0.1;
@@ -20,7 +21,7 @@ const CONTENTS = ".contents";
  * far sooner than it could open a file for each trace.
  */
 export class IndexCache {
-  private readonly store = new BoundedCache(path.join(cacheFolder(), "features"), SHARE_OF_LIMIT * readingsLimit());
+  private readonly store = new BoundedCache(path.join(cacheFolder(), "features"), SHARE_OF_LIMIT * cacheLimit());
   private readonly prefix: string;
   private readonly unwritten = new Map<number, IndexEntry>();
   private readonly added = new Set<number>();

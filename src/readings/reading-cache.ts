@@ -2,7 +2,7 @@ import path from "node:path";
 import type { Chunk } from "../engine/messages";
 import { BoundedCache } from "../store/bounded-cache";
 import { sha256 } from "../store/hash";
-import { bytesFromEnvironment } from "../store/environment";
+import { cacheLimit } from "../store/environment";
 import { cacheFolder } from "../store/paths";
 import { packTypedJson, unpackTypedJson } from "../store/typed-json";
 import { span } from "../store/units";
@@ -18,7 +18,6 @@ export interface Reading {
 
 /** Raise it with any change to what is stored here or in the index's cache, or to how a trace becomes tokens or numbers. */
 export const LAYOUT = 4;
-const DEFAULT_LIMIT_BYTES = 10e9;
 /** An entry is read whole. */
 const LARGEST_ENTRY_BYTES = 1.5e9;
 const TOKENS_IN_A_BLOCK = 2048;
@@ -31,12 +30,8 @@ interface Block {
 }
 const NUMBERS_IN_A_TOKEN = 6;
 
-export function readingsLimit(): number {
-  return bytesFromEnvironment("TRACESCOPE_CACHE_GB") ?? DEFAULT_LIMIT_BYTES;
-}
-
 function openStore(): BoundedCache {
-  return new BoundedCache(path.join(cacheFolder(), "readings"), readingsLimit());
+  return new BoundedCache(path.join(cacheFolder(), "readings"), cacheLimit());
 }
 
 /** Under any lens, by default. An entry's name holds its trace's key, so no entry and no trace has to be read for this. */

@@ -18,3 +18,8 @@ export function bytesFromEnvironment(name: string): number | undefined {
     throw new UsageError(`${name} is "${value}", but has to be a number of gigabytes, such as 8 or 0.5.`);
   return Number(value) * 1e9;
 }
+
+/** In bytes. */
+export function cacheLimit(): number {
+  return bytesFromEnvironment("TRACESCOPE_CACHE_GB") ?? 10e9;
+}

@@ -99,7 +99,9 @@ test("the check that runs at each start tells right numbers from slightly wrong 
   const blocks = plan.network.blocks.map((block) => ({ ...block, mlpNorm: { ...block.mlpNorm, epsilon: 0.01 } }));
   const backend = { device, precision: "exact", attention: "plain", weights: "converted" };
   const start = (running) =>
-    new DeviceChecker(plan, lens.fingerprint).startConfirmed(backend, () => EngineProcess.start(running, backend));
+    new DeviceChecker({ plan, fingerprint: lens.fingerprint }).startConfirmed(backend, () =>
+      EngineProcess.start(running, backend),
+    );
   (await start(plan)).stop();
   await expect(start({ ...plan, network: { ...plan.network, blocks } })).rejects.toThrow("no longer matches the CPU");
 });

@@ -1,14 +1,13 @@
 import type { FloatType } from "../../store/tensors/tensor";
 import type { Backend } from "../messages";
 import type { GraphBuilder, Value } from "./builder";
-
-/** Keeps a row of zeros from being divided by zero. */
-const SMALLEST_SCALE = 1e-30;
+import { SMALLEST_SCALE } from "./int8";
 
 /**
  * The types in which a block computes. The residual and the norms are always in fp32.
  * - bf16 has fp32's range, so all from a norm to the next addition to the residual is narrowed to it.
  * - fp16 overflows on the largest activations, so only the product itself is in it, with a scale for each token.
+ * - On the CPU, the products that have no 8-bit matrix are in fp32.
  */
 export class Arithmetic {
   readonly matrixType: FloatType;
@@ -19,7 +18,8 @@ export class Arithmetic {
     private readonly graph: GraphBuilder,
     private readonly backend: Backend,
   ) {
-    this.matrixType = backend.precision === "exact" ? "F32" : backend.device === "cuda" ? "BF16" : "F16";
+    const { precision, device } = backend;
+    this.matrixType = precision === "exact" || device === "cpu" ? "F32" : device === "cuda" ? "BF16" : "F16";
   }
 
   /** From fp32 to the type that `multiply` takes and gives. */

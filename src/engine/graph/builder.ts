@@ -8,7 +8,7 @@ import {
   type TensorProtoSchema,
   type ValueInfoProtoSchema,
 } from "onnx-buf";
-import { byteLength, type FloatType, readPlace, type StoredTensor } from "../../store/tensors/tensor";
+import { byteLength, type FloatType, readPlace, type StoredInt8, type StoredTensor } from "../../store/tensors/tensor";
 import { WeightFiles } from "./weight-files";
 
 /** The name of a tensor in the graph. */
@@ -34,10 +34,22 @@ interface Node {
   readonly attributes: Attributes;
 }
 
-const FLOAT_TYPES = { F32: DataType.FLOAT, F16: DataType.FLOAT16, BF16: DataType.BFLOAT16 };
-const VALUE_TYPES = { float32: DataType.FLOAT, int32: DataType.INT32, int64: DataType.INT64 };
+const STORED_TYPES = { F32: DataType.FLOAT, F16: DataType.FLOAT16, BF16: DataType.BFLOAT16, I8: DataType.INT8 };
+const VALUE_TYPES = {
+  float32: DataType.FLOAT,
+  uint8: DataType.UINT8,
+  int8: DataType.INT8,
+  int32: DataType.INT32,
+  int64: DataType.INT64,
+};
 const CONTRIB = "com.microsoft";
-const CONTRIB_OPERATORS = new Set(["CausalConvWithState", "FusedMatMul", "GroupQueryAttention", "LinearAttention"]);
+const CONTRIB_OPERATORS = new Set([
+  "CausalConvWithState",
+  "FusedMatMul",
+  "GroupQueryAttention",
+  "LinearAttention",
+  "MatMulIntegerToFloat",
+]);
 
 /** Providers are slow to take up a new opset, so a graph has the later one only for the operator that needs it. */
 function listOpsets(nodes: readonly Node[]) {
@@ -51,7 +63,7 @@ function listOpsets(nodes: readonly Node[]) {
 export class GraphBuilder {
   private readonly nodes: Node[] = [];
   private readonly constants = new Map<Value, TensorProto>();
-  private readonly tensors = new Map<Value, StoredTensor>();
+  private readonly tensors = new Map<Value, StoredTensor | StoredInt8>();
   private readonly inputs = new Map<Value, ValueInfo>();
   private readonly outputs: ValueInfo[] = [];
   private named = 0;
@@ -85,18 +97,30 @@ export class GraphBuilder {
   }
 
   /** A tensor as it lies: in its own type, and transposed if it is column-major. */
-  stored(tensor: StoredTensor): Value {
+  stored(tensor: StoredTensor | StoredInt8): Value {
     const name = `stored_${this.named++}`;
     this.tensors.set(name, tensor);
     return name;
   }
 
   cast(value: Value, type: FloatType): Value {
-    return this.op("Cast", [value], { to: FLOAT_TYPES[type] });
+    return this.op("Cast", [value], { to: STORED_TYPES[type] });
   }
 
   scalar(value: number): Value {
     return this.constant(`float ${value}`, { dataType: DataType.FLOAT, floatData: [value] });
+  }
+
+  byte(value: number): Value {
+    return this.constant(`byte ${value}`, { dataType: DataType.UINT8, int32Data: [value] });
+  }
+
+  /** Rounds each row, over its scale, to int8, or with a zero point to uint8. */
+  quantise(rows: Value, scales: Value, zeroPoint?: number): Value {
+    if (zeroPoint === undefined)
+      return this.op("QuantizeLinear", [rows, scales], { axis: 0, output_dtype: DataType.INT8 });
+    const zeroPoints = this.op("Expand", [this.byte(zeroPoint), this.op("Shape", [scales])]);
+    return this.op("QuantizeLinear", [rows, scales, zeroPoints], { axis: 0 });
   }
 
   integers(...values: number[]): Value {
@@ -178,9 +202,9 @@ export class GraphBuilder {
   }
 }
 
-function buildInitializer(tensor: StoredTensor, files: WeightFiles): TensorProto {
+function buildInitializer(tensor: StoredTensor | StoredInt8, files: WeightFiles): TensorProto {
   const { place, type, shape, isColumnMajor } = tensor;
-  const header = { dataType: FLOAT_TYPES[type], dims: (isColumnMajor ? shape.toReversed() : shape).map(BigInt) };
+  const header = { dataType: STORED_TYPES[type], dims: (isColumnMajor ? shape.toReversed() : shape).map(BigInt) };
   const length = byteLength(tensor);
   const location = "file" in place ? files.getLocation(place.file) : undefined;
   if (!("file" in place) || location === undefined)

@@ -1,6 +1,7 @@
 import type { Linear, Nonlinearity, Norm } from "../../models/network";
 import { Arithmetic } from "./arithmetic";
 import type { GraphBuilder, Value } from "./builder";
+import { Int8Products } from "./int8";
 import type { Weights } from "./weights";
 
 const NONLINEARITIES: Record<Nonlinearity, (graph: GraphBuilder, input: Value) => Value> = {
@@ -13,23 +14,25 @@ const NONLINEARITIES: Record<Nonlinearity, (graph: GraphBuilder, input: Value) =
 /** The small layers that a block's parts are built of. */
 export class Layers {
   readonly arithmetic: Arithmetic;
+  private readonly int8: Int8Products;
 
   constructor(
     readonly graph: GraphBuilder,
     readonly weights: Weights,
   ) {
     this.arithmetic = new Arithmetic(graph, weights.backend);
+    this.int8 = new Int8Products(graph);
   }
 
   /** The outputs of several layers, side by side. Matrices that are converted once are also joined once, into one product. */
   linear(input: Value, ...layers: Linear[]): Value {
     const { graph, arithmetic, weights } = this;
     const biases = layers.flatMap((layer) => weights.bias(layer) ?? []);
-    if (layers.length > 1 && (!weights.areConverted || biases.length % layers.length > 0)) {
+    const areJoined = weights.areConverted || weights.plan.quantised || weights.plan.outputsQuantised;
+    if (layers.length > 1 && (!areJoined || biases.length % layers.length > 0)) {
       return graph.join(layers.map((layer) => this.linear(input, layer)));
     }
-    const matrices = layers.map((layer) => weights.matrix(layer, input, arithmetic.matrixType));
-    const product = arithmetic.multiply(input, graph.join(matrices, 0));
+    const product = this.multiply(input, layers);
     return biases.length > 0 ? graph.op("Add", [product, arithmetic.narrow(graph.join(biases))]) : product;
   }
 
@@ -60,5 +63,16 @@ export class Layers {
     const { graph } = this;
     const gain = graph.op("Expand", [graph.scalar(size), graph.integers(width)]);
     return graph.op("SimplifiedLayerNormalization", [input, gain], { axis: -1, epsilon: { float: epsilon } });
+  }
+
+  private multiply(input: Value, layers: readonly Linear[]): Value {
+    const { graph, arithmetic, weights, int8 } = this;
+    const [{ weight }] = layers;
+    const quantised = weights.plan.quantised?.[weight.name];
+    if (quantised) return int8.multiply(input, quantised);
+    const matrices = layers.map((layer) => weights.matrix(layer, input, arithmetic.matrixType));
+    const matrix = graph.join(matrices, 0);
+    if (weights.plan.outputsQuantised) int8.outputQuantised(weight.name, input, matrix, weight.shape[1]);
+    return arithmetic.multiply(input, matrix);
   }
 }

@@ -81,3 +81,15 @@ export const presentName = (block: number, part: CachePart | StatePart) => `${PR
 
 const PRESENT = "present_";
 export const isPresentName = (name: string) => name.startsWith(PRESENT);
+
+/** The parts of a `QuantisedMatrix`, in the order in which they are stored. */
+export const QUANTISED_PARTS = ["smoothing", "scales", "values"] as const;
+
+/** What the conversion of a product gives. `norms` is [tokens, 1], for its input. */
+export const quantisedName = (product: string, part: (typeof QUANTISED_PARTS)[number] | "norms") =>
+  `quantised_${part}_${product}`;
+
+export function listQuantisedProducts(outputs: readonly string[]): string[] {
+  const prefix = quantisedName("", "values");
+  return outputs.filter((name) => name.startsWith(prefix)).map((name) => name.slice(prefix.length));
+}

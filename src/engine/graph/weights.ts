@@ -12,7 +12,7 @@ import { splitOutputs } from "./split-outputs";
 export class Weights {
   constructor(
     private readonly graph: GraphBuilder,
-    private readonly plan: Plan,
+    readonly plan: Plan,
     readonly backend: Backend,
   ) {}
 

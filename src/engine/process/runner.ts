@@ -50,12 +50,12 @@ export class Runner {
     this.positions = new Positions(plan.network);
   }
 
-  static async load(plan: Plan, backend: Backend): Promise<Runner> {
+  static async load(plan: Plan, backend: Backend, open = openStage): Promise<Runner> {
     const [models, head] = [buildStages(plan, backend), buildHead(plan, backend)];
     // An SAE alone shares the cores with the process that hands it its activations.
     const takesTurns = !!head || models.length > 1 || !!plan.isSaeOnly;
     const stages = await Promise.all(
-      models.map(async (model) => ({ from: model.from, run: await openStage(model, backend, takesTurns) })),
+      models.map(async (model) => ({ from: model.from, run: await open(model, backend, takesTurns) })),
     );
     return new Runner(plan, backend, stages, head && new Head(plan, backend, await openStage(head, backend, true)));
   }

@@ -2,6 +2,7 @@
 import { parentPort } from "node:worker_threads";
 import { packError } from "../../store/errors";
 import type { EngineReply, EngineRequest, Results } from "../messages";
+import { quantiseWeights } from "./quantise";
 import { Runner } from "./runner";
 import { openDevice } from "./session";
 
@@ -14,6 +15,7 @@ async function handleRequest(request: EngineRequest): Promise<Results[keyof Resu
     return undefined;
   }
   if (request.kind === "open device") return openDevice(request.device);
+  if (request.kind === "quantise") return quantiseWeights(request.quantise);
   if (!runner) throw new Error("No lens is loaded.");
   switch (request.kind) {
     case "advance":

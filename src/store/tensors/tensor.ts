@@ -15,12 +15,17 @@ export interface StoredTensor {
   readonly isColumnMajor?: boolean;
 }
 
+/** Quantised values. They lie row by row. */
+export interface StoredInt8 extends Omit<StoredTensor, "type"> {
+  readonly type: "I8";
+}
+
 export function valueCount(shape: readonly number[]): number {
   return shape.reduce((product, size) => product * size, 1);
 }
 
-export function byteLength({ shape, type }: Pick<StoredTensor, "shape" | "type">): number {
-  return valueCount(shape) * BYTES_PER_VALUE[type];
+export function byteLength({ shape, type }: Pick<StoredTensor | StoredInt8, "shape" | "type">): number {
+  return valueCount(shape) * (type === "I8" ? 1 : BYTES_PER_VALUE[type]);
 }
 
 /** No value is moved. */

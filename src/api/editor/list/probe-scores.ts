@@ -3,7 +3,8 @@ import { formatScore } from "../../../analysis/wording";
 import { computePercentile, type Probe } from "../../../probes/probe";
 import type { Score } from "../../../protocol/files";
 import { formatPercentile } from "../../../protocol/wording";
-import { LAYOUT, readingsLimit } from "../../../readings/reading-cache";
+import { LAYOUT } from "../../../readings/reading-cache";
+import { cacheLimit } from "../../../store/environment";
 import { BoundedCache } from "../../../store/bounded-cache";
 import { sha256 } from "../../../store/hash";
 import { cacheFolder } from "../../../store/paths";
@@ -16,7 +17,7 @@ const SHARE_OF_LIMIT = 0.01;
 export class ProbeScores {
   /** NaN where a trace has no token to score. */
   private readonly values = new Map<number, number>();
-  private readonly store = new BoundedCache(path.join(cacheFolder(), "scores"), SHARE_OF_LIMIT * readingsLimit());
+  private readonly store = new BoundedCache(path.join(cacheFolder(), "scores"), SHARE_OF_LIMIT * cacheLimit());
   private readonly entry: string;
   private writing = Promise.resolve();
   private readonly save = throttled(
