@@ -7,7 +7,7 @@ import type { TraceSet } from "../../probes/dataset";
 import { poolRows } from "../../probes/pooling";
 import { buildLensKeys, isScoredRole } from "../../probes/probe";
 import type { ProbeContent } from "../../probes/probe-file";
-import { readingsLimit } from "../../readings/reading-cache";
+import { cacheLimit } from "../../store/environment";
 import type { Row } from "../../readings/rows";
 import { addScaled, cosine } from "../../stats/vector";
 import { BoundedCache } from "../../store/bounded-cache";
@@ -38,7 +38,7 @@ const OPENING_CHARACTERS = 120;
 
 /** They lie in the cache and not in the probe, whose file holds no text and no path. */
 export class TrainingTraces {
-  private readonly store = new BoundedCache(path.join(cacheFolder(), "training"), SHARE_OF_CACHE * readingsLimit());
+  private readonly store = new BoundedCache(path.join(cacheFolder(), "training"), SHARE_OF_CACHE * cacheLimit());
   private traces: Remembered[] = [];
 
   constructor(
