@@ -41,10 +41,12 @@ export { InputError, LockedError, TraceError, UsageError } from "../store/errors
 
 export type { Audit } from "../audit/result";
 export type { CalibrateResult } from "../operations/calibrate/spec";
+export type { DescribeResult } from "../operations/describe-features/spec";
 export type { DiffFeaturesRow } from "../operations/diff-features/spec";
 export type { ImportProbeResult } from "../operations/import-probe/spec";
 export type { RankResult } from "../operations/rank-features/spec";
 export type { FoundFeature } from "../operations/search-features/spec";
+export type { SelectResult } from "../operations/select-features/spec";
 export type { FeatureReport } from "../operations/show-feature/spec";
 export type { TopFeaturesRow } from "../operations/top-features/spec";
 export type { ScoreRow } from "../operations/score/spec";

@@ -63,6 +63,9 @@ export interface GenerateOptions extends Sampling {
   readonly seeds: readonly number[];
 }
 
+/** What a reasoning model writes before its answer, or in place of one where it is cut short. */
+export const REASONING = /^[^]*<\/think>|^\s*<think>[^]*/;
+
 export const replySchema = z.object({
   /** Without the token that ended it. */
   text: z.string(),

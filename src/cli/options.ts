@@ -10,14 +10,10 @@ export function addFields(command: Command, fields: readonly Field[]): Record<st
     const earlier = (values[field.key] ?? []) as unknown[];
     values[field.key] = field.isRepeated || field.accumulates || isVariadic(field) ? earlier.concat(value) : value;
   };
+  addArguments(command, fields, take);
   for (const field of fields) {
     const { usage } = field;
-    if (!usage) continue;
-    if (!usage.startsWith("-")) {
-      const parse = (typed: string) => take(field, accept(parseField({ ...field, isRepeated: field.isList }, typed)));
-      command.addArgument(new Argument(usage, field.help).argParser(parse));
-      continue;
-    }
+    if (!usage || !usage.startsWith("-")) continue;
     // Several fields may share an option. A value goes to the first that takes it.
     const sharing = fields.filter((other) => other.usage === usage);
     if (sharing[0] !== field) continue;
@@ -32,6 +28,29 @@ export function addFields(command: Command, fields: readonly Field[]): Record<st
       });
   }
   return values;
+}
+
+function addArguments(command: Command, fields: readonly Field[], take: (field: Field, value: unknown) => void): void {
+  const all = fields.flatMap((field) =>
+    field.usage && !field.usage.startsWith("-") ? { ...field, usage: field.usage } : [],
+  );
+  // A file's name may hold a comma, and a number may not.
+  const parse = (field: Field, typed: string) =>
+    take(field, accept(parseField({ ...field, isRepeated: field.isList && field.type !== "integer" }, typed)));
+  if (all.length !== 2 || !isVariadic(all[0])) {
+    for (const field of all)
+      command.addArgument(new Argument(field.usage, field.help).argParser((typed) => parse(field, typed)));
+    return;
+  }
+  // Commander lets only the last argument repeat. So that one does, and hands all but its last value to the list.
+  const [list, last] = all;
+  command.usage(`[options] ${list.usage} ${last.usage}`);
+  command.argument(list.usage.replace("...", ""), list.help, (typed) => parse(list, typed));
+  command.argument(last.usage.replace(">", "...>"), last.help, (typed, earlier?: string) => {
+    if (earlier !== undefined) parse(list, earlier);
+    parse(last, typed);
+    return typed;
+  });
 }
 
 /** Such as `--limit`. */

@@ -15,6 +15,8 @@ export interface Description {
   /** The detection score: a balanced accuracy, of which 0.5 is chance. An imported one is on its own file's scale. */
   readonly score?: number;
   readonly category?: string;
+  /** The locked set from whose passages it was written. */
+  readonly lockedSet?: string;
   /** The user's note. */
   readonly note?: string;
   /** The feature's page on Neuronpedia. */

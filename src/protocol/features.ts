@@ -197,7 +197,7 @@ export const LocatePassage = new RequestType<
 // From a feature's webview to the extension.
 
 export type FromFeaturePage =
-  | { readonly kind: "ready" | "highlight" | "rename" | "read the rest" }
+  | { readonly kind: "ready" | "highlight" | "rename" | "describe" | "read the rest" }
   | { readonly kind: "open feature"; readonly index: number }
   | { readonly kind: "open passage"; readonly passage: Passage };
 

@@ -178,7 +178,7 @@ test.each([
   [fault(404, "no such model"), "InputError", /the model's name/],
   [fault(307, "", { location: "/v1/elsewhere" }), "InputError", /redirects elsewhere/],
   [fault(429, "quota", { "retry-after": "3600" }), "InputError", /quota is used up/],
-  [{ hello: "world" }, "InputError", /did not answer with a chat completion/],
+  [{ hello: "world" }, "TraceError", /did not answer with a chat completion/],
 ])("%j is not tried again, and its message has no key", async (reply, name, message) => {
   vi.stubEnv("TRACESCOPE_API_KEY", KEY);
   const { endpoint, model } = await connect(inTurn(completion("Yes"), reply));

@@ -23,6 +23,14 @@ test.concurrent("show gives a feature's page, as JSON and as harmless text", asy
   expect(text.stdout).not.toContain("\x1b[2J");
 });
 
+test.concurrent("show takes several features, apart or with commas, and prints a line for each", async () => {
+  const [several, wrong] = await Promise.all(
+    ["5", "five"].map((last) => features("show", "9,3", "#1", last, "set.jsonl", "--limit", "3", "--json")),
+  );
+  expect(several.objects().map(({ index }) => index)).toEqual([9, 3, 1, 5]);
+  expect(wrong).toMatchObject({ status: 2, stdout: "", stderr: expect.stringContaining("whole number") });
+});
+
 test.concurrent("top and diff go by the traces' peaks", async () => {
   const [top, diff] = await Promise.all(
     ["top", "diff"].map((name) => features(name, "set.jsonl", "--limit", "2", "--top", "0", "--json")),

@@ -209,8 +209,8 @@ it("a feature, an audit and a choice of layers are read from a dump too", async 
   const session = start();
   const [file, lens, probes] = [copyOfDump("vllm"), { ...NAMED, sae: TINY_SAE }, [probeAt(1)]];
   const labelled = { ...lens, labelTable: TEXTS };
-  const shown = await session.showFeature({ file, feature: 3, ...labelled });
-  const local = await session.showFeature({ file: TEXTS, limit: 4, feature: 3, ...TINY });
+  const [shown] = await session.showFeatures({ file, features: [3], ...labelled });
+  const [local] = await session.showFeatures({ file: TEXTS, limit: 4, features: [3], ...TINY });
   expect(shown.rates).toEqual(local.rates.map((rate) => ({ ...rate, meanPeak: expect.closeTo(rate.meanPeak, 4) })));
   const audit = await session.audit({ reference: RECIPE, sae: TINY_SAE, probes });
   expect(audit.notes.join()).toContain("not tested without the terms");

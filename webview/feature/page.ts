@@ -15,6 +15,7 @@ export function renderFeaturePage({ profile, effects, usage, isReading }: Featur
     {},
     element("h1", {}, `Feature ${index}`),
     button("Highlight", () => send({ kind: "highlight" }), "Highlight and Chart It in Traces"),
+    button("Describe…", () => send({ kind: "describe" }), "Have a Model Describe It from Its Passages"),
     button("Rename…", () => send({ kind: "rename" })),
   );
   return element(

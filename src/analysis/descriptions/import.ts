@@ -11,9 +11,8 @@ import { InputError } from "../../store/errors";
 import type { TaskContext } from "../../store/progress";
 import { describeProblem } from "../../traces/read-rows";
 import { runJob } from "../jobs/run-job";
-import { changeKept, IMPORTED } from "./kept-file";
+import { changeKept, IMPORTED, keptFile } from "./kept-file";
 import type { ForeignRow } from "./read-foreign";
-import { keptFile } from "./sources";
 
 export interface DescriptionImportInput extends ArgumentOptions {
   /** Files, or folders of them. */

@@ -1,6 +1,8 @@
 /** A file with a line for each feature, in order, so that git merges it. A change leaves every other line as it was typed. */
 import { existsSync } from "node:fs";
+import path from "node:path";
 import * as z from "zod";
+import { WORKSPACE_FILE } from "../../lenses/workspace";
 import { SHA256_PATTERN } from "../../store/hash";
 import { InputError, getErrorMessage } from "../../store/errors";
 import { readText, writeAtomically } from "../../store/files";
@@ -38,6 +40,21 @@ export const IMPORTED = {
   file: "tracescope.descriptions.jsonl",
   schema: keyed.extend(described.shape),
 };
+/** `set` names the file whose passages were described. */
+const generated = described.extend({ set: z.string().optional(), lockedSet: z.string().optional() });
+export const GENERATED = {
+  file: "tracescope.autointerp.jsonl",
+  schema: keyed.extend({ ...generated.shape, earlier: z.array(generated).optional() }),
+};
+
+/** In the nearest folder at or above `start` that has any of Trace Scope's files, and else in `start`. */
+export function keptFile(start: string, name: string): string {
+  for (let folder = start; ; folder = path.dirname(folder)) {
+    if ([WORKSPACE_FILE, NAMES.file, IMPORTED.file, GENERATED.file].some((file) => existsSync(path.join(folder, file))))
+      return path.join(folder, name);
+    if (folder === path.dirname(folder)) return path.join(start, name);
+  }
+}
 
 type Keyed = z.output<typeof keyed>;
 

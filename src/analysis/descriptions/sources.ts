@@ -1,23 +1,13 @@
 /** Gives a lens the descriptions that are on this machine, and keeps the user's names. */
-import { existsSync } from "node:fs";
 import path from "node:path";
 import type { Lens } from "../../lenses/lens";
-import { WORKSPACE_FILE } from "../../lenses/workspace";
 import type { Description } from "../../protocol/descriptions";
 import { Neuronpedia } from "../../sae/descriptions/neuronpedia";
 import type { Sae } from "../../sae/sae";
 import { InputError } from "../../store/errors";
 import type { Problem } from "../../traces/index/batch";
-import { changeKept, IMPORTED, NAMES, readKept } from "./kept-file";
-
-/** In the nearest folder at or above `start` that has any of Trace Scope's files, and else in `start`. */
-export function keptFile(start: string, name: string): string {
-  for (let folder = start; ; folder = path.dirname(folder)) {
-    if ([WORKSPACE_FILE, NAMES.file, IMPORTED.file].some((file) => existsSync(path.join(folder, file))))
-      return path.join(folder, name);
-    if (folder === path.dirname(folder)) return path.join(start, name);
-  }
-}
+import { listGenerated } from "./generated";
+import { changeKept, GENERATED, IMPORTED, keptFile, NAMES, readKept } from "./kept-file";
 
 /** A broken line costs only itself. It may be called again, for a file that has changed. */
 export async function readDescriptions({ sae, descriptions }: Lens, workspaceFolder?: string): Promise<Problem[]> {
@@ -34,12 +24,19 @@ export async function readDescriptions({ sae, descriptions }: Lens, workspaceFol
   if (workspaceFolder === undefined) return beside;
 
   const imported = await readDescribed("imported", keptFile(workspaceFolder, IMPORTED.file));
+  const generated = await readKept(keptFile(workspaceFolder, GENERATED.file), GENERATED.schema, sae.fingerprint);
+  descriptions.use("generated", (feature) =>
+    listGenerated(generated.rows.get(feature)).map(({ description, source, score, category, lockedSet }) => ({
+      ...{ text: description, kind: "generated" as const },
+      ...{ source, score, category, lockedSet },
+    })),
+  );
   const { rows, problems } = await readKept(keptFile(workspaceFolder, NAMES.file), NAMES.schema, sae.fingerprint);
   descriptions.use("user", (feature) => {
     const row = rows.get(feature);
     return row && { text: row.name, kind: "user", source: "your name", note: row.note };
   });
-  return [...beside, ...imported, ...problems];
+  return [...beside, ...imported, ...generated.problems, ...problems];
 }
 
 /** Adds what is in the cache, and sends nothing. Undefined for an SAE that is not known to be on Neuronpedia. */

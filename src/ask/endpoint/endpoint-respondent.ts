@@ -172,11 +172,14 @@ export class EndpointRespondent implements Respondent {
 
   private requireCompletion(outcome: Outcome): Completion {
     if (outcome.kind !== "answered") throw this.buildError(outcome);
+    const completion = completionSchema.safeParse(outcome.body).data;
+    if (!completion) {
+      const message = `${this.connection.base} did not answer with a chat completion. Check the address.`;
+      throw ++this.failuresInARow < MOST_FAILURES_IN_A_ROW ? new TraceError(message) : new InputError(message);
+    }
     this.failuresInARow = 0;
     this.hasAnswered = true;
-    const completion = completionSchema.safeParse(outcome.body).data;
-    if (completion) return completion;
-    throw new InputError(`${this.connection.base} did not answer with a chat completion. Check the address.`);
+    return completion;
   }
 
   /** What may be the fault of one question, such as its length, fails that one alone. */

@@ -1,6 +1,6 @@
 /** Which answer an endpoint's reply gives, and with what probabilities. */
 import { sum } from "../../stats/summary";
-import { type Choice, choiceFrom } from "../respondent";
+import { type Choice, choiceFrom, REASONING } from "../respondent";
 import type { Completion } from "./completion";
 import { findAnswer, normaliseWord } from "./find-answer";
 
@@ -12,8 +12,6 @@ const LONGEST_REPLY_KEPT = 500;
 
 const OUT_OF_TOKENS =
   "The reply reached its limit of tokens. For a model that reasons, raise --answer-tokens or tracescope.endpoint.answerTokens.";
-
-const REASONING = /^[^]*<\/think>|^\s*<think>[^]*/;
 
 export function readChoice({ text, isCut, tokens }: Completion, answers: readonly string[]): Choice {
   const words = answers.map(normaliseWord);

@@ -5,7 +5,7 @@ import { registerRenameProvider } from "./rename";
 
 export function registerDescriptions(services: Services): Disposable {
   const { server } = services;
-  const files = workspace.createFileSystemWatcher("**/tracescope.{names,descriptions}.jsonl");
+  const files = workspace.createFileSystemWatcher("**/tracescope.{names,descriptions,autointerp}.jsonl");
   for (const event of [files.onDidChange, files.onDidCreate, files.onDidDelete])
     event(() => server.client.isRunning() && server.notify(RereadDescriptions, {}));
 

@@ -25,6 +25,7 @@ import {
 } from "../../protocol/features";
 import { withSource } from "../../protocol/wording";
 import { describeError, reportFailure } from "../dialogs/messages";
+import { requestOperation } from "../operations/request";
 import { toRange } from "../ranges";
 import type { Services } from "../services";
 import { loadView } from "../webview";
@@ -130,6 +131,10 @@ class PageView {
         return this.services.choices.highlightFeature(feature);
       case "rename":
         return commands.executeCommand(RENAME_FEATURE_COMMAND, feature);
+      case "describe":
+        return requestOperation("describeFeatures", {
+          given: { features: [feature], ...(dataset && { file: Uri.parse(dataset).fsPath }) },
+        });
       case "open feature":
         return openIn(this.panel.viewColumn, { feature: message.index, dataset });
       case "open passage":

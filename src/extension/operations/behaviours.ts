@@ -4,6 +4,7 @@ import { fineTuning } from "../ask/fine-tune";
 import { judging } from "../ask/judge";
 import { studyingPersona } from "../ask/persona";
 import { measuringSycophancy } from "../ask/sycophancy";
+import { describing, selecting } from "../descriptions/describe";
 import { ranking } from "../features/ranking";
 import { calibrating } from "../monitor/calibrate";
 import { auditing } from "../probes/audit";
@@ -27,6 +28,8 @@ export const BEHAVIOURS: Readonly<Partial<Record<string, Behaviour>>> = {
   probeReport: showingReport,
   score: scoring,
   rankFeatures: ranking,
+  describeFeatures: describing,
+  selectFeatures: selecting,
   sweep: sweeping,
   train: training,
   judge: judging,

@@ -27,23 +27,7 @@ export async function rankByLabel(analyser: Analyser, input: RankOptions, task: 
   const { set, count, workspaceFolder } = input;
   const { features: width } = requireSae(analyser.lens).network;
   const dataset = await runJob("datasetForTraining", { sets: [set], workspaceFolder, purpose: "ranking" }, task);
-  checkClasses(dataset);
-  const index = await indexFeatures(analyser, set.traces, task);
-  describeByTokens(analyser.lens, index, set.name);
-  const all = dataset.entries.map((entry) => ({ ...entry, peaks: index.at(entry.index)?.scored }));
-  const entries = all.flatMap(({ peaks, ...entry }) => (peaks?.tokens ? { ...entry, peaks } : []));
-  const unread = all.filter(({ peaks }) => !peaks);
-  const unscored = all.filter(({ peaks }) => peaks?.tokens === 0);
-  const leftOut = [
-    ...dataset.leftOut,
-    ...leaveOut(
-      "unreadable",
-      unread,
-      [...new Set(unread.flatMap((one) => index.failures.get(one.index) ?? []))].join(" "),
-    ),
-    ...leaveOut("unscored", unscored, "there is no token in a role that is scored."),
-  ];
-  checkClasses({ entries, leftOut });
+  const { entries, leftOut } = await readPeaks(analyser, set, dataset, task);
 
   const traces = entries.map(({ peaks, positive, group }) => ({ peaks, positive, group }));
   const found = await runJob("rankBySeparation", { traces, width, count }, task);
@@ -61,6 +45,28 @@ export async function rankByLabel(analyser: Analyser, input: RankOptions, task: 
     notes: [...dataset.notes, ...((found.lengthAuroc ?? 0) > LENGTH_SEPARATES ? [lengthNote] : [])],
     leftOut,
   };
+}
+
+/** A dataset's traces, each with the peaks of its scored tokens. Throws unless both classes are among them. */
+export async function readPeaks(analyser: Analyser, set: TraceSet, dataset: Dataset, task: TaskContext) {
+  checkClasses(dataset);
+  const index = await indexFeatures(analyser, set.traces, task);
+  describeByTokens(analyser.lens, index, set.name);
+  const all = dataset.entries.map((entry) => ({ ...entry, peaks: index.at(entry.index)?.scored }));
+  const entries = all.flatMap(({ peaks, ...entry }) => (peaks?.tokens ? { ...entry, peaks } : []));
+  const unread = all.filter(({ peaks }) => !peaks);
+  const unscored = all.filter(({ peaks }) => peaks?.tokens === 0);
+  const leftOut = [
+    ...dataset.leftOut,
+    ...leaveOut(
+      "unreadable",
+      unread,
+      [...new Set(unread.flatMap((one) => index.failures.get(one.index) ?? []))].join(" "),
+    ),
+    ...leaveOut("unscored", unscored, "there is no token in a role that is scored."),
+  ];
+  checkClasses({ entries, leftOut });
+  return { entries, leftOut };
 }
 
 function checkClasses({ entries, leftOut }: Pick<Dataset, "entries" | "leftOut">): void {

@@ -11,8 +11,6 @@ import { field } from "../../session/field";
 import type { Task } from "../../session/task";
 import type { TableColumn } from "./sections";
 
-export const featureInput = { feature: field(z.int().min(0), "its index", { usage: "<feature>" }) };
-
 export function topField(listed: string, byDefault: number) {
   return field(z.int().min(0).default(byDefault), `${listed} to list; 0 for all`, { usage: "--top <k>" });
 }

@@ -7,32 +7,31 @@ import type { FeatureReport } from "./spec";
 
 const LONGEST_BAR = 40;
 
-export function view(report: FeatureReport): ResultPage {
+export function view(notes: readonly string[]): ResultPage {
+  return { title: "", sections: [caveats({ notes })] };
+}
+
+export function viewReport(report: FeatureReport): Section[] {
   const { index, lens, descriptions, effects, similar, probes } = report;
-  const title = `Feature ${index} of ${lens}`;
-  return {
-    title,
-    sections: [
-      { ...paragraph(title, "verdict"), only: "terminal" },
-      {
-        kind: "list",
-        items: descriptions.map((one) => `${one.text} (${describeSource(one)})${one.note ? `: ${one.note}` : ""}`),
-      },
-      ...viewUsage(report),
-      ...viewEffects(effects),
-      table(similar, [
-        { title: "similar", cell: (other) => `#${other.index}` },
-        { title: "cosine", cell: ({ cosine }) => figureCell(cosine, 2), style: "number" },
-        { title: "description", cell: withScore },
-      ]),
-      table(probes, [
-        { title: "probe", cell: ({ name }) => name },
-        { title: "weight", cell: ({ weight }) => formatScore(weight), style: "number" },
-        { title: "", cell: ({ note }) => note },
-      ]),
-      caveats(report),
-    ],
-  };
+  return [
+    paragraph(`Feature ${index} of ${lens}`, "verdict"),
+    {
+      kind: "list",
+      items: descriptions.map((one) => `${one.text} (${describeSource(one)})${one.note ? `: ${one.note}` : ""}`),
+    },
+    ...viewUsage(report),
+    ...viewEffects(effects),
+    table(similar, [
+      { title: "similar", cell: (other) => `#${other.index}` },
+      { title: "cosine", cell: ({ cosine }) => figureCell(cosine, 2), style: "number" },
+      { title: "description", cell: withScore },
+    ]),
+    table(probes, [
+      { title: "probe", cell: ({ name }) => name },
+      { title: "weight", cell: ({ weight }) => formatScore(weight), style: "number" },
+      { title: "", cell: ({ note }) => note },
+    ]),
+  ];
 }
 
 function viewUsage({ set, strongest, weaker, rates, histogram }: FeatureUsage): Section[] {

@@ -23,10 +23,17 @@ export function commonFeatures(examples: readonly Grouped[]): number[] {
   return range(width).filter((feature) => firingGroups[feature] >= FEWEST_FIRING_GROUPS);
 }
 
-/** Those of the {@link commonFeatures} with (mean₊ − mean₋) / (mean₊ + mean₋) above 0.3. */
-export function selectFeatures(examples: readonly Grouped[]): number[] {
+/** (mean₊ − mean₋) / (mean₊ + mean₋), for each of the {@link commonFeatures}. */
+export function measureSelectivity(examples: readonly Grouped[]): { index: number; selectivity: number }[] {
   const { positive, negative } = classMeans(examples);
-  return commonFeatures(examples).filter(
-    (feature) => (positive[feature] - negative[feature]) / (positive[feature] + negative[feature]) > LEAST_SELECTIVITY,
+  return commonFeatures(examples).map((index) => ({
+    index,
+    selectivity: (positive[index] - negative[index]) / (positive[index] + negative[index]),
+  }));
+}
+
+export function selectFeatures(examples: readonly Grouped[]): number[] {
+  return measureSelectivity(examples).flatMap(({ index, selectivity }) =>
+    selectivity > LEAST_SELECTIVITY ? index : [],
   );
 }
