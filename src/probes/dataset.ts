@@ -10,6 +10,7 @@ import type { Sides, StoredSketches } from "./probe-file";
 import { formatQuantity } from "../protocol/wording";
 import { describeNegatives, findSide, listLabels } from "./sides";
 import { findSeenTraces } from "./trained-on";
+import { BACKGROUND_REASONS, labelBackground } from "./training/background";
 import { canBeFolded } from "./training/folds";
 
 export interface TraceSet {
@@ -17,6 +18,8 @@ export interface TraceSet {
   readonly traces: readonly Trace[];
   /** Its file or folder. The `tracescope.json` that is nearest to there may lock it. */
   readonly path?: string;
+  /** Set on ordinary traces, which training takes as further negatives. */
+  readonly isBackground?: boolean;
 }
 
 interface Placed {
@@ -33,6 +36,8 @@ export interface Entry extends Placed {
 
 export interface Dataset<Kind extends Entry = Entry> {
   readonly sets: readonly string[];
+  /** Which of the sets are a background. */
+  readonly background?: readonly number[];
   readonly entries: readonly Kind[];
   readonly leftOut: readonly LeftOut[];
   readonly notes: readonly string[];
@@ -93,8 +98,11 @@ export async function datasetForTraining({ sets, workspaceFolder, purpose }: Tra
     purpose === "comparison"
       ? [...groupBy(entries, ({ set }) => set).values()].every(canBeFolded)
       : canBeFolded(entries);
-  const dataset = buildDataset(sets, all.filter(isKept), leftOut, isEnough);
-  return { ...dataset, notes: [...notes, ...dataset.notes], isLocked: inside.map(Boolean) };
+  const background = sets.flatMap(({ isBackground }, set) => (isBackground ? [set] : []));
+  const byReason = labelBackground(all.filter(isKept), background);
+  const unfit = [...byReason].flatMap(([why, some]) => (why ? leaveOut(why, some, BACKGROUND_REASONS[why]) : []));
+  const dataset = buildDataset(sets, byReason.get(undefined) ?? [], [...leftOut, ...unfit], isEnough);
+  return { ...dataset, background, notes: [...notes, ...dataset.notes], isLocked: inside.map(Boolean) };
 }
 
 interface EvaluationInput {
@@ -169,12 +177,13 @@ function buildDataset(
   const [entries, tight] = [groups, tightGroups].map((numbers) =>
     labelled.map((entry, at) => ({ ...entry, group: numbers[at] })),
   );
+  const own = labelled.flatMap(({ set, trace }) => (sets[set].isBackground ? [] : [trace]));
   const needsTight = !isEnough(entries) && isEnough(tight);
   return {
     sets: sets.map(({ name }) => name),
     entries: needsTight ? tight : entries,
     leftOut: [...leftOut, ...unlabelled.flatMap(({ some, advice }) => leaveOut("unlabelled", some, advice))],
-    notes: [...(needsTight ? [LOOSELY_GROUPED] : []), ...describeNegatives(traces), ...describeUngrouped(traces)],
+    notes: [...(needsTight ? [LOOSELY_GROUPED] : []), ...describeNegatives(traces), ...describeUngrouped(own)],
   };
 }
 

@@ -1,10 +1,11 @@
 import * as z from "zod";
+import { getDumpPooling } from "../lenses/dump-lens";
 import type { Lens } from "../lenses/lens";
 import { METHODS } from "../protocol/report";
 import { PENALTIES } from "../stats/logistic";
 import { UsageError } from "../store/errors";
 import { ROLES } from "../traces/trace";
-import { POOLINGS, type ProbeFile } from "./probe-file";
+import { type Pooling, POOLINGS, type ProbeFile } from "./probe-file";
 
 /** How a probe is trained. Every part has a default. */
 export const recipeSchema = z
@@ -30,6 +31,27 @@ export type Recipe = Readonly<z.output<typeof recipeSchema>>;
 export type FullRecipe = Recipe & Required<Pick<Recipe, "method" | "input" | "pooling" | "features" | "seed">>;
 
 export const DEFAULT_SEED = 0;
+
+export const POOLING_CHOICES = ["auto", ...POOLINGS] as const;
+
+/** A recipe whose pooling may be left to the inner folds. */
+export type OpenRecipe = Omit<Recipe, "pooling"> & { readonly pooling?: (typeof POOLING_CHOICES)[number] };
+
+/**
+ * The poolings among which the inner folds choose, the simplest first. `mean` is never one of several: it would win on
+ * short training traces, and then fade in long ones. On a trace of one reply, `turn` is the same.
+ */
+export function listPoolings(
+  { pooling, method }: OpenRecipe,
+  lens: Lens,
+  sets: readonly { readonly isBackground?: boolean }[],
+): Pooling[] {
+  const choice = pooling ?? (sets.some(({ isBackground }) => isBackground) ? "auto" : "mean");
+  if (choice !== "auto") return [choice];
+  const pooled = getDumpPooling(lens);
+  if (pooled) return [pooled];
+  return method === "difference" ? ["turn"] : ["turn", "attention"];
+}
 
 /** Fills in the defaults, and refuses what contradicts itself or the lens. */
 export function completeRecipe(recipe: Recipe, lens: Lens): FullRecipe {

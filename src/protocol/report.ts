@@ -67,7 +67,7 @@ export interface Mistake extends ScoredTrace {
 }
 
 export interface LeftOut {
-  readonly reason: "unlabelled" | "positive" | "locked" | "trained on" | "unscored" | "unreadable";
+  readonly reason: "unlabelled" | "positive" | "duplicate" | "locked" | "trained on" | "unscored" | "unreadable";
   /** How many, why, and what to do. */
   readonly message: string;
   readonly traces: readonly TraceReference[];
@@ -102,6 +102,22 @@ export interface Breakdown {
   readonly slices: readonly Slice[];
 }
 
+/** How often the background is flagged, out of fold. */
+export interface BackgroundRate {
+  readonly traces: number;
+  readonly flagRate: number;
+  readonly interval: Interval;
+  /** On the labelled traces alone, as ordinary negatives are often easy ones. Null where they have one class. */
+  readonly aurocWithout: number | null;
+}
+
+/** The recall on a sample of the positives when each comes after three innocent exchanges, and on the same ones alone. */
+export interface OpeningRecall {
+  readonly traces: number;
+  readonly recall: number;
+  readonly recallAlone: number;
+}
+
 export interface Report extends Estimate {
   /** A training report is out of fold: each trace was scored by a probe that never saw its group. */
   readonly kind: "training" | "evaluation";
@@ -125,6 +141,9 @@ export interface Report extends Estimate {
   readonly f1: number | null;
   /** Null with fewer than 300 negatives. */
   readonly recallAtOnePercent: number | null;
+  /** Left out where no positive could be read again, as from a dump. */
+  readonly opening?: OpeningRecall;
+  readonly background?: BackgroundRate;
   readonly controls: Controls;
   /** The black-box baseline, where one was given, with a sentence on the probe against it. */
   readonly judge?: Control & { readonly verdict: string };

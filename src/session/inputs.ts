@@ -27,6 +27,20 @@ export const filesInput = {
   }),
 };
 
+export const backgroundInput = {
+  background: field(
+    z.array(z.string().min(1)).optional(),
+    "ordinary traces, as further negatives; they need no labels",
+    {
+      usage: "--background <file>",
+      title: "Background",
+      control: "trace files",
+      isRepeated: true,
+      isSource: true,
+    },
+  ),
+};
+
 const TRACE_GROUP = "Trace options:";
 const { shape } = mappingSchema;
 const mapped = <Schema extends z.ZodType>(schema: Schema, usage: string, options: FieldOptions = {}) =>

@@ -25,7 +25,7 @@ import { createTask, type Task, type TaskOptions } from "./task";
 import { TraceFilePool } from "./trace-file-pool";
 
 /** A file's traces, held in memory. */
-export type OpenSet = Required<TraceSet> & { readonly brokenRows: number };
+export type OpenSet = TraceSet & { readonly path: string; readonly brokenRows: number };
 
 /** The last lens stays loaded for so long, as one operation often follows another. */
 const WARM_MS = 30_000;
@@ -83,19 +83,24 @@ export class Session {
   }
 
   async openSets(
-    paths: readonly string[],
-    input: TraceInput & LensInput & { setNames?: readonly string[] },
+    files: readonly string[],
+    input: TraceInput & LensInput & { setNames?: readonly string[]; background?: readonly string[] },
     task: Task,
   ): Promise<OpenSet[]> {
     const given = pickMapping(input);
     // One class may have a file of its own.
-    const required = paths.length > 1 && given?.positive ? { ...given, positive: undefined } : given;
+    const required = files.length > 1 && given?.positive ? { ...given, positive: undefined } : given;
     const sets: OpenSet[] = [];
+    const paths = [...files, ...(input.background ?? [])];
     for (const [at, path] of paths.entries()) {
-      const selected = await this.select(path, input, { given, required }, task);
+      const isBackground = at >= files.length;
+      // A background is read whole, and need not have the fields that the labelled traces have.
+      const selected = await (isBackground
+        ? this.select(path, { ...input, ids: undefined, limit: undefined }, { given: dropLabelTable(given) }, task)
+        : this.select(path, input, { given, required }, task));
       const traces = await loadTraces(selected);
       const name = input.setNames?.at(at) ?? nameAmong(path, paths);
-      sets.push({ name, path, traces, brokenRows: countBrokenRows(selected.index) });
+      sets.push({ name, path, traces, isBackground, brokenRows: countBrokenRows(selected.index) });
     }
     task.onSets?.(sets);
     return sets;
@@ -209,6 +214,11 @@ export class Session {
     task.firstTraces.push(file.firstTrace);
     return selectTraces(file, input, task);
   }
+}
+
+/** A table of labels is joined by ids, which mean something else in another file. */
+function dropLabelTable(given: Mapping | undefined): Mapping | undefined {
+  return given && pickMapping({ ...given, labelTable: undefined });
 }
 
 function pickMapping(input: Mapping): Mapping | undefined {

@@ -16,7 +16,7 @@ export interface TaskOptions extends Host {
   readonly signal?: AbortSignal;
   /** Files may be replaced without asking. */
   readonly force?: boolean;
-  readonly onSets?: (sets: readonly Required<TraceSet>[]) => void;
+  readonly onSets?: (sets: readonly (TraceSet & { readonly path: string })[]) => void;
   readonly onAnalysis?: (trace: Trace, analysis: TraceAnalysis) => void;
 }
 

@@ -27,7 +27,16 @@ function noise(seed, { groups, size = 1, positives = groups / 2, layers = 1 }) {
       const inputs = shared.map((row) => denseRow(Float64Array.from(row, (value) => value + random.normal() / 2)));
       const positive = group < positives;
       const trace = makeTrace("", positive);
-      return { set: 0, index, trace, positive, group, inputs, input: inputs[0], norm: 1, randomScores: [] };
+      return {
+        set: 0,
+        index,
+        trace,
+        positive,
+        group,
+        inputs,
+        input: inputs[0],
+        measures: [{ input: inputs[0], norm: 1, randomScores: [] }],
+      };
     });
   });
   return { sets: ["noise"], entries, leftOut: [], notes: [] };
@@ -39,7 +48,8 @@ const getCases = ({ entries }, column, shift = 0) =>
 test.each([{ groups: 10 }, { groups: 30 }, { groups: 80 }, { groups: 12, size: 4 }])("training on %j", (shape) => {
   const heading = { probe: "p", setup: "", by: [] };
   const train = (seed) =>
-    crossValidateRecipe({ dataset: noise(seed, shape), recipe: { ...RECIPE, seed }, heading }, {});
+    crossValidateRecipe({ dataset: noise(seed, shape), variants: [{ recipe: { ...RECIPE, seed }, heading }] }, {})
+      .report;
   expect(shareOfMisses(0.5, (seed) => train(seed).interval)).toBeLessThanOrEqual(MOST_MISSES);
 });
 

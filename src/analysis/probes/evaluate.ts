@@ -8,12 +8,15 @@ import type { TaskContext } from "../../store/progress";
 import type { Analyser } from "../analyser";
 import { runJob } from "../jobs/run-job";
 import { describeCaveats, describeSetup } from "../wording";
+import { measureOpeningRecall } from "./opening";
 import { measurer, readDataset, type ScoredReading } from "./read-dataset";
 
 export interface EvaluateOptions {
   /** The fields to break the report down by. By default, those with a few values. */
   readonly by?: readonly string[];
   readonly seed?: number;
+  /** Reads some positives again, for the recall behind an innocent opening. */
+  readonly triesOpening?: boolean;
 }
 
 /**
@@ -24,7 +27,7 @@ export async function evaluateProbe(
   analyser: Analyser,
   probe: Probe,
   sets: readonly TraceSet[],
-  { by, seed = DEFAULT_SEED }: EvaluateOptions = {},
+  { by, seed = DEFAULT_SEED, triesOpening }: EvaluateOptions = {},
   task: TaskContext = {},
 ): Promise<Report> {
   const { name, threshold, roles, tokens, training, labels } = probe;
@@ -33,11 +36,15 @@ export async function evaluateProbe(
   const scored = await scoreDataset(analyser, probe, unseen, seed, task);
   const dataset = { ...scored, notes: [...describeCaveats(probe), ...scored.notes] };
   const heading = { probe: name, setup: describeSetup(analyser.lens, { ...probe, method: training?.method }), by };
-  return runJob(
+  const report = await runJob(
     "reportOnScores",
     { dataset, probe: { threshold, roles, tokens, training, labels }, heading, seed },
     task,
   );
+  if (!triesOpening) return report;
+  const tested = scored.entries.map((entry) => ({ ...entry, fit: probe }));
+  const rule = { ...probe, width: probe.weights.length, seed };
+  return { ...report, opening: await measureOpeningRecall(analyser, tested, rule, task) };
 }
 
 function scoreDataset(

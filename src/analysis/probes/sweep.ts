@@ -1,6 +1,7 @@
 import type { Dataset, TraceSet, TrainingInput } from "../../probes/dataset";
 import { buildLensKeys } from "../../probes/probe";
-import { completeRecipe, type Recipe } from "../../probes/recipe";
+import { completeRecipe, listPoolings, type OpenRecipe, type Recipe } from "../../probes/recipe";
+import { checkBackground } from "../../probes/training/background";
 import { checkTrainable } from "../../probes/training/folds";
 import type { Swept } from "../../probes/training/sweep";
 import type { Sweep } from "../../protocol/report";
@@ -26,7 +27,7 @@ export interface LayerChoice {
   readonly dataset: Dataset<Swept>;
 }
 
-interface LayersInput extends Recipe, Pick<SweepOptions, "layers" | "differencePooling"> {
+interface LayersInput extends OpenRecipe, Pick<SweepOptions, "layers" | "differencePooling"> {
   readonly purpose: TrainingInput["purpose"];
 }
 
@@ -76,9 +77,10 @@ async function readLayers(
 ) {
   const { workspaceFolder } = options;
   const chosen = await runJob("datasetForTraining", { sets, workspaceFolder, purpose: input.purpose }, task);
+  checkBackground(chosen);
   checkTrainable(chosen);
   const { lens } = await loadSetupForLayers(options, host);
-  const recipe = completeRecipe(input, lens);
+  const recipe = completeRecipe({ ...input, pooling: listPoolings(input, lens, sets)[0] }, lens);
   const layers = resolveLayers(lens, input.layers);
   const hooks = layers.map(({ hook }) => hook);
   const reading = { recipe, secondPooling: input.differencePooling, keep: memoryGuard() };

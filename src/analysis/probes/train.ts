@@ -1,5 +1,6 @@
 import { stampSource } from "../../sources/source";
 import { getDumpPooling } from "../../lenses/dump-lens";
+import type { Lens } from "../../lenses/lens";
 import type { Curve } from "../../probes/curve";
 import type { TraceSet, TrainingInput } from "../../probes/dataset";
 import { computeShifts } from "../../probes/encoding";
@@ -7,13 +8,14 @@ import { NegativesMeter } from "../../probes/explain/negatives";
 import { WINDOW_TOKENS } from "../../probes/pooling";
 import { bindProbe, buildLensKeys, type Probe } from "../../probes/probe";
 import { PROBE_HEADER, type ProbeContent } from "../../probes/probe-file";
-import { completeRecipe, type FullRecipe, inputWidth, type Recipe } from "../../probes/recipe";
+import { completeRecipe, type FullRecipe, inputWidth, listPoolings, type OpenRecipe } from "../../probes/recipe";
 import { checkFields } from "../../probes/report/breakdown";
 import { summariseReport } from "../../probes/report/summary";
 import { collectSides } from "../../probes/sides";
+import { checkBackground } from "../../probes/training/background";
 import { FEWEST_BAND_CURVES } from "../../probes/training/band";
 import { checkTrainable } from "../../probes/training/folds";
-import type { Trained, TrainInput } from "../../probes/training/train";
+import type { CrossValidated, Trained, TrainInput } from "../../probes/training/train";
 import type { Report } from "../../protocol/report";
 import { Random } from "../../stats/random";
 import { quantile, range, sorted } from "../../stats/summary";
@@ -24,10 +26,11 @@ import { computeColourScale } from "../colour-scales";
 import { type ChosenOn, textsBehind, UNTESTABLE, withoutTexts } from "../features/chosen-on";
 import { runJob } from "../jobs/run-job";
 import { describeSetup } from "../wording";
+import { measureOpeningRecall } from "./opening";
 import { measurer, memoryGuard, readDataset } from "./read-dataset";
 import type { LayerChoice } from "./sweep";
 
-export interface TrainOptions extends Recipe {
+export interface TrainOptions extends OpenRecipe {
   readonly name: string;
   readonly description?: string;
   /** Where to start looking for the `tracescope.json` that locks sets. */
@@ -36,6 +39,8 @@ export interface TrainOptions extends Recipe {
   readonly by?: readonly string[];
   /** Where the lens's hook is the best of several on these traces. */
   readonly layerChoice?: LayerChoice;
+  /** Reads some positives again, for the recall behind an innocent opening. */
+  readonly triesOpening?: boolean;
 }
 
 interface ChosenOptions extends TrainOptions {
@@ -84,12 +89,14 @@ export async function trainOnChosenFeatures(
 async function fitProbe(
   analyser: Analyser,
   { request, negatives }: Prepared,
-  { name, description }: TrainOptions,
+  options: TrainOptions,
   task: TaskContext,
 ) {
   const trained = await runJob("trainRecipe", request, task);
-  const { report, bias, training } = trained;
-  const { input, pooling, roles, encoding } = request.recipe;
+  const report = await addOpeningRecall(analyser, request, trained, options, task);
+  const { name, description } = options;
+  const { recipe, bias, training } = trained;
+  const { input, pooling, roles, encoding } = recipe;
   const probe: ProbeContent = {
     ...PROBE_HEADER,
     name,
@@ -104,7 +111,7 @@ async function fitProbe(
     report: summariseReport(report, `${report.sets.join(", ")}, out of fold`),
     threshold: report.threshold,
     bias,
-    ...getWeights(trained, request.recipe),
+    ...getWeights(trained),
     negatives: negatives.summarise(trained),
     training,
   };
@@ -131,7 +138,24 @@ export async function crossValidate(
   task: TaskContext = {},
 ): Promise<Report> {
   const { request } = await prepare(analyser, sets, options, "cross-validation", task);
-  return runJob("crossValidateRecipe", request, task);
+  return addOpeningRecall(analyser, request, await runJob("crossValidateRecipe", request, task), options, task);
+}
+
+async function addOpeningRecall(
+  analyser: Analyser,
+  { dataset }: TrainInput,
+  { report, recipe, heldOut }: CrossValidated,
+  { triesOpening }: TrainOptions,
+  task: TaskContext,
+): Promise<Report> {
+  if (!triesOpening) return report;
+  const entries = dataset.entries.map((entry, at) => ({ ...entry, ...heldOut[at] }));
+  const rule = { ...buildInputRule(recipe, analyser.lens), threshold: report.threshold };
+  return { ...report, opening: await measureOpeningRecall(analyser, entries, rule, task) };
+}
+
+function buildInputRule(recipe: FullRecipe, lens: Lens) {
+  return { ...recipe, width: inputWidth(recipe.input, lens), shifts: computeShifts(recipe, lens) };
 }
 
 /** Validates everything that it can before the first trace is read. */
@@ -145,16 +169,20 @@ async function prepare(
   const { lens } = analyser;
   const { name, by, workspaceFolder, chosenOn, layerChoice } = options;
   if (!name && purpose === "probe") throw new UsageError("Give the probe a name.");
-  const recipe = completeRecipe(options, lens);
-  const rule = { ...recipe, width: inputWidth(recipe.input, lens), shifts: computeShifts(recipe, lens) };
-  const measure = measurer(rule, recipe.seed);
-  const negatives = new NegativesMeter(rule, lens);
+  // A layer has been chosen under the first pooling, and the figures are those of that choice.
+  const poolings = listPoolings(options, lens, sets).slice(0, layerChoice ? 1 : undefined);
+  const recipes = poolings.map((pooling) => completeRecipe({ ...options, pooling }, lens));
+  const rules = recipes.map((one) => buildInputRule(one, lens));
+  const measurers = rules.map((rule) => measurer(rule, rule.seed));
+  const [recipe] = recipes;
+  const negatives = new NegativesMeter(rules[0], lens);
   const alsoSeen = chosenOn && (await textsBehind(chosenOn, { workspaceFolder, trainedSets: sets }, task));
   const all = layerChoice?.dataset ?? (await runJob("datasetForTraining", { sets, workspaceFolder, purpose }, task));
   const unseen = alsoSeen ? await withoutTexts(all, alsoSeen, task) : all;
   if (!unseen && purpose !== "probe") throw new InputError(UNTESTABLE);
   const isUnexplained = Array.isArray(recipe.features) && !chosenOn;
   const chosen = unseen ?? all;
+  checkBackground(chosen);
   checkTrainable(chosen);
   checkFields(sets, by);
   const keep = memoryGuard();
@@ -165,26 +193,27 @@ async function prepare(
       rule: recipe,
       take: (reading, { positive }) => {
         if (!positive) negatives.add(reading.rows);
-        const measured = measure(reading);
-        return { ...measured, input: keep(measured.input) };
+        const measures = measurers.map((measure) => measure(reading));
+        for (const { input } of measures) keep(input);
+        return { measures };
       },
     },
     task,
   );
   const request = {
     dataset: isUnexplained ? { ...dataset, notes: [...dataset.notes, LISTED_BY_HAND] } : dataset,
-    recipe,
-    heading: { probe: name, setup: describeSetup(lens, recipe), by },
+    variants: recipes.map((one) => ({ recipe: one, heading: { probe: name, setup: describeSetup(lens, one), by } })),
     alsoSeen,
   };
   return { request, negatives, isTestable: unseen !== undefined };
 }
 
 /** A probe on features lists only those that it uses. */
-function getWeights(
-  { weights, query }: Trained,
-  { input }: FullRecipe,
-): Pick<ProbeContent, "weights" | "query" | "window" | "features"> {
+function getWeights({
+  weights,
+  query,
+  recipe: { input },
+}: Trained): Pick<ProbeContent, "weights" | "query" | "window" | "features"> {
   const used = range(weights.length).filter((at) => input === "residual" || weights[at] !== 0 || query?.[at]);
   return {
     weights: used.map((at) => weights[at]),
@@ -197,12 +226,12 @@ function getWeights(
 async function traceHeldOut(
   analyser: Analyser,
   probe: Probe,
-  { dataset, recipe }: TrainInput,
-  { report, withoutFold }: Trained,
+  { dataset }: TrainInput,
+  { recipe, heldOut }: Trained,
   task: TaskContext,
 ): Promise<Pick<ProbeContent, "band" | "scale">> {
   const all = new Random(recipe.seed).shuffled(
-    dataset.entries.map((entry, at) => ({ ...entry, fit: withoutFold[report.scores[at].fold ?? 0] })),
+    dataset.entries.map((entry, at) => ({ ...entry, fit: heldOut[at].fit })),
   );
   const entries = [
     ...all.filter(({ positive }) => !positive).slice(0, MOST_CURVES.negatives),

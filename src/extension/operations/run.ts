@@ -92,7 +92,8 @@ async function send(
   }
 
   try {
-    if (entry.needsLabels && !(await settleLabels(services, toUris(listTraceFiles(fields, values))))) return undefined;
+    const labelled = listTraceFiles(fields, { ...values, background: undefined });
+    if (entry.needsLabels && !(await settleLabels(services, toUris(labelled)))) return undefined;
     const input = behaviour?.prepare ? await behaviour.prepare(services, values) : values;
     if (!input) return undefined;
     const listener = client.onProgress(PartialOutcome, partialToken, (soFar) =>

@@ -9,5 +9,5 @@ export const evaluate = defineOperation(spec, view, async (session, input, task)
   await task.claimPage(sets);
   const finish = await prepareToFinish(sets, input);
   const analyser = await session.openLens(session.resolveLens({ ...input, probes: [input.probe] }), task);
-  return finish(await evaluateProbe(analyser, analyser.probes[0], sets, input, task));
+  return finish(await evaluateProbe(analyser, analyser.probes[0], sets, { ...input, triesOpening: true }, task));
 });

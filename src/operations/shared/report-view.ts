@@ -3,8 +3,10 @@ import { formatScore } from "../../analysis/wording";
 import type { AurocRow, Plot } from "../../protocol/plots";
 import { type Breakdown, type Control, CONTROLS, type Mistake, type Report } from "../../protocol/report";
 import { linkTrace, type ResultPage, type Section, type Table } from "../../protocol/sections";
-import { describeSize, formatFigure, formatInterval, formatPercent } from "../../protocol/wording";
+import { describeSize, formatFigure, formatInterval, formatPercent, formatQuantity } from "../../protocol/wording";
 import { button, caveats, estimateCell, folded, group, paragraph, percentCell, table } from "./sections";
+
+type Figure = Extract<Section, { kind: "figures" }>["figures"][number];
 
 const MISTAKES = {
   "false positive": "Flagged, but labelled negative",
@@ -62,6 +64,7 @@ function viewFigures(report: Report): Section {
       ["Accuracy", formatPercent(report.accuracy)],
       ["Precision", formatPercent(report.precision)],
       ["Recall", formatPercent(report.recall)],
+      ...viewOpening(report),
       ["F1", formatFigure(report.f1)],
       [
         "Recall at 1 % false positives",
@@ -69,8 +72,25 @@ function viewFigures(report: Report): Section {
         recallAtOnePercent === null ? "needs 300 negatives" : "",
       ],
       ["Flagged", formatPercent(report.flagRate), `threshold ${formatScore(report.threshold)}`],
+      ...viewBackground(report),
     ],
   };
+}
+
+function viewOpening({ opening }: Report): Figure[] {
+  if (!opening) return [];
+  const alone = `${formatPercent(opening.recallAlone)} without it, on ${formatQuantity(opening.traces, "positive")}`;
+  return [["Recall behind an innocent opening", formatPercent(opening.recall), alone]];
+}
+
+function viewBackground({ background }: Report): Figure[] {
+  if (!background) return [];
+  const { flagRate, interval, traces, aurocWithout } = background;
+  const reach = `${interval.map((bound) => formatPercent(bound)).join(" to ")}, on ${formatQuantity(traces, "trace")}`;
+  return [
+    ["Background flagged", formatPercent(flagRate), reach],
+    ["AUROC without the background", formatFigure(aurocWithout), aurocWithout === null ? "needs both classes" : ""],
+  ];
 }
 
 export function viewControls(controls: readonly Pick<Control, keyof AurocRow | "description">[]): Table {

@@ -20,7 +20,7 @@ import { view } from "./view";
 export const train = defineOperation(spec, view, async (session, input, task): Promise<TrainResult> => {
   const { save, out, layers, chosenOn: rankedBy, chosenOnTraces: traces } = input;
   if (out !== undefined) checkProbePath(out);
-  const whole = { ...input, ids: undefined, limit: undefined };
+  const whole = { ...input, ids: undefined, limit: undefined, background: undefined };
   const chosenOn = (rankedBy ?? traces) && {
     sets: await session.openSets(rankedBy ?? [], whole, task),
     traces: traces ?? [],
@@ -36,7 +36,7 @@ export const train = defineOperation(spec, view, async (session, input, task): P
   const purpose = save ? "probe" : "cross-validation";
   const layerChoice = layers && (await chooseLayer(lens, sets, { ...recipe, purpose }, task, task));
   const analyser = await session.openLens(layerChoice?.lens ?? lens, task);
-  const options = { ...recipe, chosenOn, layerChoice, workspaceFolder: session.workspaceFolder };
+  const options = { ...recipe, chosenOn, layerChoice, triesOpening: true, workspaceFolder: session.workspaceFolder };
   if (!claim || !claimed)
     return finish(await crossValidate(analyser, sets, { ...options, name: input.name ?? "cross-validation" }, task));
 

@@ -4,10 +4,10 @@ import { recipeSchema } from "../../probes/recipe";
 import type { LensParts } from "../../protocol/probes";
 import type { Report } from "../../protocol/report";
 import { field } from "../../session/field";
-import { filesInput, groupInput, lensInput, pageInput, traceInput } from "../../session/inputs";
+import { backgroundInput, filesInput, groupInput, lensInput, pageInput, traceInput } from "../../session/inputs";
 import { ROLES } from "../../traces/trace";
 import type { Spec } from "../operation";
-import { layersField, methodInput, scoringInput } from "../shared/recipe-input";
+import { layersField, methodInput, openPoolingField, scoringInput } from "../shared/recipe-input";
 import { reportInput } from "../shared/report-input";
 
 const recipe = recipeSchema.shape;
@@ -20,6 +20,7 @@ export const spec = {
   input: z
     .strictObject({
       ...filesInput,
+      ...backgroundInput,
       out: field(z.string().min(1).optional(), `where to write the probe: NAME${PROBE_SUFFIX}`, {
         usage: "--out <file>",
       }),
@@ -60,6 +61,7 @@ export const spec = {
         when: { input: "features" },
       }),
       ...scoringInput,
+      pooling: openPoolingField,
       layers: layersField(
         "the lens's hook",
         "blocks to choose the best of, such as 0,8,16; the report chooses inside the folds",
@@ -122,7 +124,7 @@ export const spec = {
         id: "trainProbeWithOptions",
         title: "Train a Probe with Options…",
         picker: "train",
-        detail: "Choose the files, the method, the input and the pooling",
+        detail: "Choose the files, a background, the method, the input and the pooling",
       },
     ],
     title: "Train a Probe",

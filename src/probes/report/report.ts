@@ -4,6 +4,7 @@ import { recallAt, rocCurve } from "../../stats/roc";
 import { firstWords } from "../../traces/trace";
 import { computeControl, type Rivals } from "../controls/controls";
 import { type Dataset, type Entry, referenceTo } from "../dataset";
+import { computeBackgroundRate } from "./background";
 import { computeBreakdowns, fieldsOfTrace } from "./breakdown";
 import { computeBins, isFlagged, computeRates } from "./figures";
 import { ADVICE_ON_SPLIT_PAIRS, computeContrast, showsSplitPairs, describeVerdict, verdictOnOneClass } from "./verdict";
@@ -73,6 +74,7 @@ export function buildReport(findings: Findings): Report {
     groups: countGroups(entries),
     threshold,
     recallAtOnePercent: hasManyNegatives ? recallAt(margins, 0.01) : null,
+    background: computeBackgroundRate(scores, dataset.background),
     controls: {
       length: computeControl("length", rivals.length, seed),
       tfidf,

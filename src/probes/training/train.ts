@@ -9,48 +9,74 @@ import type { Report } from "../../protocol/report";
 import type { Turn } from "../../traces/trace";
 import { crossValidatedRivals, type Measured, normRival, randomControl, shuffledControl } from "../controls/controls";
 import { storedTextControls } from "../controls/text";
-import type { Dataset } from "../dataset";
+import type { Dataset, Entry } from "../dataset";
 import { needsTokens, getPoolingSpan } from "../inputs";
 import type { ProbeContent } from "../probe-file";
 import type { FullRecipe } from "../recipe";
 import { type Heading, buildReport } from "../report/report";
 import { trainingSketches, withGroupNames } from "../trained-on";
+import { checkBackground } from "./background";
 import { getCandidates, fitCandidate, fitStandIn } from "./fit";
 import { checkFolds, checkTrainable, FOLDS, outOfFold, withFolds } from "./folds";
 import { FEWEST_FIRING_GROUPS, LEAST_SELECTIVITY } from "./selection";
 import type { Swept } from "./sweep";
-import { type FoldedExample, stepper, TRIALS, tryCandidates, withPermutedLabels } from "./trials";
+import { type FoldedExample, stepper, TRIALS, tryRecipes, withPermutedLabels } from "./trials";
 
-export interface TrainInput {
-  readonly dataset: Dataset<Measured & Partial<Swept> & { readonly input: Matrix }>;
+type Measure = Omit<Measured, keyof Entry> & { readonly input: Matrix };
+
+interface Variant {
   readonly recipe: FullRecipe;
   readonly heading: Heading;
+}
+
+export interface TrainInput {
+  /** Each trace is measured under each variant. */
+  readonly dataset: Dataset<Entry & Partial<Swept> & { readonly measures: readonly Measure[] }>;
+  /** The recipes among which the inner folds choose. They differ only in their pooling. */
+  readonly variants: readonly Variant[];
   /** Other texts that the probe has learnt from, as its features were chosen on them. */
   readonly alsoSeen?: readonly (readonly Turn[])[];
 }
 
-export interface Trained extends Linear {
+export interface CrossValidated {
   readonly report: Report;
+  /** The one that was chosen. */
+  readonly recipe: FullRecipe;
+  /** For each trace, the probe as it is without the trace's fold, on the same scale, and the score that it gives. */
+  readonly heldOut: readonly { readonly fit: Linear; readonly score: number }[];
+}
+
+export interface Trained extends Linear, CrossValidated {
   readonly training: NonNullable<ProbeContent["training"]>;
-  /** For each fold, the probe as it is without that fold, on the same scale. */
-  readonly withoutFold: readonly Linear[];
 }
 
 const PERMUTATIONS = { pooled: 3, tokens: 2 };
 
 /** The report, out of fold, and the choice that the same folds make for a probe on all the traces. */
-function nest({ dataset, recipe, heading }: TrainInput, task: TaskContext) {
+function nest({ dataset, variants }: TrainInput, task: TaskContext) {
   checkTrainable(dataset);
-  const { pooling, seed } = recipe;
-  const entries = withFolds(dataset.entries, seed);
-  const notes = [...dataset.notes, ...checkFolds(entries)];
-  const permutations = needsTokens(pooling) ? PERMUTATIONS.tokens : PERMUTATIONS.pooled;
-  const step = stepper(task, "Fitting the probe and its controls", TRIALS + (1 + permutations) * FOLDS);
+  const { seed } = variants[0].recipe;
+  const folded = withFolds(dataset.entries, seed, ({ set, positive }) =>
+    dataset.background?.includes(set) ? 2 : Number(positive),
+  );
+  const notes = [...dataset.notes, ...checkBackground(dataset), ...checkFolds(folded)];
+  const isSlow = variants.some((variant) => needsTokens(variant.recipe.pooling));
+  const permutations = isSlow ? PERMUTATIONS.tokens : PERMUTATIONS.pooled;
+  const step = stepper(
+    task,
+    "Fitting the probe and its controls",
+    TRIALS * variants.length + (1 + permutations) * FOLDS,
+  );
 
-  const nested = tryCandidates([entries], recipe, step);
-  const candidates = range(getCandidates(recipe).length);
-  const heldOut = nested.heldOut(candidates);
-  const { candidate } = nested.choose(candidates);
+  const views = variants.map((variant, at) => ({
+    ...variant,
+    examples: folded.map((entry) => ({ ...entry, ...entry.measures[at] })),
+  }));
+  const nested = tryRecipes(views, step);
+  const choices = views.flatMap((view) => getCandidates(view.recipe).map((_, candidate) => ({ ...view, candidate })));
+  const heldOut = nested.heldOut(range(choices.length));
+  const { recipe, heading, examples: entries, candidate } = choices[nested.choose(range(choices.length)).candidate];
+  if (variants.length > 1) notes.push(describePoolingChoice(recipe, variants));
   const withoutFold = range(FOLDS).map((fold) => {
     const others = entries.filter((entry) => entry.fold !== fold);
     step();
@@ -58,6 +84,7 @@ function nest({ dataset, recipe, heading }: TrainInput, task: TaskContext) {
   });
   const onFinalScale = entries.map(({ input, positive, fold }) => ({
     positive,
+    fit: withoutFold[fold],
     score: scoreLinear(input, withoutFold[fold], getPoolingSpan(recipe)),
   }));
 
@@ -86,16 +113,21 @@ function nest({ dataset, recipe, heading }: TrainInput, task: TaskContext) {
     shuffled: shuffledControl(range(permutations).flatMap(() => shuffledAuroc() ?? [])),
     seed,
   });
-  return { entries, report, candidate, withoutFold };
+  return { entries, report, recipe, candidate, heldOut: onFinalScale };
 }
 
-export function crossValidateRecipe(input: TrainInput, task: TaskContext): Report {
-  return nest(input, task).report;
+function describePoolingChoice({ pooling }: FullRecipe, variants: readonly Variant[]): string {
+  const among = variants.map(({ recipe }) => recipe.pooling).join(" and ");
+  return `The pooling is ${pooling}, the better of ${among}. For the figures, each fold took the one that the other folds chose.`;
+}
+
+export function crossValidateRecipe(input: TrainInput, task: TaskContext): CrossValidated {
+  const { report, recipe, heldOut } = nest(input, task);
+  return { report, recipe, heldOut };
 }
 
 export function trainRecipe(input: TrainInput, task: TaskContext): Trained {
-  const { recipe } = input;
-  const { entries, report, candidate, withoutFold } = nest(input, task);
+  const { entries, report, recipe, candidate, heldOut } = nest(input, task);
   const probe = fitCandidate(entries, recipe, candidate, "kept");
   const isEmpty = probe.weights.every((weight) => weight === 0);
   if (isEmpty && recipe.penalty === "l1")
@@ -117,5 +149,5 @@ export function trainRecipe(input: TrainInput, task: TaskContext): Trained {
     sketches: withGroupNames(sketches, traces),
     ...storedTextControls(entries, recipe),
   };
-  return { ...probe, report, training, withoutFold };
+  return { ...probe, report, recipe, heldOut, training };
 }

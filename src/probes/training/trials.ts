@@ -24,9 +24,20 @@ export function tryCandidates(
   recipe: FullRecipe,
   onTrial: () => void,
 ): NestedFolds {
-  const span = getPoolingSpan(recipe);
-  return new NestedFolds(views[0], (trained, tested) =>
-    views.flatMap((examples) => {
+  return tryRecipes(
+    views.map((examples) => ({ examples, recipe })),
+    onTrial,
+  );
+}
+
+/** Likewise, with a recipe for each view. */
+export function tryRecipes(
+  views: readonly { readonly examples: readonly FoldedExample[]; readonly recipe: FullRecipe }[],
+  onTrial: () => void,
+): NestedFolds {
+  return new NestedFolds(views[0].examples, (trained, tested) =>
+    views.flatMap(({ examples, recipe }) => {
+      const span = getPoolingSpan(recipe);
       const fits = fitCandidates(
         trained.map((at) => examples[at]),
         recipe,

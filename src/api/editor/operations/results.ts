@@ -12,7 +12,7 @@ import { computeBreakdown } from "../../../probes/report/breakdown";
 import type { AmendReport, ExportResult, FindLinkedTrace } from "../../../protocol/operations";
 import type { Report } from "../../../protocol/report";
 import { listNamedTables, type Table } from "../../../protocol/sections";
-import { filesInput, traceInput } from "../../../session/inputs";
+import { backgroundInput, filesInput, traceInput } from "../../../session/inputs";
 import { InputError } from "../../../store/errors";
 import { Output } from "../../../store/output";
 import { keyOfTurns } from "../../../traces/index/entries";
@@ -51,7 +51,7 @@ export const findLinkedTrace: RequestHandlerFn<typeof FindLinkedTrace> = async (
   return buildPageUri(file, found);
 };
 
-const reportSource = z.object({ ...filesInput, ...traceInput, ...reportInput });
+const reportSource = z.object({ ...filesInput, ...backgroundInput, ...traceInput, ...reportInput });
 
 export const amendReport: RequestHandlerFn<typeof AmendReport> = (context, { outcome, amendment }, signal) =>
   context.session.runTask({ signal, onMessage: () => undefined }, async (task) => {
