@@ -24,6 +24,9 @@ import { getDump } from "../traces/dumps/dump";
 import { joinTurnText, type Trace, type Traces, type Turn } from "../traces/trace";
 import { analyseDumped } from "./dump-reading";
 import { buildIndexEntry } from "./features/trace-peaks";
+import { LocalPredictor } from "./predictions/local-predictor";
+import type { Predictor } from "./predictions/predictions";
+import { VllmPredictor } from "./predictions/vllm-predictor";
 import { loadSetup, type Setup, type SetupHost, type SetupOptions } from "./setup";
 import { measureUsualNorms, ORDINARY_TEXT, tokenizeOrdinaryText } from "./outliers";
 import { TraceAnalysis } from "./trace-analysis";
@@ -85,6 +88,8 @@ export class Analyser {
   private readonly reader: Reader;
   private usualNorms?: Promise<readonly number[]>;
   private opening?: Promise<LensRespondent>;
+  private openingPredictor?: Promise<LocalPredictor>;
+  private vllmPredictor?: VllmPredictor;
   private users = 1;
 
   private constructor(
@@ -235,6 +240,28 @@ export class Analyser {
     ));
   }
 
+  /** What the whole model expects of each token. Like the next, it is opened on first need and disposed of with the analyser. */
+  async predictor(host = this.host): Promise<Predictor> {
+    requireCapability(this.source.kind, "predictions");
+    return this.served ? (this.vllmPredictor ??= new VllmPredictor(this.served, this.lens)) : this.localPredictor(host);
+  }
+
+  /** For a lens that the local engine reads. It runs no SAE, as a reading has the features already. */
+  localPredictor(host = this.host): Promise<LocalPredictor> {
+    const options = { engines: this.host.engines, ...host, ...this.engineSettings };
+    return (this.openingPredictor ??= LocalPredictor.open({ ...this.lens, sae: undefined }, options).catch(
+      (error: unknown) => {
+        this.openingPredictor = undefined;
+        throw error;
+      },
+    ));
+  }
+
+  /** Where the local engine runs this lens, and at the precision that it got. */
+  get engineSettings(): { readonly device: DeviceChoice; readonly precision: Precision } {
+    return { device: this.options.device ?? "auto", precision: this.source.precision === "fast" ? "fast" : "exact" };
+  }
+
   /** Adds a reference. Each holder has to dispose of it. */
   retain(): this {
     this.users++;
@@ -244,6 +271,8 @@ export class Analyser {
   dispose(): void {
     if (--this.users > 0) return;
     this.source.dispose();
-    this.opening?.then((respondent) => respondent.dispose()).catch(() => undefined);
+    this.vllmPredictor?.dispose();
+    for (const opening of [this.opening, this.openingPredictor])
+      opening?.then((opened) => opened.dispose()).catch(() => undefined);
   }
 }

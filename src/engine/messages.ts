@@ -120,8 +120,8 @@ export interface Forecast {
   /** Of the token that was asked about. */
   readonly logprob: number;
   readonly likeliest: readonly { readonly id: number; readonly logprob: number }[];
-  /** KL(versus ‖ this), in nats. */
-  readonly kl?: number;
+  /** What the other model expects, with KL(that ‖ this) in nats. */
+  readonly versus?: Forecast & { readonly kl: number };
 }
 
 export interface Drawing {

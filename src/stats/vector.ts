@@ -4,6 +4,13 @@ export function dot(first: Float64Array | Float32Array, second: Float64Array | F
   return total;
 }
 
+/** Euclidean. */
+export function computeDistance(first: Float32Array, second: Float32Array): number {
+  let total = 0;
+  for (let at = 0; at < first.length; at++) total += (first[at] - second[at]) ** 2;
+  return Math.sqrt(total);
+}
+
 /** into += scale × vector */
 export function addScaled(into: Float64Array, scale: number, vector: Float64Array): void {
   for (let at = 0; at < into.length; at++) into[at] += scale * vector[at];

@@ -1,6 +1,6 @@
 import { Engine, type EngineOptions } from "../../engine/engine";
 import { repliesThatFit } from "../../engine/memory";
-import { withSecondTry } from "../../engine/second-try";
+import { type InTurn, takeTurns } from "../../engine/take-turns";
 import type { Lens } from "../../lenses/lens";
 import type { Network } from "../../models/network";
 import { loadAllWeights } from "../../models/whole-model";
@@ -19,7 +19,7 @@ export class LocalDecoder implements Decoder {
   readonly context: number;
   /** A prompt's prefix is kept only until the next, so questions must not overtake each other. */
   readonly concurrency = 1;
-  private queue: Promise<unknown> = Promise.resolve();
+  readonly inTurn: InTurn;
 
   private constructor(
     private readonly engine: Engine,
@@ -27,6 +27,7 @@ export class LocalDecoder implements Decoder {
     readonly fingerprint: string,
   ) {
     this.context = network.context;
+    this.inTurn = takeTurns(engine);
   }
 
   /** Downloads what is missing. The engine starts with the first question. */
@@ -35,16 +36,6 @@ export class LocalDecoder implements Decoder {
     const fingerprint = sha256(JSON.stringify(["whole", lens.fingerprint, weights.fingerprint]));
     const engine = Engine.forLens({ ...lens, weights, fingerprint, otherHooks: [], sae: undefined }, options);
     return new LocalDecoder(engine, weights.network, weights.fingerprint);
-  }
-
-  /** The engine holds one prompt and one set of replies, so questions take turns. */
-  inTurn<Result>(signal: AbortSignal | undefined, work: () => Promise<Result>): Promise<Result> {
-    const result = this.queue.then(() => {
-      signal?.throwIfAborted();
-      return this.engine.interruptibly(signal, () => withSecondTry(work));
-    });
-    this.queue = result.catch(() => undefined);
-    return result;
   }
 
   /** Reads only what the engine does not hold. */

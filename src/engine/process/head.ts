@@ -39,11 +39,10 @@ export class Head {
     const forecasts: Forecast[] = [];
     for (const rows of this.cutForHead(residuals))
       for (const logprobs of cut(await this.readDistributions(rows), this.vocabulary)) {
-        const row = forecasts.length;
+        const [actual, other] = [next[forecasts.length], others?.[forecasts.length]];
         forecasts.push({
-          logprob: logprobs[next[row]],
-          likeliest: listLikeliest(logprobs, count).map((id) => ({ id, logprob: logprobs[id] })),
-          kl: others && computeKl(others[row], logprobs),
+          ...buildForecast(logprobs, actual, count),
+          versus: other && { ...buildForecast(other, actual, count), kl: computeKl(other, logprobs) },
         });
       }
     return forecasts;
@@ -70,6 +69,11 @@ export class Head {
   private cutForHead(rows: Float32Array): Float32Array[] {
     return cut(rows, countHeadRows(this.vocabulary) * this.plan.network.width);
   }
+}
+
+function buildForecast(logprobs: Float32Array, actual: number, count: number): Forecast {
+  const likeliest = listLikeliest(logprobs, count).map((id) => ({ id, logprob: logprobs[id] }));
+  return { logprob: logprobs[actual], likeliest };
 }
 
 async function runOnRows(stage: Stage, rows: Float32Array, width: number, output: string): Promise<Float32Array> {
