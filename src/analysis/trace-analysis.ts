@@ -9,7 +9,7 @@ import { type Fit, FitMeter } from "../sae/fit";
 import { type TokenPosition, tokenPosition } from "../store/units";
 import type { Turn } from "../traces/trace";
 import { computeNorm, SINK_TIMES } from "./outliers";
-import type { TokenPrediction } from "./predictions/predictions";
+import type { Predictions } from "./predictions/predictions";
 import { describeTraining } from "./wording";
 
 export interface Notice {
@@ -28,10 +28,8 @@ const FOREIGN = {
 /** All that is known of one trace under one lens. It grows as the reading comes in. */
 export class TraceAnalysis {
   readonly curves: readonly Curve[];
-  /** Empty until they are asked for, and then they grow as the rows do. */
-  predictions: readonly TokenPrediction[] = [];
-  /** The name of the model that the predictions compare with, if they do. */
-  versus?: string;
+  /** They need the whole model, so they are set only by whoever asks for them. */
+  predictions?: Predictions;
   private readonly meter?: FitMeter;
   private readonly rowsRead: Row[] = [];
   private readonly norms: number[] = [];

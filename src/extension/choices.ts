@@ -3,7 +3,7 @@ import { EventEmitter, workspace } from "vscode";
 import type { Sources } from "../protocol/disputes";
 import { SERVED_LENS } from "../protocol/endpoint";
 import type { LensSettings } from "../protocol/lsp";
-import type { View } from "../protocol/reading";
+import type { ModelTint, View } from "../protocol/reading";
 import type { Seat } from "../protocol/review";
 import type { VllmServer, VllmSettings } from "./lenses/vllm-settings";
 import type { WorkingState } from "./working-state";
@@ -121,16 +121,20 @@ export class Choices {
   }
 
   highlightProbe(probe: string): void {
-    this.setView({ ...this.view, probe, feature: undefined });
+    this.setView({ ...this.view, probe, feature: undefined, tint: undefined });
   }
 
   highlightFeature(feature: number): void {
-    this.setView({ ...this.view, feature, chartedFeatures: this.chartedWith(feature) });
+    this.setView({ ...this.view, feature, tint: undefined, chartedFeatures: this.chartedWith(feature) });
+  }
+
+  highlightBy(tint: ModelTint, versus = this.view.versus): void {
+    this.setView({ ...this.view, feature: undefined, tint, versus });
   }
 
   /** Leaves the chart as it is, for one who is going through many features. */
   tintFeature(feature: number): void {
-    this.setView({ ...this.view, feature });
+    this.setView({ ...this.view, feature, tint: undefined });
   }
 
   chartOnly(chartedFeatures: readonly number[]): void {
@@ -142,9 +146,9 @@ export class Choices {
   }
 
   dropFeature(dropped: number): void {
-    const { probe, feature, chartedFeatures } = this.view;
+    const { feature, chartedFeatures } = this.view;
     const kept = chartedFeatures.filter((index) => index !== dropped);
-    this.setView({ probe, feature: feature === dropped ? undefined : feature, chartedFeatures: kept });
+    this.setView({ ...this.view, feature: feature === dropped ? undefined : feature, chartedFeatures: kept });
   }
 
   private chartedWith(feature: number): number[] {

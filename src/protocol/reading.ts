@@ -49,7 +49,8 @@ export interface ShownToken {
 }
 
 export interface Legend {
-  readonly kind: "probe" | "feature";
+  /** A probe's colours run both ways, and the others' from nothing up. */
+  readonly kind: "probe" | "feature" | "model";
   readonly title: string;
   /** What the colour measures, and its values at the two ends of the scale. */
   readonly measure: string;

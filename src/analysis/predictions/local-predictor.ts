@@ -12,6 +12,7 @@ import { choosePace } from "../../sources/local";
 import { range } from "../../stats/summary";
 import { sha256 } from "../../store/hash";
 import type { DownloadHost } from "../../store/hub/repository";
+import { commonPrefixLength } from "../../store/prefix";
 import { openRepository } from "../../store/repository";
 import { tokenPosition } from "../../store/units";
 import {
@@ -40,6 +41,8 @@ interface RowsRequest {
 /** Every block and the head in the local engine, which it shares with any open lens of that model. */
 export class LocalPredictor implements Predictor {
   readonly inTurn: InTurn;
+  /** A text that is being typed, or a trace with the same prompt, goes on from here. */
+  private last = { ids: new Int32Array() as Int32Array, predictions: [] as TokenPrediction[] };
 
   private constructor(
     readonly lens: Lens,
@@ -65,13 +68,14 @@ export class LocalPredictor implements Predictor {
     const { ids, ...rest } = this.toSequence(input);
     // The last token predicts nothing that the trace has.
     const sequence = { ...rest, ids: ids.subarray(0, -1) };
-    const predictions = ids.length > 0 ? [AT_POSITION_0] : [];
     return this.inTurn(signal, async () => {
-      while (predictions.length < ids.length) {
+      const known = this.last.predictions.slice(0, commonPrefixLength(this.last.ids, ids));
+      const predictions = known.length > 0 || ids.length === 0 ? known : [AT_POSITION_0];
+      this.last = { ids, predictions };
+      for (onGrow?.(predictions); predictions.length < ids.length; onGrow?.(predictions)) {
         const rows = await this.readRows(sequence, { from: predictions.length - 1, signal });
         const next = ids.subarray(predictions.length, predictions.length + rows.length);
         predictions.push(...(await this.forecast(listLastResiduals(rows), [...next], { signal })));
-        onGrow?.(predictions);
       }
       return predictions;
     });

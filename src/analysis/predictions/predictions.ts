@@ -27,6 +27,15 @@ export interface TokenPrediction {
   readonly other?: Pick<TokenPrediction, "surprisal" | "predicted">;
 }
 
+/** A trace's predictions, as far as they have come. */
+export interface Predictions {
+  readonly tokens: readonly TokenPrediction[];
+  /** The name of the model that they compare with, if they do. */
+  readonly versus?: string;
+  /** Why there are none. */
+  readonly failure?: string;
+}
+
 export interface PredictOptions {
   readonly signal?: AbortSignal;
   /** Called with the predictions so far, each time that there are more. */
@@ -35,8 +44,7 @@ export interface PredictOptions {
 
 /** A lens's whole model, wherever it runs. */
 export interface Predictor {
-  /** The name of the model that it compares with, if it does. */
-  readonly versus?: string;
+  readonly versus?: Predictions["versus"];
   /** One for each token. */
   predict(input: TokenizedTrace, options?: PredictOptions): Promise<TokenPrediction[]>;
   dispose(): void;

@@ -40,13 +40,12 @@ export class VllmPredictor implements Predictor {
   async predict(input: TokenizedTrace, { signal, onGrow }: PredictOptions = {}): Promise<TokenPrediction[]> {
     const ids = Int32Array.from(input.tokens, ({ id }) => id);
     let predictions = ids.length > 0 ? [AT_POSITION_0] : [];
-    while (predictions.length < ids.length) {
+    for (onGrow?.(predictions); predictions.length < ids.length; onGrow?.(predictions)) {
       const from = tokenPosition(predictions.length - 1);
       const window = this.windows.around(from, ids.subarray(0, -1), input.leadingSpecials);
       const prompt = [...window.ids, ids[window.start + window.ids.length]];
       const forecasts = await this.readForecasts(prompt, signal);
       predictions = predictions.concat(await describeForecasts(this.lens, forecasts.slice(from - window.start)));
-      onGrow?.(predictions);
     }
     return predictions;
   }

@@ -4,6 +4,7 @@ import type { TraceAnalysis } from "../trace-analysis";
 import { formatScore } from "../wording";
 import { describeFeatures, type FeatureTableOptions } from "./feature-table";
 import { plain, quoted } from "./markdown";
+import { describePrediction } from "./predictions";
 import { describeDoubt } from "./probe-summary";
 
 /** A hover's Markdown. @param positions Several, where a character such as an emoji is split across tokens. */
@@ -22,7 +23,8 @@ async function describeToken(analysis: TraceAnalysis, position: number, options:
   const title = `${quoted(analysis.getText(position))} · token ${position} · id ${id}`;
   const curves = new Set([options.curve ?? [], analysis.curves].flat());
   const probes = [...curves].flatMap((curve) => describeProbe(analysis, curve, position) ?? []).join("  \n");
-  const join = (...paragraphs: (string | false)[]) => [title, ...paragraphs].filter(Boolean).join("\n\n");
+  const prediction = describePrediction(analysis, position);
+  const join = (...paragraphs: (string | false)[]) => [title, prediction, ...paragraphs].filter(Boolean).join("\n\n");
   if (analysis.isSink(position)) {
     const sink = position === 0 ? "Position 0" : "An attention sink";
     return join(`${sink} is not scored: its activations are unlike those of other tokens.`, probes);

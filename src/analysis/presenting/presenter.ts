@@ -8,6 +8,7 @@ import {
   type CurveSummary,
   type Legend,
   LEVELS,
+  type ModelTint,
   type Range,
   type ReadingPart,
   type ReadingSummary,
@@ -17,6 +18,7 @@ import {
 import { withSource } from "../../protocol/wording";
 import { getFeatureActivation } from "../../readings/rows";
 import { InputError } from "../../store/errors";
+import { buildTintLegend, computeTintStrength, tintInView } from "./predictions";
 import { describeStanding, describeMeasure, summariseProbe } from "./probe-summary";
 
 /** The curve of the probe that the user chose, or else the first. */
@@ -36,6 +38,7 @@ export class Presenter {
   readonly curve?: Curve;
   readonly chartedFeatures: readonly number[];
   private readonly feature?: number;
+  private readonly tint?: ModelTint;
 
   /** What the view names and the lens lacks, as after a change of lens, is passed over. */
   constructor(
@@ -48,6 +51,7 @@ export class Presenter {
     this.curve = curveInView(analysis, view);
     this.chartedFeatures = view.chartedFeatures.filter(exists);
     this.feature = exists(view.feature) ? view.feature : undefined;
+    this.tint = tintInView(analysis, view);
   }
 
   partFrom(from: number): ReadingPart {
@@ -68,7 +72,9 @@ export class Presenter {
     const point = this.curve?.at(position);
     const isFeatured = hasFeatures(this.analysis, position);
     let strength: number | undefined;
-    if (this.feature !== undefined) {
+    if (this.tint) {
+      strength = computeTintStrength(this.analysis, position, this.tint);
+    } else if (this.feature !== undefined) {
       if (isFeatured)
         strength = intensity(getFeatureActivation(row, this.feature), this.scales.ofFeature(this.feature));
     } else if (this.curve && point) {
@@ -148,6 +154,7 @@ export class Presenter {
   }
 
   private legend(): Legend | undefined {
+    if (this.tint) return buildTintLegend(this.analysis, this.tint);
     if (this.feature !== undefined) {
       const index = this.feature;
       const description = withSource(summariseFeature(this.analysis.lens, index));

@@ -12,6 +12,7 @@ import { LensManager } from "./lenses/lens-manager";
 import { BlindReviews } from "./review/blind-reviews";
 import type { ReviewSession } from "./review/review-session";
 import { LastSources } from "./review/sources";
+import { Predictors } from "./readings/predictors";
 import { SecondLens } from "./readings/second-lens";
 
 /** The state of one editor window, which every request's handler is given. */
@@ -23,6 +24,7 @@ export class Context {
   readonly session: Session;
   readonly lens: LensManager;
   readonly secondLens: SecondLens;
+  readonly predictors: Predictors;
   readonly files: TraceFiles;
   readonly documents: Documents;
   readonly features: FeatureStore;
@@ -39,11 +41,13 @@ export class Context {
       this.features.describe(analyser.lens);
     });
     this.secondLens = new SecondLens(this.lens);
+    this.predictors = new Predictors(client, this.lens);
     this.files = new TraceFiles(client, this.session, this.lens);
     this.documents = new Documents(this.files, {
       client,
       lens: this.lens,
       scores: this.files.scores,
+      predictors: this.predictors,
       view: () => this.view,
     });
     this.blindReviews = new BlindReviews(this.files.blindGuard, client, () => this.documents.readAgain());

@@ -19,9 +19,9 @@ import type { Reading } from "./readings";
 
 const lensAt = (line: number, command: Command) => new CodeLens(new Range(line, 0, line, 0), command);
 
-/** For a lens that has nothing to highlight with. */
+/** For a lens that has only its model. */
 const NEXT_STEPS: Command[] = [
-  { title: "No probe or SAE", tooltip: "This lens has nothing to highlight with yet.", command: "" },
+  { title: "No probe or SAE", tooltip: "This lens has only its model.", command: "" },
   { title: "Train a probe", command: "tracescope.trainProbe" },
   { title: "Add one", command: "tracescope.addProbe" },
   { title: "Choose a lens", command: "tracescope.chooseLens" },
@@ -97,7 +97,8 @@ function buildHeader(
   if (!summary) return [{ title: `${activity ?? "Reading"}…`, command: "" }];
   if (summary.totalTokens === 0) return [{ title: summary.notices.join(" "), command: "" }];
   const { curve, legend } = summary;
-  if (!curve && lens?.features === 0) return NEXT_STEPS;
+  const isBare = !curve && lens?.features === 0;
+  if (isBare && !legend) return NEXT_STEPS;
   const highlight =
     curve && legend?.kind === "probe"
       ? {
@@ -105,8 +106,7 @@ function buildHeader(
           tooltip: [curve.verdict, curve.evidence, summary.readerNote].filter(Boolean).join("\n"),
         }
       : { title: legend?.title ?? "Choose what to highlight" };
-  return [
-    { title: "$(graph-line)\u00A0Chart", command: "tracescope.showChart" },
-    { ...highlight, title: `$(symbol-color)\u00A0${inert(highlight.title)}`, command: "tracescope.chooseHighlight" },
-  ];
+  const title = `$(symbol-color)\u00A0${inert(highlight.title)}`;
+  const choice = { ...highlight, title, command: "tracescope.chooseHighlight" };
+  return isBare ? [choice, ...NEXT_STEPS] : [{ title: "$(graph-line)\u00A0Chart", command: "tracescope.showChart" }, choice];
 }

@@ -6,6 +6,7 @@ import { inert } from "../dialogs/messages";
 import { browseForProbe, listFittingProbes } from "../lenses/probe-files";
 import { probeAction } from "../lenses/probes";
 import type { Services } from "../services";
+import { listModelTints } from "./model-tints";
 
 export async function featureActions(
   { server, readings }: Services,
@@ -40,6 +41,7 @@ export function chooseHighlight(services: Services): Promise<void> {
       ...(await listFittingProbes(services)),
       addition,
       training,
+      ...listModelTints(services),
       ...features,
     ],
   );

@@ -98,7 +98,7 @@ function buildTooltip({ lens, device }: LensStatus, reading?: Reading): Markdown
     Fit: fit && `Here ${fit.long}.`,
     Highlights:
       legend &&
-      `The ${legend.measure} of ${legend.title}, from ${legend.low} (${legend.kind === "probe" ? "blue" : "clear"}) ` +
+      `The ${legend.measure}${legend.kind === "model" ? "" : ` of ${legend.title}`}, from ${legend.low} (${legend.kind === "probe" ? "blue" : "clear"}) ` +
         `to ${legend.high} (${legend.kind === "probe" ? "orange" : "purple"}).`,
   };
   const tooltip = new MarkdownString();

@@ -20,6 +20,7 @@ export const hover: Handler<AtPosition, Hover | null> = async (context, { textDo
     const tokens = tokensAt((await reading.until(() => true)).ranges, position);
     if (tokens.length === 0) return null;
     const tokenized = await reading.until(({ analysis }) => tokens.every((token) => token < analysis.rows.length));
+    await reading.untilPredicted(Math.max(...tokens));
     const { analysis } = tokenized;
     const onShown = (features: readonly number[]) => context.descriptions.lookUp(analysis.lens, features);
     const options = { curve: curveInView(analysis, view), hasLinks: client.isExtension, onShown };

@@ -13,7 +13,10 @@ import type { Client } from "../client";
 import { Withheld } from "../../../session/blind-guard";
 import type { Scores } from "../list/scores";
 import { DownloadRefused, type LensManager, type OpenLens } from "../lenses/lens-manager";
+import { tintInView } from "../../../analysis/presenting/predictions";
 import { Presenter } from "../../../analysis/presenting/presenter";
+import { LivePredictions } from "./live-predictions";
+import type { Predictors } from "./predictors";
 
 /** The trace that a document shows. */
 export interface Source {
@@ -36,6 +39,7 @@ export interface Surroundings {
   readonly client: Client;
   readonly lens: LensManager;
   readonly scores: Scores;
+  readonly predictors: Predictors;
   readonly view: () => View;
 }
 
@@ -60,6 +64,7 @@ class OtherSource extends InputError {}
 export class LiveReading {
   failure?: Error;
   private tokenized?: Tokenized;
+  private predictions?: LivePredictions;
   private tokensSent = 0;
   private sentAt = 0;
   private readonly life = new AbortController();
@@ -87,14 +92,25 @@ export class LiveReading {
     }
   }
 
+  /** Resolves once a token's prediction is known, or will not be. */
+  async untilPredicted(position: number): Promise<void> {
+    const { analysis } = await this.until(() => true);
+    if (!tintInView(analysis, this.surroundings.view())) return;
+    while (!this.failure && (this.predictions?.isAwaited(position) ?? true))
+      await once(this.events, "change", { signal: this.life.signal });
+  }
+
   /** Sends all tokens again, as a new view colours them. */
   redraw(): void {
     this.tokensSent = 0;
+    this.predictions?.follow(this.surroundings.view());
     if (!this.failure) this.send();
+    this.events.emit("change");
   }
 
   cancel(): void {
     this.life.abort();
+    this.predictions?.cancel();
   }
 
   private async read(): Promise<void> {
@@ -113,11 +129,12 @@ export class LiveReading {
         this.tokenized?.ranges ??
         analysis.input.tokens.map(({ place }) => place && map.getRange(place.turn, place.span));
       this.tokenized = { analysis, ranges, scales };
-      if (this.isDue(analysis)) this.send();
+      if (this.isDue(analysis, analysis.isComplete)) this.send();
       this.events.emit("change");
     };
     const analysis = await analyser.analyse(trace.turns, { priority, signal, onUpdate, isDraft });
     signal.throwIfAborted();
+    this.predict(analysis);
     if (!isDraft) scores.add(keyOfTurns(trace.turns), analysis.scores);
     const start = { line: 0, character: 0 };
     const range = this.tokenized?.ranges.find(Boolean) ?? { start, end: start };
@@ -131,8 +148,20 @@ export class LiveReading {
     );
   }
 
+  private predict(analysis: TraceAnalysis): void {
+    const { predictors, view } = this.surroundings;
+    const predictions = new LivePredictions(analysis, predictors, (from) => {
+      this.tokensSent = Math.min(this.tokensSent, from);
+      if (this.isDue(analysis, !predictions.isAwaited(analysis.rows.length - 1))) this.send();
+      this.events.emit("change");
+    });
+    this.predictions = predictions;
+    predictions.follow(view());
+    this.events.emit("change");
+  }
+
   /** A fast engine would swamp the editor, where a redraw costs more the longer the trace is. */
-  private isDue({ isComplete, rows }: TraceAnalysis): boolean {
+  private isDue({ rows }: TraceAnalysis, isComplete: boolean): boolean {
     const pauseMs = Math.min(1000, rows.length / 10);
     return isComplete || this.tokensSent === 0 || performance.now() - this.sentAt >= pauseMs;
   }

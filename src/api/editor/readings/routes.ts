@@ -14,12 +14,15 @@ export const READING_ROUTES = [
   request(RescoreWithout, rescoreWithout),
   notification(CloseSecondLens, (context) => context.secondLens.close()),
   notification(ReadInPlace, ({ documents }, { uri, range }) => documents.readInPlace(uri, range)),
-  notification(Retry, ({ lens, documents }) => {
+  notification(Retry, ({ lens, documents, predictors, view }) => {
     lens.forgetRefusal();
+    predictors.follow(view);
     documents.readAgain((reading) => reading.failure !== undefined);
+    documents.redraw();
   }),
   notification(SetView, (context, view) => {
     context.view = view;
+    context.predictors.follow(view);
     context.documents.redraw();
   }),
 ];
