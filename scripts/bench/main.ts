@@ -9,6 +9,7 @@ import { grouping } from "./grouping";
 import { hugeTurn } from "./huge-turn";
 import { largeModel } from "./large-model";
 import { fromCache, opening, typing } from "./latency";
+import { logitLens } from "./logit-lens";
 import { longTrace } from "./long-trace";
 import { manyTraces } from "./many-traces";
 import type { Result } from "./measure";
@@ -31,6 +32,7 @@ const PARTS: Record<string, (options: Options) => Promise<Result[]>> = {
   },
   prefix: ({ device }) => sharedPrompt(device),
   generation,
+  "logit-lens": ({ device }) => logitLens(device),
   opening: ({ device }) => opening(device),
   typing: ({ device }) => typing(device),
   cache: ({ device }) => fromCache(device),

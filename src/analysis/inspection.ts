@@ -31,6 +31,7 @@ export function buildInspection({ id, label }: Trace, analysis: TraceAnalysis, t
           analysis.curves.map((curve) => [curve.probe.name, curve.at(position)?.contribution ?? null]),
         ),
         features: Array.from(listed, (index, at) => [index, featureValues[at]]),
+        ...analysis.predictions?.tokens[position],
       };
     }),
     descriptions,

@@ -42,6 +42,8 @@ export { InputError, LockedError, TraceError, UsageError } from "../store/errors
 export type { Audit } from "../audit/result";
 export type { CalibrateResult } from "../operations/calibrate/spec";
 export type { DescribeResult } from "../operations/describe-features/spec";
+export type { ModelComparison } from "../operations/compare-models/spec";
+export type { LogitLens } from "../operations/logit-lens/spec";
 export type { DiffFeaturesRow } from "../operations/diff-features/spec";
 export type { ImportProbeResult } from "../operations/import-probe/spec";
 export type { RankResult } from "../operations/rank-features/spec";

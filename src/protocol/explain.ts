@@ -31,6 +31,11 @@ export const RescoreWithout = new RequestType<{ uri: string; range: Range }, Spa
   "tracescope/rescoreWithout",
 );
 
+/** The positions of the tokens from a selection's first to its last, or of a few that lead up to a cursor. */
+export const GetSelectedTokens = new RequestType<{ uri: string; range: Range }, number[], void>(
+  "tracescope/getSelectedTokens",
+);
+
 /** Reads a document's trace through a second lens, which stays loaded for the next trace. */
 export const ReadThroughSecondLens = new RequestType<{ uri: string; lens: LensReference }, SecondCurve, void>(
   "tracescope/readThroughSecondLens",

@@ -29,6 +29,20 @@ export interface Scatter {
   }[];
 }
 
+/** Layers by tokens. A cell has the likeliest next token after one layer. */
+export interface LogitLensGrid {
+  /** Each token, with the one that follows it in the trace. */
+  readonly columns: readonly { readonly position: number; readonly text: string; readonly next?: string }[];
+  readonly layers: readonly number[];
+  readonly cells: readonly (readonly {
+    readonly text: string;
+    readonly probability: number;
+    /** Whether it is the one that follows in the trace. */
+    readonly isNext: boolean;
+    readonly detail: string;
+  }[])[];
+}
+
 export type Plot =
   /** The first row is the one that the others are compared with. */
   | { readonly kind: "aurocs"; readonly rows: readonly AurocRow[] }
@@ -36,4 +50,5 @@ export type Plot =
   | ({ readonly kind: "histogram" } & Histogram)
   | ({ readonly kind: "scatter" } & Scatter)
   | ({ readonly kind: "layers" } & Pick<Sweep, "layers" | "chosen" | "controls">)
+  | ({ readonly kind: "logit lens" } & LogitLensGrid)
   | ({ readonly kind: "heat map" } & HeatMap);

@@ -13,7 +13,8 @@ export interface AtPosition {
 export const LEVELS = 8;
 
 /** What the whole model can tint a token by. `kl` and `distance` are against a second model. */
-export type ModelTint = "surprisal" | "kl" | "distance";
+export const MODEL_TINTS = ["surprisal", "kl", "distance"] as const;
+export type ModelTint = (typeof MODEL_TINTS)[number];
 
 /** A second model: the lens's own with an adapter added, another one, or another one with an adapter. */
 export interface Versus {

@@ -8,7 +8,7 @@ const MOST_OPACITY = { light: 0.7, dark: 0.58 };
 
 /** The background of a highlight in each kind of theme. A token that adds nothing still shows that it was scored. */
 export function getTint(kind: Legend["kind"], level: number): Record<"light" | "dark", { backgroundColor: string }> {
-  const hue = kind === "feature" ? HUES.feature : level > 0 ? HUES.for : HUES.against;
+  const hue = kind !== "probe" ? HUES.feature : level > 0 ? HUES.for : HUES.against;
   const at = (most: number) => ({
     backgroundColor:
       level === 0 ? "rgba(128, 128, 128, 0.07)" : `rgba(${hue}, ${0.04 + ((most - 0.04) * Math.abs(level)) / LEVELS})`,

@@ -7,7 +7,7 @@ import { describeFields, listOperations } from "../../src/api/front-end";
 import * as STUDIES from "../../src/studies";
 import { type Manifest, withOperationCommands } from "../../scripts/packaging/manifest";
 import { runCli } from "../support/cli";
-import { jsonLines, ROOT, writeFile } from "../support/files";
+import { fixture, jsonLines, ROOT, writeFile } from "../support/files";
 import { labelledFile } from "../support/labelled";
 import { startAsExtension } from "../support/server";
 
@@ -23,6 +23,8 @@ const INPUTS = {
   listTraces: ({ file }) => ({ file, limit: 3 }),
   score: ({ file }) => ({ file, ids: ["soup-1", "rain-2"] }),
   inspect: ({ file }) => ({ file, limit: 1, top: 2 }),
+  logitLens: ({ file }) => ({ file, id: "rain-2", tokens: [2, 3, 5], top: 2 }),
+  compareModels: ({ file }) => ({ file, limit: 3, versusAdapter: fixture("adapters", "lora"), by: "distance", top: 2 }),
   exportReadings: ({ file, output }) => ({ file, limit: 3, pooling: "mean", out: output("out.safetensors") }),
   evaluate: ({ file, probe }) => ({ probe, files: [file], by: ["shelf"], seed: 3 }),
   train: ({ file, output }) => ({

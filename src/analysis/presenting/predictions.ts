@@ -1,6 +1,6 @@
 /** How a model's predictions are shown: as a tint, in a legend and in a hover. */
 import { isDumpLens } from "../../lenses/dump-lens";
-import type { Legend, ModelTint, View } from "../../protocol/reading";
+import type { Legend, ModelTint, Versus, View } from "../../protocol/reading";
 import { formatFigure, formatPercent } from "../../protocol/wording";
 import type { TokenPrediction } from "../predictions/predictions";
 import type { TraceAnalysis } from "../trace-analysis";
@@ -29,6 +29,11 @@ const SCALES: Record<ModelTint, Scale> = {
 /** The one that the user chose. A lens with nothing else to show gets surprisal. */
 export function tintInView({ lens, curves }: TraceAnalysis, { tint }: Pick<View, "tint">): ModelTint | undefined {
   return tint ?? (lens.sae || curves.length > 0 || isDumpLens(lens) ? undefined : "surprisal");
+}
+
+/** The second model that a view's tint needs, if it needs one. */
+export function versusInView({ tint, versus }: View): Versus | undefined {
+  return tint === "kl" || tint === "distance" ? versus : undefined;
 }
 
 /** From 0 to 1. Undefined where the token has no such value, or none yet. */

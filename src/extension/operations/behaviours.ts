@@ -13,8 +13,10 @@ import { comparing } from "../probes/compare";
 import { showingReport } from "../probes/show-report";
 import { sweeping } from "../probes/sweep";
 import { training } from "../probes/train";
+import { comparingModels } from "../reading/compare-models";
 import { exporting } from "../reading/export";
 import { tellWritten } from "../reading/share";
+import { showingLogitLens } from "../reading/logit-lens";
 import type { Behaviour } from "./behaviour";
 
 /** By the operation's name. */
@@ -22,6 +24,8 @@ export const BEHAVIOURS: Readonly<Partial<Record<string, Behaviour>>> = {
   audit: auditing,
   calibrate: calibrating,
   compare: comparing,
+  compareModels: comparingModels,
+  logitLens: showingLogitLens,
   evaluate: evaluating,
   exportReadings: exporting,
   inspect: { finish: tellWritten },

@@ -108,5 +108,7 @@ function buildHeader(
       : { title: legend?.title ?? "Choose what to highlight" };
   const title = `$(symbol-color)\u00A0${inert(highlight.title)}`;
   const choice = { ...highlight, title, command: "tracescope.chooseHighlight" };
-  return isBare ? [choice, ...NEXT_STEPS] : [{ title: "$(graph-line)\u00A0Chart", command: "tracescope.showChart" }, choice];
+  return isBare
+    ? [choice, ...NEXT_STEPS]
+    : [{ title: "$(graph-line)\u00A0Chart", command: "tracescope.showChart" }, choice];
 }

@@ -67,7 +67,7 @@ export class Highlights {
         ...swatches,
         ...strongestPerCharacter(reading.tokens.slice(...nearScreen(reading.tokens, editor))),
       ]) {
-        if (level === 0 && legend.kind === "feature") continue;
+        if (level === 0 && legend.kind !== "probe") continue;
         const tint = this.tint(legend.kind, level);
         const sameTint = ranges.get(tint) ?? [];
         sameTint.push(range);

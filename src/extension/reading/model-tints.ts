@@ -8,7 +8,7 @@ import { inert } from "../dialogs/messages";
 import { pickOne } from "../dialogs/questions";
 import type { Services } from "../services";
 
-export const VERSUS_TITLE = "Compare With";
+const VERSUS_TITLE = "Compare With";
 
 const WAYS = [
   {

@@ -79,10 +79,16 @@ export class Pages implements TextDocumentContentProvider {
 
   /** Opens a page where the last one was, or in the empty column that the tour makes for it, and never on top of the chart. */
   async open(page: string, preserveFocus: boolean, column?: ViewColumn): Promise<void> {
-    const { activeTabGroup } = window.tabGroups;
-    const place = visiblePages().at(0) ?? (activeTabGroup.activeTab ? window.activeTextEditor : activeTabGroup);
-    const viewColumn = column ?? place?.viewColumn ?? ViewColumn.One;
-    await window.showTextDocument(Uri.parse(page), { viewColumn, preview: true, preserveFocus });
+    await window.showTextDocument(Uri.parse(page), {
+      viewColumn: column ?? findColumn(),
+      preview: true,
+      preserveFocus,
+    });
+  }
+
+  /** The same, with some of its text selected. */
+  async openAt(page: string, selection: Range): Promise<void> {
+    await window.showTextDocument(Uri.parse(page), { viewColumn: findColumn(), preview: true, selection });
   }
 
   refresh(which: (page: Uri) => boolean = () => true): void {
@@ -122,6 +128,12 @@ export class Pages implements TextDocumentContentProvider {
       );
     }
   }
+}
+
+function findColumn(): ViewColumn {
+  const { activeTabGroup } = window.tabGroups;
+  const place = visiblePages().at(0) ?? (activeTabGroup.activeTab ? window.activeTextEditor : activeTabGroup);
+  return place?.viewColumn ?? ViewColumn.One;
 }
 
 function visiblePages(): TextEditor[] {

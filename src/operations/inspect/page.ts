@@ -5,7 +5,7 @@ import type { ColourScales } from "../../analysis/colour-scales";
 import { buildSharedReading } from "../../analysis/presenting/shared-reading";
 import type { TraceAnalysis } from "../../analysis/trace-analysis";
 import { describeLabel, describeVerdictBriefly, shortModelName } from "../../analysis/wording";
-import type { View } from "../../protocol/reading";
+import { MODEL_TINTS, type View } from "../../protocol/reading";
 import type { ResultPage, Section } from "../../protocol/sections";
 import { formatCount, showOnOneLine } from "../../protocol/wording";
 import { noteSource } from "../../sources/source";
@@ -29,7 +29,7 @@ export class SharedPage {
   constructor(
     private readonly analyser: Analyser,
     private readonly scales: ColourScales,
-    private readonly view: View = { chartedFeatures: [] },
+    private readonly view: View,
   ) {}
 
   async add(trace: Trace, analysis: TraceAnalysis): Promise<void> {
@@ -51,6 +51,10 @@ export class SharedPage {
   /** What the user was looking at comes first, and the probe is always among them. */
   private listViews(): View[] {
     const { view } = this;
-    return view.feature === undefined ? [view] : [view, { ...view, feature: undefined }];
+    const modelTints = MODEL_TINTS.filter((tint) => view.versus && tint !== view.tint);
+    const isProbe = view.feature === undefined && !view.tint;
+    const ofProbe =
+      isProbe || this.analyser.probes.length === 0 ? [] : [{ ...view, feature: undefined, tint: undefined }];
+    return [view, ...modelTints.map((tint) => ({ ...view, tint })), ...ofProbe];
   }
 }

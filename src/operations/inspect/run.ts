@@ -1,16 +1,19 @@
 import { type ColourScales, findColourScales } from "../../analysis/colour-scales";
 import { buildInspection } from "../../analysis/inspection";
+import { buildTintLegend, tintInView } from "../../analysis/presenting/predictions";
 import { stampSource } from "../../sources/source";
 import { defineOperation, type OperationTask } from "../operation";
 import { openTable } from "../shared/table-file";
 import { analyseEach, listEvidence } from "../shared/trace-rows";
 import { SharedPage } from "./page";
-import { type Inspection, spec } from "./spec";
+import { buildView, prepareToPredict } from "./predicting";
+import { type Inspection, type Legend, spec } from "./spec";
 import { listTokenColumns, listTokenRows } from "./token-table";
 import { view, viewTrace } from "./view";
 
 export const inspect = defineOperation(spec, view, async (session, input, task: OperationTask<never, Inspection>) => {
   const { file, html, out, top } = input;
+  const shown = buildView(input);
   const traces = input.trace ? [input.trace] : await session.openTraces(file, input, task);
   if (input.trace) task.firstTraces.push(input.trace);
   if (html) SharedPage.checkSize(traces.length, "traces");
@@ -20,22 +23,26 @@ export const inspect = defineOperation(spec, view, async (session, input, task: 
   await task.claimPage(sets);
   const output = out === undefined ? undefined : await task.claimFile(out, sets);
   const analyser = await session.openLens(session.resolveLens(input), task);
-  if (analyser.probes.length === 0 && !analyser.lens.sae)
-    task.onNotice(
-      "This lens has neither a probe nor an SAE, so there are only tokens to show. Add one with --probe or --sae.",
-    );
+  const predict = await prepareToPredict(analyser, shown, task);
 
   let scales: Promise<ColourScales> | undefined;
   const getScales = () => (scales ??= findColourScales(analyser, task.signal));
-  const table = output && openTable(output, listTokenColumns(analyser), task);
-  const page = html === undefined ? undefined : new SharedPage(analyser, await getScales(), input.view);
+  const table = output && openTable(output, listTokenColumns(analyser, shown), task);
+  const page = html === undefined ? undefined : new SharedPage(analyser, await getScales(), shown);
+  let scale: Legend["scale"];
   for await (const [trace, analysis] of analyseEach(analyser, traces, task)) {
+    if (shown.tint && !(await predict(trace, analysis))) continue;
     const row = { ...buildInspection(trace, analysis, top), ...stampSource(analyser.source) };
-    await task.emit(row, async () => ((page ?? table) ? [] : viewTrace(trace, analysis, await getScales(), top)));
+    await task.emit(row, async () => {
+      if ((page ?? table) || !(await predict(trace, analysis))) return [];
+      const tint = tintInView(analysis, shown);
+      scale = tint && buildTintLegend(analysis, tint);
+      return viewTrace(trace, analysis, { scales: await getScales(), top, tint });
+    });
     await table?.append(listTokenRows(trace, row));
-    await page?.add(trace, analysis);
+    if (page && (await predict(trace, analysis))) await page.add(trace, analysis);
   }
   await table?.finish();
   task.setPage(page?.finish(file) ?? null);
-  return { probe: (page ?? table) ? undefined : analyser.probes.at(0)?.name, evidence: listEvidence(analyser) };
+  return { probe: (page ?? table) ? undefined : analyser.probes.at(0)?.name, scale, evidence: listEvidence(analyser) };
 });

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { buildInspection } from "../../analysis/inspection";
-import type { View } from "../../protocol/reading";
+import { type Legend as Scale, MODEL_TINTS, type View } from "../../protocol/reading";
 import type { SourceStamp } from "../../sources/source";
 import { amendField, field } from "../../session/field";
 import {
@@ -13,6 +13,7 @@ import {
   traceInput,
 } from "../../session/inputs";
 import type { Spec } from "../operation";
+import { secondModelInput } from "../shared/versus-input";
 
 const isView = (value: unknown) => z.object({ chartedFeatures: z.array(z.int()) }).safeParse(value).success;
 
@@ -30,6 +31,11 @@ export const spec = {
         usage: "--top <k>",
       },
     ),
+    predictions: field(z.boolean().optional(), "add each token's surprisal and the likeliest tokens in its place"),
+    ...secondModelInput,
+    tint: field(z.enum(MODEL_TINTS).optional(), "tint by this in place of the probe", {
+      blank: "kl with a second model, surprisal with --predictions",
+    }),
     html: amendField(pageInput.html, {}, "write the traces as one page, with tints, hovers, chart and explanation"),
     out: field(
       z.string().endsWith(".parquet", "Its name has to end in .parquet.").optional(),
@@ -47,10 +53,14 @@ export const spec = {
   editor: { commands: [], title: "Export Traces", verb: "Export", shows: "nothing" },
 } satisfies Spec;
 
+export type InspectInput = z.output<typeof spec.input>;
+
 export type Inspection = ReturnType<typeof buildInspection> & SourceStamp;
 
 export interface Legend {
   /** The probe that tints the text. */
   readonly probe?: string;
+  /** Set where the model's predictions tint it instead. */
+  readonly scale?: Scale;
   readonly evidence: readonly string[];
 }

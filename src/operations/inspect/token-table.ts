@@ -1,5 +1,6 @@
 /** A row for each token, for pandas. docs/command-line.md lists the columns. */
 import type { Analyser } from "../../analysis/analyser";
+import type { View } from "../../protocol/reading";
 import type { DataColumn } from "../../store/table-writer";
 import { countCodePoints } from "../../store/units";
 import type { Trace } from "../../traces/trace";
@@ -18,7 +19,7 @@ export function listTokenRows({ turns }: Trace, inspection: Inspection) {
 
 export type TokenRow = ReturnType<typeof listTokenRows>[number];
 
-export function listTokenColumns({ probes, lens, source }: Analyser): DataColumn<TokenRow>[] {
+export function listTokenColumns({ probes, lens, source }: Analyser, { tint, versus }: View): DataColumn<TokenRow>[] {
   const features: DataColumn<TokenRow>[] = [
     { name: "features", type: "integer", isList: true, cell: ({ token }) => token.features.map(([index]) => index) },
     {
@@ -31,6 +32,23 @@ export function listTokenColumns({ probes, lens, source }: Analyser): DataColumn
       ...{ name: "descriptions", type: "text", isList: true },
       cell: ({ token, inspection }) => token.features.map(([index]) => inspection.descriptions[index]?.text),
     },
+  ];
+  const predictions: DataColumn<TokenRow>[] = [
+    { name: "surprisal", type: "number", cell: ({ token }) => token.surprisal },
+    {
+      name: "predicted",
+      type: "text",
+      isList: true,
+      cell: ({ token }) => token.predicted?.map(({ text }) => text) ?? [],
+    },
+    {
+      ...{ name: "probabilities", type: "number", isList: true },
+      cell: ({ token }) => token.predicted?.map(({ probability }) => probability) ?? [],
+    },
+  ];
+  const differences: DataColumn<TokenRow>[] = [
+    { name: "kl", type: "number", cell: ({ token }) => token.kl },
+    { name: "distance", type: "number", cell: ({ token }) => token.distance },
   ];
   return [
     { name: "id", type: "text", cell: ({ inspection }) => inspection.id },
@@ -48,6 +66,8 @@ export function listTokenColumns({ probes, lens, source }: Analyser): DataColumn
       cell: ({ token }) => token.scores[name],
     })),
     ...(lens.sae ? features : []),
+    ...(tint ? predictions : []),
+    ...(versus ? differences : []),
     ...listSourceColumns(source),
     // On every row, it would make a frame grow with the square of a trace's length.
     { name: "text", type: "text", cell: ({ inspection, position }) => (position === 0 ? inspection.text : null) },

@@ -2,6 +2,7 @@ import type { Plot } from "../../../src/protocol/plots";
 import type { Editor } from "../editor";
 import { drawHeatMap } from "./heat-map";
 import { drawLayers } from "./layers";
+import { drawLogitLens } from "./logit-lens";
 import { drawAurocs, drawHistogram, drawRoc } from "./report";
 import { drawScatter } from "./scatter";
 
@@ -17,6 +18,8 @@ export function renderPlot(plot: Plot, editor?: Editor): HTMLElement {
       return drawScatter(plot, editor);
     case "layers":
       return drawLayers(plot);
+    case "logit lens":
+      return drawLogitLens(plot);
     case "heat map":
       return drawHeatMap(plot);
   }

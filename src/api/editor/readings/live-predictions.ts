@@ -1,8 +1,8 @@
-import { tintInView } from "../../../analysis/presenting/predictions";
+import { tintInView, versusInView } from "../../../analysis/presenting/predictions";
 import type { TraceAnalysis } from "../../../analysis/trace-analysis";
 import type { View } from "../../../protocol/reading";
 import { getErrorMessage } from "../../../store/errors";
-import { type Predictors, versusInView } from "./predictors";
+import type { Predictors } from "./predictors";
 
 /** Fills in a finished analysis's predictions while the view shows them. Those that are done stay for the hover. */
 export class LivePredictions {

@@ -1,14 +1,10 @@
 import type { Predictor } from "../../../analysis/predictions/predictions";
 import { SecondModel } from "../../../analysis/predictions/second-model";
+import { versusInView } from "../../../analysis/presenting/predictions";
 import type { Versus, View } from "../../../protocol/reading";
 import { getErrorMessage, isCancellation } from "../../../store/errors";
 import type { Client } from "../client";
 import { DownloadRefused, type LensManager } from "../lenses/lens-manager";
-
-/** The second model that a view's tint needs, if it needs one. */
-export function versusInView({ tint, versus }: View): Versus | undefined {
-  return tint === "kl" || tint === "distance" ? versus : undefined;
-}
 
 /** Holds what the tint in view needs. A failure is kept too, or each trace would bring its message or its question back. */
 export class Predictors {

@@ -1,8 +1,9 @@
-import { CloseSecondLens, ReadThroughSecondLens, RescoreWithout } from "../../../protocol/explain";
+import { CloseSecondLens, GetSelectedTokens, ReadThroughSecondLens, RescoreWithout } from "../../../protocol/explain";
 import { ExportChart, GetSeenText, ReadInPlace, Retry, SetView } from "../../../protocol/lsp";
 import { notification, request } from "../route";
 import { exportChart } from "./export-chart";
 import { getSeenText } from "./get-seen-text";
+import { getSelectedTokens } from "./get-selected-tokens";
 import { readThroughSecondLens } from "./read-through-second-lens";
 import { rescoreWithout } from "./rescore-without";
 
@@ -10,6 +11,7 @@ import { rescoreWithout } from "./rescore-without";
 export const READING_ROUTES = [
   request(ExportChart, exportChart),
   request(GetSeenText, getSeenText),
+  request(GetSelectedTokens, getSelectedTokens),
   request(ReadThroughSecondLens, readThroughSecondLens),
   request(RescoreWithout, rescoreWithout),
   notification(CloseSecondLens, (context) => context.secondLens.close()),
