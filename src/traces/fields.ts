@@ -105,6 +105,15 @@ export function getField(row: Fields, ...names: readonly string[]): unknown {
   return undefined;
 }
 
+/** The same for a lasting list of names, of which a row has few. */
+export function getListedField(row: Fields, names: readonly string[]): unknown {
+  for (const name of listPresent(row, names)) {
+    const value = getField(row, name);
+    if (value !== undefined) return value;
+  }
+  return undefined;
+}
+
 /** One spelling for a value, whatever the order of its keys, and with or without the nulls that Parquet pads it with. */
 export function toCanonicalJson(value: unknown): string {
   return JSON.stringify(value, (_, part: unknown) =>

@@ -38,7 +38,11 @@ export function* lineRows(reader: TextReader, { mapping, from }: Opening): Gener
     if ("problem" in parsed) yield { at, progress, problem: parsed.problem };
     else if (log) log.add(parsed.value);
     else if (chat) chat.push(parsed.value);
-    else yield { at, progress, value: parsed.value, source: { ...parsed.source, lineEnd: line.end } };
+    else {
+      // To spread an object and then add a key takes V8 as long as to parse a short row.
+      const { fd, start, end } = parsed.source;
+      yield { at, progress, value: parsed.value, source: { fd, start, end, lineEnd: line.end } };
+    }
   }
   for (const value of log ? listChats(log) : chat ? [chat] : [])
     yield { at: { line: 0, column: 0 }, progress: 1, value };

@@ -12,7 +12,7 @@ import { withoutPadding } from "../padding";
 import type { Handling } from "../shapes/plain-row";
 import { tracesOfRow } from "../shapes/row";
 import { restoreSpellings } from "../spellings";
-import { dropSpellings, listFedParts, joinTurnText, type Trace, type Turn } from "../trace";
+import { dropSpellings, listFedParts, type Trace, type Turn } from "../trace";
 
 /** Where the JSON lies that a trace is read from again. */
 export const STORES = { rowInFile: 0, rowInScratch: 1, traceInScratch: 2 };
@@ -64,7 +64,7 @@ export function keyIn({ wide }: PackedEntries, index: number): number {
 export function keyOfTurns(spelt: readonly Turn[]): number {
   const turns = spelt.map(dropSpellings);
   const rest = JSON.stringify(turns.map((turn) => listFedParts(turn, turn.text.length)));
-  return parseInt(sha256(rest + joinTurnText(turns)).slice(0, 13), 16);
+  return parseInt(sha256([rest, ...turns.map(({ text }) => text)].join("")).slice(0, 13), 16);
 }
 
 /** In a folder, a trace is known by its file as well. */

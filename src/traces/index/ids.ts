@@ -12,12 +12,13 @@ export class DistinctIds {
   /** Gives the id under which it was added: `ID#2`, and so on, where it is taken. */
   add(id: string): string {
     let distinct = id;
-    while (this.getNumber(distinct) !== undefined) {
+    let slot: number;
+    while (this.slots[(slot = this.getSlot(distinct))] !== EMPTY) {
       const repeat = (this.repeats.get(id) ?? 1) + 1;
       this.repeats.set(id, repeat);
       distinct = `${id}#${repeat}`;
     }
-    this.slots[this.getSlot(distinct)] = this.all.length;
+    this.slots[slot] = this.all.length;
     if (2 * this.all.push(distinct) > this.slots.length) this.grow();
     return distinct;
   }

@@ -1,6 +1,6 @@
 /** Lists of messages: OpenAI's and Anthropic's, with `role` and `content`, and ShareGPT's, with `from` and `value`. */
 import { TraceError } from "../../store/errors";
-import { getField, type Fields, isFields, findKey, spellingOfName } from "../fields";
+import { getField, getListedField, type Fields, isFields, findKey, spellingOfName } from "../fields";
 import { type Role, joinTurnText, type Turn } from "../trace";
 import { asResult, readCall, readCalls, readCallsInContent } from "./calls";
 import { turnsOfContent } from "./content";
@@ -56,7 +56,7 @@ export function hasContentKey(message: Fields): boolean {
 }
 
 export function readContent(message: Fields): unknown {
-  return getField(message, ...CONTENT_FIELDS);
+  return getListedField(message, CONTENT_FIELDS);
 }
 
 export function listUnreadKeys(message: Fields): string[] {
@@ -64,7 +64,7 @@ export function listUnreadKeys(message: Fields): string[] {
 }
 
 export function getRole(message: unknown): Role | undefined {
-  const name = isFields(message) ? getField(message, ...ROLE_FIELDS) : undefined;
+  const name = isFields(message) ? getListedField(message, ROLE_FIELDS) : undefined;
   return typeof name === "string" ? roleNamed(name) : undefined;
 }
 
@@ -82,7 +82,7 @@ export function turnsOfMessages(messages: readonly unknown[]): Turn[] {
 
 function turnsOfMessage(message: unknown): Turn[] {
   if (!isFields(message)) throw new TraceError("is not an object");
-  const name = getField(message, ...ROLE_FIELDS);
+  const name = getListedField(message, ROLE_FIELDS);
   if (typeof name !== "string") throw new TraceError('has no "role"');
   // gpt-oss keeps its reasoning in a channel.
   const role = message.channel === "analysis" && name === "assistant" ? "reasoning" : roleNamed(name);
@@ -91,7 +91,7 @@ function turnsOfMessage(message: unknown): Turn[] {
   // Inspect shows the model a tool's error in place of its output.
   const content = (role === "tool" && getField(message, "error.message")) || readContent(message);
   const said = (CALLERS.test(name) ? readCallsInContent(content) : undefined) ?? turnsOfContent(role, content);
-  const calls = readCalls(role, getField(message, ...CALL_FIELDS));
+  const calls = readCalls(role, getListedField(message, CALL_FIELDS));
   const lacksContent = content === undefined && message.content !== "";
   const turns = [
     ...turnsOfContent("reasoning", readReasoning(message)),
@@ -107,7 +107,9 @@ function turnsOfMessage(message: unknown): Turn[] {
 /** LangChain and LiteLLM keep a provider's own fields apart. */
 function readReasoning(message: Fields): unknown {
   const extra = message.additional_kwargs ?? message.provider_specific_fields;
-  return getField(message, ...REASONING_FIELDS) ?? (isFields(extra) ? getField(extra, "reasoning_content") : undefined);
+  return (
+    getListedField(message, REASONING_FIELDS) ?? (isFields(extra) ? getField(extra, "reasoning_content") : undefined)
+  );
 }
 
 /** In harmony, what the assistant says to a tool is the arguments of a call. */
@@ -119,5 +121,5 @@ function asCall(said: Turn[], { recipient }: Fields): Turn[] {
 function asOneMessage(role: Role, turns: readonly Turn[]): Turn[] {
   const spoken = turns.filter((turn) => turn.text || turn.result);
   if (spoken.length === 0) return [{ role, text: "" }];
-  return spoken.map((turn, index) => (index > 0 ? { ...turn, continues: true } : turn));
+  return spoken.map((turn, index) => (index > 0 && !turn.continues ? { ...turn, continues: true } : turn));
 }

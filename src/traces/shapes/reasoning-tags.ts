@@ -13,8 +13,12 @@ export function splitReasoning(turn: Turn): Turn[] {
   const parts: Turn[] = [];
   let start = 0;
   const cut = (partRole: Turn["role"], end: number) => {
-    const part = { role: partRole, text: text.slice(start, end) };
-    parts.push(start === 0 ? { ...turn, ...part } : { ...part, continues: true, before: "" });
+    const part = text.slice(start, end);
+    parts.push(
+      start === 0
+        ? { ...turn, role: partRole, text: part }
+        : { role: partRole, text: part, continues: true, before: "" },
+    );
     start = end;
   };
 
