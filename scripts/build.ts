@@ -11,12 +11,14 @@ import * as STUDIES from "../src/studies";
 import { NODE_BUNDLE } from "./packaging/bundling";
 import { buildNotices } from "./packaging/notices";
 
+const isMinified = !process.argv.includes("--debug");
 const common = {
   bundle: true,
   outdir: "dist",
-  minify: !process.argv.includes("--debug"),
+  // Names stay, for stack traces. `keepNames` would set one on each closure that is made, which slows every hot loop.
+  minifyWhitespace: isMinified,
+  minifySyntax: isMinified,
   metafile: true,
-  keepNames: true,
   sourcemap: true,
   logLevel: "warning",
 } satisfies BuildOptions;

@@ -1,11 +1,13 @@
-import { createHash, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { chmod, readdir, readFile, rm, stat, utimes, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { setImmediate } from "node:timers/promises";
+import { crc32 } from "node:zlib";
 import { makePrivateFolder, renameWithRetries } from "./files";
 
-const CHECKSUM_BYTES = 32;
+/** A CRC-32 finds damage, which is all that is asked, in a third of the time of a SHA-256. */
+const CHECKSUM_BYTES = 4;
 const PARTIAL = ".partial";
 const PRIVATE = 0o600;
 /** A partial file of this age has lost its writer. */
@@ -40,14 +42,14 @@ export class BoundedCache {
     await this.closeToOthers();
     const file = path.join(this.folder, key);
     const bytes = this.limitBytes > 0 ? await readFile(file).catch(() => undefined) : undefined;
-    if (!bytes) return undefined;
+    if (!bytes || bytes.length < CHECKSUM_BYTES) return undefined;
     const body = bytes.subarray(0, -CHECKSUM_BYTES);
-    const checksum = createHash("sha256").update(key);
+    let checksum = crc32(key);
     for (const slice of splitIntoSlices(body)) {
-      checksum.update(slice);
+      checksum = crc32(slice, checksum);
       if (slice.length === SLICE_BYTES) await setImmediate();
     }
-    if (!checksum.digest().equals(bytes.subarray(body.length))) return undefined;
+    if (checksum !== bytes.readUInt32LE(body.length)) return undefined;
     await utimes(file, new Date(), new Date()).catch(() => undefined);
     const records: Buffer[] = [];
     for (let at = 0; at < body.length;) records.push(body.subarray(at + 4, (at += 4 + body.readUInt32LE(at))));
@@ -57,24 +59,22 @@ export class BoundedCache {
   /** A cache that cannot be written, on a full disk for one, costs only time. A record may come in parts. */
   async write(key: string, records: Iterable<Buffer | readonly Uint8Array[]>): Promise<void> {
     const partial = path.join(this.folder, `${randomUUID()}${PARTIAL}`);
-    const checksum = createHash("sha256").update(key);
+    let checksum = crc32(key);
     let size = CHECKSUM_BYTES;
     function* content() {
       for (const record of records) {
         const parts = record instanceof Uint8Array ? [record] : record;
         const bytes = parts.reduce((total, part) => total + part.length, 0);
-        const length = Buffer.alloc(4);
-        length.writeUInt32LE(bytes);
         // Each slice costs a call to the system, and joining them a copy.
         const [first = Buffer.alloc(0), ...rest] =
           bytes < SLICE_BYTES ? [Buffer.concat(parts)] : parts.flatMap(splitIntoSlices);
-        for (const slice of [Buffer.concat([length, first]), ...rest]) {
-          checksum.update(slice);
+        for (const slice of [Buffer.concat([packInteger(bytes), first]), ...rest]) {
+          checksum = crc32(slice, checksum);
           size += slice.length;
           yield slice;
         }
       }
-      yield checksum.digest();
+      yield packInteger(checksum);
     }
     try {
       await makePrivateFolder(this.folder);
@@ -113,6 +113,12 @@ export class BoundedCache {
       else if (mode & 0o077 && process.platform !== "win32") await chmod(file, PRIVATE).catch(() => undefined);
     }
   }
+}
+
+function packInteger(value: number): Buffer {
+  const bytes = Buffer.alloc(4);
+  bytes.writeUInt32LE(value);
+  return bytes;
 }
 
 function splitIntoSlices(bytes: Uint8Array): Uint8Array[] {

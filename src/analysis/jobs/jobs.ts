@@ -76,5 +76,5 @@ export interface JobRequest<Name extends JobName = JobName> {
 export type JobMessage<Name extends JobName = JobName> =
   | { readonly progress: Progress }
   | { readonly part: JobPart<Name> }
-  | { readonly result: JobResult<Name> }
+  | { readonly result: JobResult<Name>; readonly heldBytes: number }
   | { readonly error: PackedError };
