@@ -103,7 +103,11 @@ export class EngineProcess {
     } catch (error) {
       engine.stop();
       signal?.throwIfAborted();
-      throw isCancellation(error) ? error : new InputError(getErrorMessage(error));
+      if (isCancellation(error)) throw error;
+      // Of a provider that does not load, onnxruntime's error says only that. The library that is missing is in its log.
+      await engine.exit;
+      const missing = /\S+: cannot open shared object file/.exec(engine.lastWords)?.[0];
+      throw new InputError(getErrorMessage(error) + (missing ? ` (${missing})` : ""));
     } finally {
       signal?.removeEventListener("abort", stop);
     }
