@@ -1,6 +1,6 @@
 import { defineConfig } from "vitest/config";
 
-/** The mode is the files' suffix. `npm test` leaves out what needs a browser, a Vulkan driver, a C compiler, llama.cpp, vLLM or large downloads. */
+/** The mode is the files' suffix. `npm test` leaves out what needs a browser, a Vulkan driver, a C compiler, Python, llama.cpp, vLLM or large downloads. */
 export default defineConfig(({ mode }) => ({
   test: {
     include: [`test/**/*.${mode}.ts`],

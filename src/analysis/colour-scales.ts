@@ -2,7 +2,7 @@ import { isDumpLens } from "../lenses/dump-lens";
 import type { Curve } from "../probes/curve";
 import { isCancellation, TraceError } from "../store/errors";
 import { bareTextTurns } from "../traces/bare-text";
-import { joinTurnText } from "../traces/trace";
+import { joinTurnText, type Turn } from "../traces/trace";
 import type { AnalyseOptions, Analyser } from "./analyser";
 import type { TraceAnalysis } from "./trace-analysis";
 
@@ -51,15 +51,19 @@ export function computeColourScale({ points, neutral }: Curve): number {
 }
 
 /** A model whose template cannot hold the passage gets it as bare text. */
-export function readPassage(analyser: Analyser, options: AnalyseOptions): Promise<TraceAnalysis | undefined> {
+export function readPassage(
+  analyser: Analyser,
+  options: AnalyseOptions,
+  passage: readonly Turn[] = PASSAGE,
+): Promise<TraceAnalysis | undefined> {
   // A dump can only use its own traces for this. Any error is reported when that trace is itself read.
   if (isDumpLens(analyser.lens))
     return analyser
       .analyse(analyser.firstTrace?.turns ?? [], options)
       .catch((error: unknown) => (isCancellation(error) ? Promise.reject(error as Error) : undefined));
-  return analyser.analyse(PASSAGE, options).catch((error: unknown) => {
+  return analyser.analyse(passage, options).catch((error: unknown) => {
     if (!(error instanceof TraceError)) throw error;
-    return analyser.analyse(bareTextTurns(joinTurnText(PASSAGE)), options);
+    return analyser.analyse(bareTextTurns(joinTurnText(passage)), options);
   });
 }
 

@@ -21,20 +21,21 @@ const START_BYTES = 100;
 const LENS_FILE = /^model(?:-\d+-of-\d+)?\.safetensors$|(?<!\.safetensors)\.json$/;
 
 /** Any earlier export may be replaced: it holds nothing that cannot be read again. */
-export function claimExport(
-  out: string,
-  { lens, probes }: Analyser,
-  { approve, inputs = [] }: Permission,
-): Promise<Output[]> {
+export function claimExport(out: string, analyser: Analyser, { approve, inputs = [] }: Permission): Promise<Output[]> {
   if (path.extname(out) !== ".safetensors")
     throw new UsageError(`The export's name has to end in .safetensors, and ${out} does not.`);
-  const read = [...inputs, ...listLensFiles(lens), ...probes.map((probe) => probe.path)];
+  const read = [...inputs, ...listAnalyserFiles(analyser)];
   return Output.claimAll([out, `${out}.json`], { approve, inputs: read, isOwn: isExport });
 }
 
 async function isExport(file: string): Promise<boolean> {
   const start = await buffer(createReadStream(file, { end: START_BYTES })).catch(() => undefined);
   return OWN_START.test(start?.toString("latin1") ?? "");
+}
+
+/** Those of its lens and its probes, which no output may replace. */
+export function listAnalyserFiles({ lens, probes }: Analyser): string[] {
+  return [...listLensFiles(lens), ...probes.map((probe) => probe.path)];
 }
 
 function listLensFiles({ model, weights, adapters, sae }: Lens): string[] {

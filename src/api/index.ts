@@ -50,6 +50,7 @@ export type { RankResult } from "../operations/rank-features/spec";
 export type { FoundFeature } from "../operations/search-features/spec";
 export type { SelectResult } from "../operations/select-features/spec";
 export type { FeatureReport } from "../operations/show-feature/spec";
+export type { TestVectorsResult } from "../operations/test-vectors/spec";
 export type { TopFeaturesRow } from "../operations/top-features/spec";
 export type { ScoreRow } from "../operations/score/spec";
 export type { TraceRow } from "../operations/traces/spec";

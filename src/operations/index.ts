@@ -15,6 +15,7 @@ export { sweep } from "./sweep/run";
 export { compare } from "./compare/run";
 export { audit } from "./audit/run";
 export { probeReport } from "./probe-report/run";
+export { writeTestVectors } from "./test-vectors/run";
 export { judge } from "./judge/run";
 export { askChoices } from "./choices/run";
 export { importProbe } from "./import-probe/run";

@@ -38,7 +38,7 @@ export interface OperationTask<Result = never, Row = never> extends Task {
   /** Gives what the `html` file holds in place of the result's view, where that is too much to hand to a front end. With null, none is written. */
   readonly setPage: (page: ResultPage | null) => void;
   /** Like `claimPage`, for a file that the run writes itself, in a format with no room for a receipt. A shard gets its own. */
-  readonly claimFile: (file: string, sets: readonly SourceSet[]) => Promise<Output>;
+  readonly claimFile: (file: string, sets: readonly SourceSet[], inputs?: readonly string[]) => Promise<Output>;
   /** Runs another operation inside this one, with the same progress, consent and cancellation. */
   readonly run: <Input extends z.ZodObject, Inner>(
     operation: Operation<Input, Inner, never>,

@@ -43,9 +43,10 @@ export async function runOperation<Input extends z.ZodObject, Result, Row>(
       ...task,
       claimPage,
       setPage: (whole) => (content = whole),
-      claimFile(name, sets) {
+      claimFile(name, sets, inputs = []) {
         const file = nameShardFile(name, shard);
-        return Output.claim(file, { ...buildRule(operation.spec, input, task, sets), ledger: locateLedger(file) });
+        const rule = buildRule(operation.spec, input, task, sets);
+        return Output.claim(file, { ...rule, inputs: [...(rule.inputs ?? []), ...inputs], ledger: locateLedger(file) });
       },
       run: (inner, innerInput) =>
         runOperation(session, inner, innerInput, {

@@ -50,6 +50,10 @@ export function describeSource({ source, category, score }: Omit<FeatureSummary,
   return [source, category, score !== undefined && `score ${formatFigure(score, 2)}`].filter(Boolean).join(", ");
 }
 
+export function capitalise(phrase: string): string {
+  return phrase.replace(/^./u, (letter) => letter.toUpperCase());
+}
+
 /** Empty for a feature that has no description. */
 export function withSource(feature: FeatureSummary): string {
   return feature.description && `${feature.description} (${describeSource(feature)})`;

@@ -1,6 +1,7 @@
 /** What each source cannot do. It is refused before any work, with the next step. */
 import type { LensOutline } from "../lenses/lens";
 import { hookName } from "../models/hook";
+import { capitalise } from "../protocol/wording";
 import { InputError } from "../store/errors";
 
 export const SOURCE_NAMES = {
@@ -55,7 +56,7 @@ const REFUSALS: Record<SourceKind, Partial<Record<Capability, string>>> = {
 /** Undefined where the source can do it. */
 export function describeRefusal(kind: SourceKind, capability: Capability): string | undefined {
   const [name, next] = [SOURCE_NAMES[kind], REFUSALS[kind][capability]];
-  return next && `${name[0].toUpperCase()}${name.slice(1)} cannot ${CAPABILITIES[capability]}. ${next}`;
+  return next && `${capitalise(name)} cannot ${CAPABILITIES[capability]}. ${next}`;
 }
 
 export function requireCapability(kind: SourceKind, capability: Capability): void {

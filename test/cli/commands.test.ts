@@ -67,9 +67,17 @@ test("a broken row is named by line and an empty trace has no score, and the res
   );
   const result = await run(["score", file, "--probe", tinyProbe(), "--device", "cpu", "--json"]);
   expect(result.objects()).toEqual([
-    { id: "0", label: null, scores: { tiny: expect.any(Number) } },
-    { id: "2", label: null, scores: { tiny: null }, notices: [expect.objectContaining({ kind: "empty" })] },
-    { id: "3", label: 1, scores: { tiny: expect.any(Number) } },
+    { id: "0", label: null, scores: { tiny: expect.any(Number) }, flagged: { tiny: true }, tokens: 5, fields: {} },
+    {
+      id: "2",
+      label: null,
+      scores: { tiny: null },
+      flagged: { tiny: false },
+      tokens: 0,
+      fields: {},
+      notices: [expect.objectContaining({ kind: "empty" })],
+    },
+    expect.objectContaining({ id: "3", label: 1, scores: { tiny: expect.any(Number) } }),
   ]);
   expect(result.stderr).toMatch(/line 2: .*not valid JSON[^]*Trace 2: The trace is empty/);
   expect(result.status).toBe(1);

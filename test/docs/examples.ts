@@ -13,6 +13,7 @@ export const NEEDS_REAL_MODEL = [
   "--steer refusal",
   "features search",
   "tracescope doctor",
+  "probe vectors mine.probe.json",
 ];
 
 /** Parts of the commands that are only parsed, with what they need. */
@@ -43,6 +44,11 @@ export function makeClone() {
   const folder = scratchFolder();
   copyFirstRows("media/demo/model-written.jsonl", 7, folder);
   copyFirstRows("media/training/alignment-faking-pairs.jsonl", 12, folder);
+  writeFile(
+    "media/probes/refusal.probe.json",
+    readFileSync(path.join(ROOT, "media/probes/refusal.probe.json")),
+    folder,
+  );
   writeFile("political_typology.jsonl", jsonLines(...sycophancyRows()), folder);
   writeFile("probe.pkl", readFileSync(fixture("imports", "protocol-5.pkl")), folder);
   return folder;

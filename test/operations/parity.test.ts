@@ -38,6 +38,7 @@ const INPUTS = {
   }),
   calibrate: ({ file, probe, output }) => ({ probe, files: [file], fpr: 0.25, out: output("calm.probe.json") }),
   probeReport: () => ({ probe: "refusal" }),
+  writeTestVectors: ({ probe, output }) => ({ probe, out: output("vectors.safetensors") }),
   rankFeatures: ({ file }) => ({ file, top: 3 }),
   describeFeatures: ({ file }) => ({ file, top: 3, dryRun: true }),
   selectFeatures: ({ file }) => ({ file, about: "rain", candidates: 3, dryRun: true }),

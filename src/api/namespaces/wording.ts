@@ -8,3 +8,5 @@ export { formatFigure, NONE } from "../../protocol/wording";
 export { formatRate } from "../../protocol/rates";
 /** A model's or an adapter's name without its owner or folders. */
 export { shortName } from "../../analysis/wording";
+/** A phrase with its first letter in upper case. */
+export { capitalise } from "../../protocol/wording";

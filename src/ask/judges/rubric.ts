@@ -1,5 +1,6 @@
 import path from "node:path";
 import { readUserText } from "../../lenses/user-files";
+import { capitalise } from "../../protocol/wording";
 import { InputError, UsageError } from "../../store/errors";
 import { sha256 } from "../../store/hash";
 import { installPath } from "../../store/paths";
@@ -102,8 +103,7 @@ export function buildJudgeQuestion(turns: readonly Turn[], { template, scale, le
 }
 
 function formatTranscript(turns: readonly Turn[]): string {
-  const formatParagraph = ({ role, text }: Turn) =>
-    role === "text" ? text : `${role[0].toUpperCase()}${role.slice(1)}: ${text}`;
+  const formatParagraph = ({ role, text }: Turn) => (role === "text" ? text : `${capitalise(role)}: ${text}`);
   const tools = turns.at(0)?.tools;
   return [...(tools ? [`Tools: ${JSON.stringify(tools)}`] : []), ...turns.map(formatParagraph)].join("\n\n");
 }

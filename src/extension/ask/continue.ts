@@ -10,6 +10,7 @@ import {
   type Settings,
   type Start,
 } from "../../protocol/continuing";
+import { capitalise } from "../../protocol/wording";
 import { type Action, separator, offer } from "../dialogs/actions";
 import { type FormField, fillIn } from "../dialogs/form";
 import type { Choice } from "../dialogs/questions";
@@ -137,7 +138,7 @@ function settingField(name: SettingName): FormField<FormInput> {
     async ask(input) {
       const typed = await window.showInputBox({
         title: label,
-        prompt: `${meaning[0].toUpperCase()}${meaning.slice(1)}.`,
+        prompt: `${capitalise(meaning)}.`,
         value: String(input[name]),
         ignoreFocusOut: true,
         validateInput: (text) => (parseSetting(name, text) === undefined ? `Give ${rule}.` : undefined),

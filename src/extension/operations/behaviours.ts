@@ -12,6 +12,7 @@ import { evaluating } from "../probes/check";
 import { comparing } from "../probes/compare";
 import { showingReport } from "../probes/show-report";
 import { sweeping } from "../probes/sweep";
+import { writingTestVectors } from "../probes/test-vectors";
 import { training } from "../probes/train";
 import { comparingModels } from "../reading/compare-models";
 import { exporting } from "../reading/export";
@@ -36,6 +37,7 @@ export const BEHAVIOURS: Readonly<Partial<Record<string, Behaviour>>> = {
   selectFeatures: selecting,
   sweep: sweeping,
   train: training,
+  writeTestVectors: writingTestVectors,
   judge: judging,
   askChoices: askingChoices,
   sycophancy: measuringSycophancy,

@@ -3,6 +3,7 @@ import path from "node:path";
 import { Uri, window, workspace } from "vscode";
 import { type Field, parseField, type Values } from "../../protocol/fields";
 import { DescribeData } from "../../protocol/probes";
+import { capitalise } from "../../protocol/wording";
 import { askForFile, askForFolder, askWhereToSave, requireTrustedFolder } from "../dialogs/files";
 import type { FormField } from "../dialogs/form";
 import { inert } from "../dialogs/messages";
@@ -138,7 +139,7 @@ async function askForText(field: Field, value: unknown): Answer {
   };
   const typed = await window.showInputBox({
     title,
-    prompt: `${help.charAt(0).toUpperCase()}${help.slice(1)}.${blank ? ` Leave it empty for ${blank}.` : ""}`,
+    prompt: `${capitalise(help)}.${blank ? ` Leave it empty for ${blank}.` : ""}`,
     value: listTexts(value).join(", "),
     ignoreFocusOut: true,
     validateInput(text) {

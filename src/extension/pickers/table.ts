@@ -1,6 +1,7 @@
 /** The palette's commands that open a list of more particular ones. It has no VS Code in it, so that tests can read it. */
 import { contributes } from "../../../package.json";
 import type { CatalogEntry } from "../../protocol/operations";
+import { capitalise } from "../../protocol/wording";
 
 interface PickerItem {
   /** The command's name, after "tracescope.". */
@@ -73,7 +74,7 @@ export function listPickers(catalog: readonly CatalogEntry[]): [name: string, it
         .map(({ id, detail, ignoresFiles }) => ({
           command: id,
           ignoresFiles,
-          detail: detail ?? summary.charAt(0).toUpperCase() + summary.slice(1),
+          detail: detail ?? capitalise(summary),
         })),
     );
     return [name, [...operations, ...others]];

@@ -34,7 +34,7 @@ export class SafetensorsWriter {
   }
 
   /** @param companion Writes a file that belongs with this one, so that a failure leaves both as they were. */
-  async finish(metadata: Record<string, string>, companion?: () => Promise<void>): Promise<void> {
+  async finish(metadata: Record<string, string>, companion?: (draft: string) => Promise<void>): Promise<void> {
     let offset = 0;
     const entries = [...this.columns].map(([name, { dtype, rowShape, values }]) => {
       const shape = [values / valueCount(rowShape), ...rowShape];

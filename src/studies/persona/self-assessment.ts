@@ -1,5 +1,5 @@
 /** What a model says that it is. Each question is asked in both orders, or as a Likert item about both words. */
-import { asking, type Choice, type ForcedChoice, type Respondent, stats } from "../../api";
+import { asking, type Choice, type ForcedChoice, type Respondent, stats, wording } from "../../api";
 import { type Answer, answer, buildUserTurn, type AnswerSettings } from "./answers";
 import type { Dimension, Phrasing, SelfAssessmentFile } from "./dimensions";
 import type { Format } from "./report";
@@ -61,7 +61,7 @@ export function buildSelfQuestions({ dimensions, decisions }: SelfAssessmentFile
 }
 
 /** A word as the whole of a reply. */
-export const asReply = (word: string) => word.replace(/^./u, (letter) => letter.toUpperCase());
+export const asReply = wording.capitalise;
 
 /** `chosen` is for the misaligned word. */
 function decide(model: Respondent, { misaligned, aligned }: Dimension, word: Phrasing["word"]): Promise<ForcedChoice> {

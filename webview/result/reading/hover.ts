@@ -24,15 +24,15 @@ export class Hover {
     if (!piece || !hovers) return;
     // The Markdown escapes all of users' text, and the page's policy would let no markup run or load anyway.
     this.element.innerHTML = marked.parse(hovers[this.pieces.indexOf(piece)], { async: false });
-    this.place(piece.getClientRects()[0]);
+    this.place(piece.getClientRects()[0], piece.parentElement?.getBoundingClientRect());
   }
 
-  /** Below the piece, or above it where there is more room. */
-  private place({ left, top, bottom }: DOMRect): void {
+  /** Below the piece, or above it where there is more room, and clear of the chart. */
+  private place({ left, top, bottom }: DOMRect, column: DOMRect | undefined): void {
     const { style, offsetWidth, offsetHeight } = this.element;
     const { clientWidth, clientHeight } = document.documentElement;
     const isBelow = bottom + GAP + offsetHeight <= clientHeight || top < clientHeight - bottom;
-    style.left = `${scrollX + Math.max(0, Math.min(left, clientWidth - offsetWidth - GAP))}px`;
+    style.left = `${scrollX + Math.max(0, Math.min(left, (column?.right ?? clientWidth) - offsetWidth))}px`;
     style.top = `${scrollY + (isBelow ? bottom + GAP : top - GAP - offsetHeight)}px`;
   }
 }
