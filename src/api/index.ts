@@ -45,6 +45,7 @@ export type { DescribeResult } from "../operations/describe-features/spec";
 export type { ModelComparison } from "../operations/compare-models/spec";
 export type { LogitLens } from "../operations/logit-lens/spec";
 export type { DiffFeaturesRow } from "../operations/diff-features/spec";
+export type { ExplainResult } from "../operations/explain/spec";
 export type { ImportProbeResult } from "../operations/import-probe/spec";
 export type { RankResult } from "../operations/rank-features/spec";
 export type { FoundFeature } from "../operations/search-features/spec";

@@ -17,6 +17,7 @@ import type { Mark } from "./probes/examples";
 import { importProbe } from "./probes/import";
 import { makeQuickProbe, markExample, saveQuickProbe } from "./probes/quick";
 import { openTraceAtCursor, highlightText, activeEditor, currentDocument } from "./reading/commands";
+import { explainTrace } from "./reading/explain";
 import { chooseChartedFeature, chooseHighlight } from "./reading/pickers";
 import { exportScores, exportTokens, shareTraces } from "./reading/share";
 import { REVIEW_COMMANDS } from "./review/commands";
@@ -58,6 +59,7 @@ export const COMMANDS: CommandTable<Services> = {
   highlightText,
   stopHighlighting: ({ sync }) => sync.stopReadingInPlace(activeEditor().document),
   chooseHighlight,
+  explainTrace,
   highlightFeature: ({ choices }, index: unknown) => typeof index === "number" && choices.highlightFeature(index),
   showSeenText: (services) => services.seenTexts.show(currentDocument(services)),
   readAgain: ({ readings }) => readings.retry(),

@@ -4,6 +4,7 @@ export { score } from "./score/run";
 export { inspect } from "./inspect/run";
 export { logitLens } from "./logit-lens/run";
 export { compareModels } from "./compare-models/run";
+export { explain } from "./explain/run";
 export { exportReadings } from "./export/run";
 export { evaluate } from "./evaluate/run";
 export { datasets } from "./datasets/run";

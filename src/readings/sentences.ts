@@ -1,3 +1,4 @@
+import { range } from "../stats/summary";
 import type { TokenizedTrace } from "./tokens";
 
 /** A run of tokens in one turn, or of the chat template's. */
@@ -52,4 +53,8 @@ function findLaterStarts(text: string): number[] {
       if (index === 0 || !LIST_NUMBER.test(line.slice(0, index))) starts.push(lineStart + index);
   }
   return starts.slice(1);
+}
+
+export function listPositions({ first, last }: Sentence): number[] {
+  return range(last - first + 1).map((at) => first + at);
 }

@@ -25,6 +25,7 @@ const INPUTS = {
   inspect: ({ file }) => ({ file, limit: 1, top: 2 }),
   logitLens: ({ file }) => ({ file, id: "rain-2", tokens: [2, 3, 5], top: 2 }),
   compareModels: ({ file }) => ({ file, limit: 3, versusAdapter: fixture("adapters", "lora"), by: "distance", top: 2 }),
+  explain: ({ file }) => ({ file, ids: ["rain-2"], top: 3 }),
   exportReadings: ({ file, output }) => ({ file, limit: 3, pooling: "mean", out: output("out.safetensors") }),
   evaluate: ({ file, probe }) => ({ probe, files: [file], by: ["shelf"], seed: 3 }),
   train: ({ file, output }) => ({

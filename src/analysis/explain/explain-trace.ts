@@ -11,8 +11,8 @@ import type { Curve } from "../../probes/curve";
 import type { Probe } from "../../probes/probe";
 import type { Pooling } from "../../probes/probe-file";
 import type { TextPlace } from "../../protocol/explanation";
-import { type Sentence, splitSentences } from "../../readings/sentences";
-import { range, sum } from "../../stats/summary";
+import { listPositions, type Sentence, splitSentences } from "../../readings/sentences";
+import { sum } from "../../stats/summary";
 import { TraceError } from "../../store/errors";
 import type { TaskContext } from "../../store/progress";
 import type { Label, Trace } from "../../traces/trace";
@@ -112,10 +112,6 @@ export function listProbeNotes(probe: Probe, lens: Lens, readout?: FeatureReadou
 /** The sentences that have a scored token, in the order of the text. */
 export function listScoredSentences({ input }: TraceAnalysis, curve: Curve): Sentence[] {
   return splitSentences(input).filter((sentence) => listPositions(sentence).some((position) => curve.at(position)));
-}
-
-export function listPositions({ first, last }: Sentence): number[] {
-  return range(last - first + 1).map((at) => first + at);
 }
 
 export function listSentenceShares(analysis: TraceAnalysis, curve: Curve): SentenceShare[] {

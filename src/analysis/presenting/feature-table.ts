@@ -1,5 +1,6 @@
 /** The hover's account of a token's features, and of what each adds to the probe in view. */
 import { summariseFeature } from "../features/summary";
+import { isWordFeature } from "../features/word-marks";
 import type { TraceAnalysis } from "../trace-analysis";
 import { formatScore, showBriefly } from "../wording";
 import type { Curve } from "../../probes/curve";
@@ -26,14 +27,15 @@ const LINE_CHARACTERS = 26;
 const ON_TWO_LINES = 2;
 
 export async function describeFeatures(
-  { rows, lens }: TraceAnalysis,
+  analysis: TraceAnalysis,
   position: number,
   { curve, hasLinks, onShown }: FeatureTableOptions,
 ): Promise<{ table: string; details: string[] }> {
+  const { rows, lens } = analysis;
   const row = rows[position];
   const split = curve && (await splitContribution(curve, lens, rows, position));
   const largest = split?.terms.filter(({ value }) => value !== 0).slice(0, SHOWN.largestTerms) ?? [];
-  const strongest = [...row.featureIndices.subarray(0, SHOWN.strongest)];
+  const strongest = chooseLeading(analysis, [...row.featureIndices]);
   const shown = [...new Set([...strongest, ...largest.map(({ feature }) => feature)])];
   if (shown.length === 0) return { table: "", details: [] };
   onShown(shown);
@@ -67,6 +69,12 @@ export async function describeFeatures(
     table: draw(cells.slice(0, strongest.length)),
     details: [...sum, ...(others.length > 0 ? [draw(others)] : []), ...notes],
   };
+}
+
+/** Word features only restate the token, so the others come first. @param features Strongest first. */
+function chooseLeading(analysis: TraceAnalysis, features: readonly number[]): number[] {
+  const words = new Set(features.filter((feature) => isWordFeature(analysis, feature)));
+  return [...features.filter((feature) => !words.has(feature)), ...words].slice(0, SHOWN.strongest);
 }
 
 /** Its tooltip has the whole description, and where that is from. */

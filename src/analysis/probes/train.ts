@@ -23,6 +23,7 @@ import { InputError, UsageError } from "../../store/errors";
 import type { TaskContext } from "../../store/progress";
 import type { Analyser } from "../analyser";
 import { computeColourScale } from "../colour-scales";
+import { TrainingTraces } from "../explain/training-traces";
 import { type ChosenOn, textsBehind, UNTESTABLE, withoutTexts } from "../features/chosen-on";
 import { runJob } from "../jobs/run-job";
 import { describeSetup } from "../wording";
@@ -53,6 +54,7 @@ interface Prepared {
   /** Whether any traces are held out from the choice of features. */
   readonly isTestable: boolean;
   readonly negatives: NegativesMeter;
+  readonly traces: TrainingTraces;
 }
 
 const LISTED_BY_HAND =
@@ -88,7 +90,7 @@ export async function trainOnChosenFeatures(
 
 async function fitProbe(
   analyser: Analyser,
-  { request, negatives }: Prepared,
+  { request, negatives, traces }: Prepared,
   options: TrainOptions,
   task: TaskContext,
 ) {
@@ -115,6 +117,7 @@ async function fitProbe(
     negatives: negatives.summarise(trained),
     training,
   };
+  await traces.keep(probe);
   // Pooled activations have no curves.
   if (getDumpPooling(analyser.lens)) return { probe, report };
   const { band, scale } = await traceHeldOut(
@@ -175,7 +178,7 @@ async function prepare(
   const rules = recipes.map((one) => buildInputRule(one, lens));
   const measurers = rules.map((rule) => measurer(rule, rule.seed));
   const [recipe] = recipes;
-  const negatives = new NegativesMeter(rules[0], lens);
+  const [negatives, traces] = [new NegativesMeter(rules[0], lens), new TrainingTraces(lens, recipe)];
   const alsoSeen = chosenOn && (await textsBehind(chosenOn, { workspaceFolder, trainedSets: sets }, task));
   const all = layerChoice?.dataset ?? (await runJob("datasetForTraining", { sets, workspaceFolder, purpose }, task));
   const unseen = alsoSeen ? await withoutTexts(all, alsoSeen, task) : all;
@@ -191,8 +194,9 @@ async function prepare(
     chosen,
     {
       rule: recipe,
-      take: (reading, { positive }) => {
+      take: (reading, { positive, set, trace }) => {
         if (!positive) negatives.add(reading.rows);
+        if (purpose === "probe") traces.add(sets[set], trace, reading.rows);
         const measures = measurers.map((measure) => measure(reading));
         for (const { input } of measures) keep(input);
         return { measures };
@@ -205,7 +209,7 @@ async function prepare(
     variants: recipes.map((one) => ({ recipe: one, heading: { probe: name, setup: describeSetup(lens, one), by } })),
     alsoSeen,
   };
-  return { request, negatives, isTestable: unseen !== undefined };
+  return { request, negatives, traces, isTestable: unseen !== undefined };
 }
 
 /** A probe on features lists only those that it uses. */

@@ -15,6 +15,7 @@ import { sweeping } from "../probes/sweep";
 import { writingTestVectors } from "../probes/test-vectors";
 import { training } from "../probes/train";
 import { comparingModels } from "../reading/compare-models";
+import { explaining } from "../reading/explain";
 import { exporting } from "../reading/export";
 import { tellWritten } from "../reading/share";
 import { showingLogitLens } from "../reading/logit-lens";
@@ -28,6 +29,7 @@ export const BEHAVIOURS: Readonly<Partial<Record<string, Behaviour>>> = {
   compareModels: comparingModels,
   logitLens: showingLogitLens,
   evaluate: evaluating,
+  explain: explaining,
   exportReadings: exporting,
   inspect: { finish: tellWritten },
   probeReport: showingReport,

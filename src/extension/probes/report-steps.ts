@@ -2,9 +2,11 @@
 import { window } from "vscode";
 import { AmendReport } from "../../protocol/operations";
 import { DescribeData } from "../../protocol/probes";
+import type { Report } from "../../protocol/report";
 import { inert } from "../dialogs/messages";
 import type { Behaviour } from "../operations/behaviour";
 import { toUris } from "../operations/form-fields";
+import { requestOperation } from "../operations/request";
 import { choosePredictions } from "../results/predictions";
 
 export const REPORT_STEPS: Behaviour["steps"] = {
@@ -16,6 +18,11 @@ export const REPORT_STEPS: Behaviour["steps"] = {
     const by = (await window.showQuickPick(items, { title: "Break Down by a Field" }))?.field;
     if (by !== undefined)
       shown.update(await client.sendRequest(AmendReport, { outcome, amendment: { by } }), { reveal: `By ${by}` });
+  },
+
+  async explain(_, { outcome: { input, result } }) {
+    const given = { file: (input.files as string[])[0], probeName: (result as Report).probe };
+    await requestOperation("explain", { given, skipsForm: true });
   },
 
   async addJudge({ server: { client } }, shown) {

@@ -13,6 +13,8 @@ const MISTAKES = {
   "false negative": "Not flagged, but labelled positive",
 } satisfies Record<Mistake["kind"], string>;
 
+const EXPLAIN = button("Explain the True and False Positives", { kind: "step", name: "explain" });
+
 const MISTAKES_IN_THE_TERMINAL = 3;
 
 export function viewReport(report: Report): ResultPage {
@@ -49,7 +51,7 @@ export function viewReport(report: Report): ResultPage {
         ...breakdowns.map(viewBreakdown),
         button("Break Down by a Field…", { kind: "step", name: "breakDown" }),
       ),
-      group("Worst mistakes", ...viewMistakes(report)),
+      group("Worst mistakes", ...viewMistakes(report), ...(isTraining || report.sets.length > 1 ? [] : [EXPLAIN])),
     ],
   };
 }
