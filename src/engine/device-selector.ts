@@ -5,7 +5,7 @@ import { AUTO_GPUS, type Device, DEVICE_NAMES, type DeviceChoice, existsHere, ty
 import { EngineProcess } from "./engine-process";
 import { estimateStreaming } from "./estimate";
 import { explainFailure } from "./failure-causes";
-import { chooseWeightMode, countTokensThatFit } from "./memory";
+import { chooseWeightMode, countTokensThatFit, countWorkers } from "./memory";
 import type { Backend, Plan } from "./messages";
 import { findFreeGpuBytes } from "./nvidia";
 import { convertedBytes } from "./plan";
@@ -15,6 +15,8 @@ import type { Workload } from "./workload";
 export interface Placement extends Backend {
   /** In one run. */
   readonly mostTokens: number;
+  /** How many traces can be read side by side. */
+  readonly workers: number;
   /** Set where `fast` was asked for and cannot be had. */
   readonly isFallback: boolean;
   /** Why this device and precision, in a sentence or more. */
@@ -176,8 +178,9 @@ export class DeviceSelector {
     const backend = { device, precision, attention, weights: chooseWeightMode(plan, { device, precision }, freeBytes) };
     const estimate = backend.weights === "streamed" ? await this.estimateOnce(plan, backend) : undefined;
     const start = () => EngineProcess.start(plan, backend, signal);
+    const [mostTokens, workers] = [countTokensThatFit(plan, backend, freeBytes), countWorkers(plan, backend)];
     return {
-      placement: { ...backend, mostTokens: countTokensThatFit(plan, backend, freeBytes), isFallback, reason, estimate },
+      placement: { ...backend, mostTokens, workers, isFallback, reason, estimate },
       process: await (device === "cpu" ? start() : this.checker.startConfirmed(backend, start, plan)),
     };
   }

@@ -1,10 +1,13 @@
 import { type ChildProcess, fork } from "node:child_process";
+import { availableParallelism } from "node:os";
 import { cancellation, EngineDied, InputError, getErrorMessage, isCancellation, unpackError } from "../store/errors";
 import { adviseOnNativeFailure } from "../store/native-code";
 import { installPath } from "../store/paths";
 import { cudaEnvironment } from "./cuda";
 import type { Device } from "./devices";
+import { countWorkers } from "./memory";
 import type {
+  Addressed,
   Advance,
   Backend,
   Caller,
@@ -23,6 +26,7 @@ import type {
 } from "./messages";
 
 interface Pending {
+  readonly worker?: number;
   readonly resolve: (result: Results[keyof Results]) => void;
   readonly reject: (error: Error) => void;
 }
@@ -42,6 +46,9 @@ export class EngineProcess {
   readonly exit: Promise<void>;
   private readonly child: ChildProcess;
   private readonly pending: Pending[] = [];
+  /** Each settles once its worker has loaded the plan. */
+  private readonly workers = new Map<number, Promise<unknown>>();
+  private workerLoad?: EngineRequest;
   private lastWords = "";
   private death?: Error;
 
@@ -56,8 +63,9 @@ export class EngineProcess {
       "data",
       (bytes: Buffer) => (this.lastWords = (this.lastWords + bytes.toString()).slice(-2000)),
     );
-    this.child.on("message", (reply: EngineReply) => {
-      const waiting = this.pending.shift();
+    this.child.on("message", (reply: Addressed<EngineReply>) => {
+      const at = this.pending.findIndex(({ worker }) => worker === reply.worker);
+      const waiting = at < 0 ? undefined : this.pending.splice(at, 1)[0];
       if ("error" in reply) waiting?.reject(unpackError(reply.error));
       else waiting?.resolve(reply.result);
     });
@@ -71,7 +79,10 @@ export class EngineProcess {
     const { device, weights } = backend;
     const holdsScores = device === "cpu" && weights === "converted" && plan.network.context <= SHORT_CONTEXT;
     const environment = { ...buildEnvironment(backend), ...(holdsScores && { ORT_GQA_DISABLE_FLASH_ATTENTION: "1" }) };
-    return (await EngineProcess.launch(environment, { kind: "load", plan, backend }, signal)).engine;
+    const { engine } = await EngineProcess.launch(environment, { kind: "load", plan, backend }, signal);
+    const threads = Math.floor(availableParallelism() / countWorkers(plan, backend));
+    engine.workerLoad = { kind: "load", plan, backend: { ...backend, threads } };
+    return engine;
   }
 
   /** Throws where a device's provider or driver does not load. */
@@ -122,11 +133,11 @@ export class EngineProcess {
   }
 
   advance(advance: Advance, caller = ONLY_CALLER): Promise<Chunk> {
-    return this.request({ kind: "advance", caller, advance });
+    return this.requestOf(caller, { kind: "advance", caller, advance });
   }
 
   readTogether(sequences: readonly Int32Array[], caller = ONLY_CALLER): Promise<Chunk> {
-    return this.request({ kind: "together", caller, sequences });
+    return this.requestOf(caller, { kind: "together", caller, sequences });
   }
 
   step(step: Step, caller = ONLY_CALLER): Promise<readonly Drawn[]> {
@@ -146,7 +157,8 @@ export class EngineProcess {
   }
 
   release(id: number): void {
-    this.request({ kind: "release", id }).catch(() => undefined);
+    for (const worker of [undefined, ...this.workers.keys()])
+      this.request({ kind: "release", id }, worker).catch(() => undefined);
   }
 
   /** @param reason What its open requests fail with. */
@@ -154,12 +166,20 @@ export class EngineProcess {
     this.end(reason);
   }
 
-  private request<Request extends EngineRequest>(request: Request): Promise<Results[Request["kind"]]> {
+  /** A worker is started by the first request for it. */
+  private async requestOf<Request extends EngineRequest>({ worker }: Caller, request: Request) {
+    if (worker === undefined || !this.workerLoad) return this.request(request);
+    if (!this.workers.has(worker)) this.workers.set(worker, this.request(this.workerLoad, worker));
+    await this.workers.get(worker);
+    return this.request(request, worker);
+  }
+
+  private request<Request extends EngineRequest>(request: Request, worker?: number): Promise<Results[Request["kind"]]> {
     if (this.death) return Promise.reject(this.death);
     return new Promise((resolve, reject) => {
-      this.pending.push({ resolve: resolve as Pending["resolve"], reject });
+      this.pending.push({ worker, resolve: resolve as Pending["resolve"], reject });
       // A send that fails is followed by the close event, which knows the cause.
-      this.child.send(request, () => undefined);
+      this.child.send({ ...request, worker }, () => undefined);
     });
   }
 

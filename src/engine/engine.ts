@@ -73,21 +73,23 @@ export class Engine {
     );
   }
 
-  advance(advance: Advance): Promise<Chunk> {
+  advance(advance: Advance, worker?: number): Promise<Chunk> {
     const [{ usesHead }] = this.member.plan.readouts;
     const tokens = Math.min(advance.maxTokens, advance.ids.length);
     return this.withTokensThatFit(tokens, (maxTokens, { process, placement, caller }) => {
       this.lastProcess = process;
       // To read a prefix again costs CUDA less than to move its KV cache to the host and back.
       const isWhole = placement.device === "cuda" && !usesHead && maxTokens === advance.ids.length;
-      return isWhole ? process.readTogether([advance.ids], caller) : process.advance({ ...advance, maxTokens }, caller);
+      return isWhole
+        ? process.readTogether([advance.ids], caller)
+        : process.advance({ ...advance, maxTokens }, { ...caller, worker });
     });
   }
 
   /** Undefined where they have to be read one by one: for lack of memory, or to find out which of them has an error. */
-  readTogether(sequences: readonly Int32Array[]): Promise<Chunk | undefined> {
+  readTogether(sequences: readonly Int32Array[], worker?: number): Promise<Chunk | undefined> {
     return this.withProcess(({ process, caller }) =>
-      process.readTogether(sequences, caller).catch((error: unknown) => {
+      process.readTogether(sequences, { ...caller, worker }).catch((error: unknown) => {
         if (!process.isAlive) throw error;
         const tokens = sequences.length * Math.max(...sequences.map(({ length }) => length));
         if (isOutOfMemory(error)) this.mostTokens = Math.min(this.mostTokens, Math.ceil(tokens / 2));

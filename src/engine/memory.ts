@@ -1,4 +1,4 @@
-import { totalmem } from "node:os";
+import { availableParallelism, totalmem } from "node:os";
 import { isLinear, listAttentions, type Network } from "../models/network";
 import { sum } from "../stats/summary";
 import { bytesFromEnvironment } from "../store/environment";
@@ -29,6 +29,11 @@ const MOST_VALUES = { cuda: 2 ** 30, others: 2 ** 26 };
 /** One run's activations pass to the client as one message. */
 const MOST_VALUES_SENT = 2 ** 27;
 
+/** Each worker holds a copy of the weights. */
+const MOST_WORKERS = 4;
+const MOST_WORKER_BYTES = 256e6;
+const WORKER_OVERHEAD_BYTES = 200e6;
+
 /** As CUDA, cuBLAS, Dawn, DirectML and onnxruntime's arena say it. */
 const OUT_OF_MEMORY =
   /out of (device )?memory|OUT_?OF_?(DEVICE_)?MEMORY|ALLOC_FAILED|Failed to allocate|bad_alloc|exceeds the max buffer size|8007000E/i;
@@ -57,6 +62,14 @@ export function chooseWeightMode(
     return fitsInMemory(precision === "fast" ? bytes / 4 : bytes) || plan.isSaeOnly ? "converted" : "streamed";
   const fits = fitsInMemory(bytes) && bytes <= SHARE_FOR_WEIGHTS * freeBytes;
   return fits || precision === "fast" ? "converted" : "16-bit";
+}
+
+/** How many traces are best read side by side. A larger model's products keep all the cores busy by themselves. */
+export function countWorkers(plan: Plan, { device, precision, weights }: Backend): number {
+  const bytes = convertedBytes(plan) / (precision === "fast" ? 4 : 1);
+  const workers = Math.min(MOST_WORKERS, availableParallelism());
+  const isSmall = bytes <= MOST_WORKER_BYTES && fitsInMemory((workers + 1) * (bytes + WORKER_OVERHEAD_BYTES));
+  return device === "cpu" && weights === "converted" && isSmall ? workers : 1;
 }
 
 /** The most tokens that one run may have. */

@@ -25,6 +25,8 @@ export interface Backend {
   readonly precision: Precision;
   readonly attention: AttentionKernel;
   readonly weights: WeightMode;
+  /** On the CPU. By default, as many as there are cores. */
+  readonly threads?: number;
 }
 
 /** What one lens takes from a model. */
@@ -77,6 +79,8 @@ export interface Caller {
   readonly id: number;
   /** Its place among the plan's readouts. */
   readonly readout: number;
+  /** As in `Addressed`. */
+  readonly worker?: number;
 }
 
 /** Asks for the next chunk of a sequence. */
@@ -190,5 +194,11 @@ export interface Results {
   readonly release: undefined;
 }
 
-/** Replies come in the order of the requests. */
+/**
+ * A small model keeps several cores busier with a trace on each than with all on one trace. So beside the thread that has
+ * every core, there may be numbered workers, each with a share of the cores and its own weights and KV caches.
+ */
+export type Addressed<Message> = Message & { readonly worker?: number };
+
+/** Each thread's replies come in the order of its requests. */
 export type EngineReply = { readonly result: Results[keyof Results] } | { readonly error: PackedError };

@@ -8,6 +8,10 @@ import { RecentReadings } from "./recent";
 import { detachRows, type Row } from "./rows";
 import type { TokenizedTrace } from "./tokens";
 import { Windows } from "./windows";
+import { WorkerAffinity } from "./workers";
+
+/** Workers take a moment to load, which a short job would not win back. */
+const TOKENS_BEFORE_WORKERS = 3000;
 
 export interface ReadOptions {
   /** What is on screen goes before batch work. */
@@ -24,9 +28,17 @@ interface Task extends ReadOptions {
   readonly leadingSpecials: number;
   rows: Row[];
   chunksRun: number;
+  /** The one that read its last chunk. */
+  worker?: number;
   /** Set once a batch that it was in has failed. */
   isAlone?: boolean;
   readonly finish: (error?: Error) => void;
+}
+
+/** What the source is asked for next. */
+interface Next {
+  readonly task: Task;
+  readonly worker?: number;
 }
 
 /** Turns tokens into rows: decides whose chunk runs next, and reads no token twice if it can help it. */
@@ -34,8 +46,10 @@ export class Reader {
   readonly windows: Windows;
   private readonly recent = new RecentReadings();
   private tasks: Task[] = [];
-  /** The tasks of each run that the source has been asked for. */
-  private readonly runs = new Set<readonly Task[]>();
+  /** The tasks of each run that the source has been asked for, and its worker. */
+  private readonly runs = new Map<readonly Task[], number | undefined>();
+  private readonly affinity = new WorkerAffinity();
+  private tokensRead = 0;
   private isStarting = false;
   private pace?: Pace;
   private hasScreen = false;
@@ -91,29 +105,46 @@ export class Reader {
     this.isStarting = true;
     try {
       this.pace = await this.source.start();
-      for (let task = this.findNext(); task; task = this.findNext()) this.begin(task, this.pace);
+      for (let next = this.findNext(); next; next = this.findNext()) this.begin(next, this.pace);
     } catch (error) {
-      this.findNext()?.finish(error as Error);
+      this.findNext()?.task.finish(error as Error);
     }
     this.isStarting = false;
     void this.work();
   }
 
-  private findNext(): Task | undefined {
+  private findNext(): Next | undefined {
+    const task = this.tasks.find((other) => !this.isBeingRead(other));
+    if (!task) return undefined;
+    const busy = new Set(this.runs.values());
+    // The screen does not wait for workers, which may be loading.
+    const isFree = task.priority === "screen" ? !busy.has(undefined) : busy.size === 0;
+    if (!this.suitsWorkers(task)) return isFree || this.mayRunAhead(task) ? { task } : undefined;
+    const waiting = this.tasks.filter((other) => !this.isBeingRead(other));
+    return busy.has(undefined) ? undefined : this.affinity.choose(waiting, this.pace?.workers ?? 1, busy);
+  }
+
+  /** A trace stays where its KV cache is, unless it is the last one and has most of its tokens before it. */
+  private suitsWorkers({ worker, chunksRun, rows, ids }: Task): boolean {
+    const { pace, tasks, tokensRead } = this;
+    if ((pace?.workers ?? 1) === 1 || tasks[0].priority === "screen") return false;
+    if (chunksRun > 0) return worker !== undefined && (tasks.length > 1 || 2 * rows.length > ids.length);
+    return tasks.length > 1 && tokensRead >= TOKENS_BEFORE_WORKERS;
+  }
+
+  /** Whether its run may be asked for while others are in progress. */
+  private mayRunAhead(next: Task): boolean {
     const { pace } = this;
-    const next = this.tasks.find((task) => !this.isBeingRead(task));
-    if (!next || this.runs.size === 0) return next;
-    if (!pace) return undefined;
+    if (!pace) return false;
     // Reads that share no KV cache wait for nothing but a free place, and the screen has one more of those.
-    if (!this.source.readTogether)
-      return this.runs.size < pace.reads + Number(next.priority === "screen") ? next : undefined;
-    if (this.runs.size >= pace.reads) return undefined;
+    if (!this.source.readTogether) return this.runs.size < pace.reads + Number(next.priority === "screen");
+    if (this.runs.size >= pace.reads) return false;
     // Two traces that are read in chunks would take each other's KV cache, and batch work would hold up the screen's.
     const isWhole = next.priority === "batch" && next.ids.length <= pace.chunkTokens(this.getUrgency(next));
     const isFull =
       this.tasks.reduce((sum, task) => sum + (this.isBeingRead(task) ? 0 : task.ids.length), 0) >=
       pace.batchTokens("usual");
-    return isWhole && isFull && this.tasks[0].priority === "batch" && this.isFresh(next) ? next : undefined;
+    return isWhole && isFull && this.tasks[0].priority === "batch" && this.isFresh(next);
   }
 
   /** A source without a KV cache gives whole windows, so less than one saves nothing but a wait at the screen. */
@@ -124,10 +155,10 @@ export class Reader {
   }
 
   private isBeingRead(task: Task): boolean {
-    return [...this.runs].some((run) => run.includes(task));
+    return [...this.runs.keys()].some((run) => run.includes(task));
   }
 
-  private begin(task: Task, pace: Pace): void {
+  private begin({ task, worker }: Next, pace: Pace): void {
     // While it waited, another trace with the same prefix may have been read.
     const shared = task.chunksRun === 0 ? this.findPrefix(task.ids, task.priority) : [];
     if (shared.length > task.rows.length) {
@@ -139,8 +170,9 @@ export class Reader {
     const run =
       waiting.at(0) === task ? similarInLength(waiting, task.chunkTokens ?? pace.batchTokens(urgency)) : [task];
     // Ahead of another run, even one trace leaves the KV cache alone.
-    const isBatch = this.isFresh(task) && (run.length > 1 || this.runs.size > 0);
-    this.runs.add(run);
+    const isBatch = this.isFresh(task) && (run.length > 1 || (this.runs.size > 0 && worker === undefined));
+    this.runs.set(run, (task.worker = worker));
+    if (worker !== undefined && !isBatch) this.affinity.assign(worker, task.ids);
     void (isBatch ? this.readTogether(run) : this.advance(task, pace.chunkTokens(urgency)))
       .catch((error: unknown) => task.finish(error as Error))
       .finally(() => {
@@ -159,9 +191,9 @@ export class Reader {
     const window = this.windows.around(position, task.ids, task.leadingSpecials);
     const from = position - window.start;
     const maxTokens = task.chunkTokens ?? evenChunk(window.ids.length - from, budget);
-    const { priority, signal } = task;
+    const { priority, signal, worker } = task;
     task.chunksRun++;
-    const chunk = await this.source.read({ priority, ids: window.ids, from, maxTokens, signal });
+    const chunk = await this.source.read({ priority, ids: window.ids, from, maxTokens, signal, worker });
     this.receive(task, detachRows(chunk, from - chunk.start));
   }
 
@@ -174,7 +206,7 @@ export class Reader {
   private async readTogether(group: readonly Task[]): Promise<void> {
     const chunk = await this.source.readTogether?.(
       group.map(({ ids }) => ids),
-      group[0].signal,
+      group[0],
     );
     if (!chunk) return group.forEach((task) => (task.isAlone = true));
     const stride = chunk.tokens / group.length;
@@ -185,6 +217,7 @@ export class Reader {
 
   private receive(task: Task, fresh: readonly Row[]): void {
     task.rows.push(...fresh);
+    this.tokensRead += fresh.length;
     if (fresh.length > 0 && this.tasks.includes(task)) this.report(task);
   }
 

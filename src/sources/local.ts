@@ -26,7 +26,7 @@ const BATCHES_WAITING = 8;
 const FEWEST_TOKENS_WAITING = 12_500;
 
 /** A GPU is given a second run ahead, so that it does not wait while the host takes in a result. */
-export function choosePace({ device, weights, mostTokens }: Placement): Pace {
+export function choosePace({ device, weights, mostTokens, workers }: Placement): Pace {
   const sizes = CHUNK_TOKENS[device === "cpu" || device === "cuda" ? device : "gpu"];
   const chunkTokens = (urgency: Urgency) =>
     Math.min(mostTokens, weights === "streamed" ? STREAMED_TOKENS : sizes[urgency]);
@@ -35,6 +35,7 @@ export function choosePace({ device, weights, mostTokens }: Placement): Pace {
     chunkTokens,
     batchTokens,
     reads: device === "cpu" ? 1 : 2,
+    workers,
     tokensWanted: Math.max(FEWEST_TOKENS_WAITING, BATCHES_WAITING * batchTokens("usual")),
   };
 }
@@ -62,12 +63,15 @@ export class LocalSource implements ActivationSource {
     return choosePace(await this.engine.start());
   }
 
-  read({ signal, ...advance }: ReadRequest): Promise<Chunk> {
-    return this.engine.interruptibly(signal, () => this.engine.advance(advance));
+  read({ signal, worker, ...advance }: ReadRequest): Promise<Chunk> {
+    return this.engine.interruptibly(signal, () => this.engine.advance(advance, worker));
   }
 
-  readTogether(sequences: readonly Int32Array[], signal?: AbortSignal): Promise<Chunk | undefined> {
-    return this.engine.interruptibly(signal, () => this.engine.readTogether(sequences));
+  readTogether(
+    sequences: readonly Int32Array[],
+    { signal, worker }: Pick<ReadRequest, "signal" | "worker">,
+  ): Promise<Chunk | undefined> {
+    return this.engine.interruptibly(signal, () => this.engine.readTogether(sequences, worker));
   }
 
   dispose(): void {

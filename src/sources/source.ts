@@ -17,6 +17,8 @@ export interface Pace {
   readonly batchTokens: (urgency: Urgency) => number;
   /** How many reads may be in progress at once. */
   readonly reads: number;
+  /** Above 1 where batch work can also go to so many workers, which read side by side, each with its own KV cache. */
+  readonly workers?: number;
   /** How many tokens are best kept waiting. */
   readonly tokensWanted: number;
 }
@@ -24,6 +26,7 @@ export interface Pace {
 /** Asks for the activations of one window's tokens from `from` on, at the lens's hooks. */
 export interface ReadRequest extends Omit<Advance, "candidates" | "hooks"> {
   readonly signal?: AbortSignal;
+  readonly worker?: number;
 }
 
 export interface ActivationSource {
@@ -47,7 +50,10 @@ export interface ActivationSource {
    * For a source that continues from a KV cache: whole sequences in one pass, which leaves that cache alone. The chunk has
    * each in turn, padded to the longest. Undefined where they have to be read one by one.
    */
-  readonly readTogether?: (sequences: readonly Int32Array[], signal?: AbortSignal) => Promise<Chunk | undefined>;
+  readonly readTogether?: (
+    sequences: readonly Int32Array[],
+    options: Pick<ReadRequest, "signal" | "worker">,
+  ) => Promise<Chunk | undefined>;
   dispose(): void;
 }
 

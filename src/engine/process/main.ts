@@ -4,12 +4,21 @@
  */
 import path from "node:path";
 import { Worker } from "node:worker_threads";
-import type { EngineReply, EngineRequest } from "../messages";
+import type { Addressed, EngineReply, EngineRequest } from "../messages";
 
-const worker = new Worker(path.join(__dirname, "worker.js"));
+const threads = new Map<number | undefined, Worker>();
 
+function findThread(worker?: number): Worker {
+  const known = threads.get(worker);
+  if (known) return known;
+  const thread = new Worker(path.join(__dirname, "worker.js"));
+  thread.on("message", (reply: EngineReply) => process.send?.({ ...reply, worker }, () => undefined));
+  threads.set(worker, thread);
+  return thread;
+}
+
+findThread();
 process.title = "tracescope-engine";
-process.on("message", (request: EngineRequest) => worker.postMessage(request));
-worker.on("message", (reply: EngineReply) => process.send?.(reply, () => undefined));
+process.on("message", (request: Addressed<EngineRequest>) => findThread(request.worker).postMessage(request));
 // With its parent gone it has no one to work for. An exit would wait for the run, and hold the model's memory meanwhile.
 process.on("disconnect", () => process.kill(process.pid, "SIGKILL"));

@@ -8,7 +8,7 @@ import type { Backend } from "../messages";
 /** @param takesTurns Set where another session runs between this one's runs. Its idle threads would spin on the other's cores. */
 export async function createSession(
   { bytes, folder, outputs }: OnnxModel,
-  { device, precision, weights }: Omit<Backend, "attention">,
+  { device, precision, weights, threads }: Omit<Backend, "attention">,
   takesTurns = false,
 ): Promise<InferenceSession> {
   const onDevice = keepsKvCache(device) ? outputs.filter(isPresentName) : [];
@@ -28,7 +28,7 @@ export async function createSession(
       optimization: { constant_folding_max_output_size_in_bytes: "0" },
     },
     // The default counts the machine's cores, not those that this process may use.
-    intraOpNumThreads: availableParallelism(),
+    intraOpNumThreads: threads ?? availableParallelism(),
     // A memory pattern is planned for each new shape, and no two chunks have the same one.
     enableMemPattern: false,
     // An arena would keep each converted matrix's memory, and grows by doubling: Electron ends a process that asks for 2 GB at once.
