@@ -11,25 +11,28 @@ import { largeModel } from "./large-model";
 import { fromCache, opening, typing } from "./latency";
 import { logitLens } from "./logit-lens";
 import { longTrace } from "./long-trace";
+import { largerModel } from "./larger-model";
 import { manyTraces } from "./many-traces";
 import type { Result } from "./measure";
+import { fastErrors } from "./precision";
 import { references } from "./references";
 import { useScratchCache } from "./scratch-cache";
+import { sharedPrompt } from "./shared-prompt";
 import { madeUpTexts, scratch, readTexts } from "./texts";
-import { type Setting, sharedPrompt, throughput } from "./throughput";
+import { type Setting, throughput } from "./throughput";
 import { training } from "./training";
 import { realServer, replayedServer } from "./vllm";
 
 type Options = Setting & { readonly traces?: string; readonly limit: number };
 
+async function chooseTexts({ traces, limit }: Options): Promise<string[]> {
+  return traces ? (await readTexts(traces)).slice(0, limit) : madeUpTexts(limit, 2700, "Trace");
+}
+
 const PARTS: Record<string, (options: Options) => Promise<Result[]>> = {
-  async throughput(options) {
-    const { traces, limit } = options;
-    return throughput(
-      traces ? (await readTexts(traces)).slice(0, limit) : await madeUpTexts(limit, 2700, "Trace"),
-      options,
-    );
-  },
+  throughput: async (options) => throughput(await chooseTexts(options), options),
+  precision: async (options) => fastErrors(await chooseTexts(options), { device: options.device }),
+  "1.7b": async (options) => largerModel(await chooseTexts(options), options),
   prefix: ({ device }) => sharedPrompt(device),
   generation,
   "logit-lens": ({ device }) => logitLens(device),
@@ -50,7 +53,7 @@ const PARTS: Record<string, (options: Options) => Promise<Result[]>> = {
 };
 
 /** These take minutes, and `references` and `large` take 6 and 7 GB of disk, and the last two need vllm-lens, so they run only when they are named. */
-const SLOW_PARTS = ["files", "references", "long", "huge", "many", "large", "traffic", "replay", "vllm"];
+const SLOW_PARTS = ["1.7b", "files", "references", "long", "huge", "many", "large", "traffic", "replay", "vllm"];
 
 async function main(parts: string[], options: Options): Promise<void> {
   console.log(

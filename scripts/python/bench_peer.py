@@ -1,7 +1,6 @@
-"""transformers and SAELens as they are usually run: python bench_peer.py TRACES.jsonl whole|cut [DEVICE]
+"""transformers, cut by hand at the hook: python bench_peer.py TRACES.jsonl MODEL BLOCK DTYPE DEVICE
 
-`whole` runs every block and the output head, and takes the hook from `hidden_states`. `cut` drops all
-that comes after the hook. Prints one JSON object.
+With the bundled lens's model, SAELens encodes the activations in the same type. Prints one JSON object.
 """
 
 import json
@@ -11,20 +10,21 @@ import time
 import torch
 from transformers import AutoModelForCausalLM
 
-from reference import BLOCK, MODEL, Reader, load_sae, load_tokenizer
+from reference import MODEL, load_sae, load_tokenizer
 
 
 @torch.inference_mode()
-def main(file: str, way: str, device: str = "cpu") -> None:
+def main(file: str, model: str, block: str, dtype_name: str, device: str) -> None:
     texts = [json.loads(line)["text"] for line in open(file)]
-    tokenizer, sae = load_tokenizer(), load_sae().to(device)
-    network = Reader().network if way == "cut" else AutoModelForCausalLM.from_pretrained(MODEL, dtype=torch.float32)
+    dtype, tokenizer = getattr(torch, dtype_name), load_tokenizer(model)
+    network = AutoModelForCausalLM.from_pretrained(model, dtype=dtype).model
+    network.layers, network.norm = network.layers[: int(block) + 1], torch.nn.Identity()
     network = network.to(device).eval()
+    encode = load_sae().to(device, dtype).encode if model == MODEL else torch.nn.Identity()
 
     def read(text: str) -> int:
         ids = torch.tensor([tokenizer.encode(text).ids], device=device)
-        output = network(ids, use_cache=False, output_hidden_states=way == "whole")
-        sae.encode(output.hidden_states[BLOCK + 1] if way == "whole" else output.last_hidden_state).cpu()
+        encode(network(ids, use_cache=False).last_hidden_state).cpu()
         return ids.numel()
 
     read(texts[0])

@@ -2,6 +2,7 @@ import { hostname } from "node:os";
 import { version as runtimeVersion } from "onnxruntime-node/package.json";
 import * as z from "zod";
 import { Memo } from "../store/memo";
+import { CONVERSION, withCachedWeights } from "./cached-weights";
 import { type CheckResult, checkResultSchema, type FastResult, fastResultSchema } from "./check-result";
 import { hasCudaProvider } from "./cuda";
 import { type Device, existsHere, type Precision } from "./devices";
@@ -9,7 +10,6 @@ import { EngineProcess } from "./engine-process";
 import { explainFailure } from "./failure-causes";
 import { chooseWeightMode } from "./memory";
 import type { AttentionKernel, Backend, Plan } from "./messages";
-import { QUANTISATION, withQuantisedWeights } from "./quantised-weights";
 import {
   errorQuantiles,
   FAST_TOLERANCE,
@@ -94,7 +94,8 @@ export class DeviceChecker {
       const weights = device === "cpu" ? "streamed" : "16-bit";
       const exact = await sample(plan, { device, precision: "exact", attention: exactKernel, weights });
       const fast = { device, precision: "fast", attention } as const;
-      const fastPlan = device === "cpu" ? await withQuantisedWeights(plan, workload, signal) : plan;
+      const fastPlan =
+        device === "cpu" ? await withCachedWeights(plan, { ...workload, precision: "fast", signal }) : plan;
       const errors = errorQuantiles(await sample(fastPlan, { ...fast, weights: chooseWeightMode(plan, fast) }), exact);
       const agrees = errors.median <= FAST_TOLERANCE.median && errors.tail <= FAST_TOLERANCE.tail;
       const result = { verdict: agrees ? "agrees" : "disagrees", attention, ...errors } as const;
@@ -213,6 +214,6 @@ export class DeviceChecker {
   /** A cluster's hosts share one home folder, and so one cache. */
   private buildCheckKey(device: Device, precision: Precision = "exact"): unknown {
     const drivers = [hasCudaProvider(), ...DRIVER_VARIABLES.map((name) => process.env[name])];
-    return [device, precision, this.workload.fingerprint, runtimeVersion, QUANTISATION, hostname(), drivers];
+    return [device, precision, this.workload.fingerprint, runtimeVersion, CONVERSION, hostname(), drivers];
   }
 }

@@ -1,4 +1,5 @@
 import { InputError } from "../store/errors";
+import { withCachedWeights } from "./cached-weights";
 import { type CheckResult, describeCheck, describeFastCheck } from "./check-result";
 import { DeviceChecker } from "./device-check";
 import { AUTO_GPUS, type Device, DEVICE_NAMES, type DeviceChoice, existsHere, type Precision } from "./devices";
@@ -9,7 +10,6 @@ import { chooseWeightMode, countTokensThatFit, countWorkers } from "./memory";
 import type { Backend, Plan } from "./messages";
 import { findFreeGpuBytes } from "./nvidia";
 import { convertedBytes } from "./plan";
-import { withQuantisedWeights } from "./quantised-weights";
 import type { Workload } from "./workload";
 
 export interface Placement extends Backend {
@@ -172,8 +172,7 @@ export class DeviceSelector {
   ): Promise<Running> {
     const { workload, signal, onState } = this.input;
     onState({ phase: "loading" });
-    const plan =
-      device === "cpu" && precision === "fast" ? await withQuantisedWeights(stored, workload, signal) : stored;
+    const plan = device === "cpu" ? await withCachedWeights(stored, { ...workload, precision, signal }) : stored;
     const freeBytes = device === "cpu" ? undefined : await findFreeGpuBytes();
     const backend = { device, precision, attention, weights: chooseWeightMode(plan, { device, precision }, freeBytes) };
     const estimate = backend.weights === "streamed" ? await this.estimateOnce(plan, backend) : undefined;

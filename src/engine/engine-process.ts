@@ -12,14 +12,14 @@ import type {
   Backend,
   Caller,
   Chunk,
+  Convert,
   Drawn,
   EngineReply,
   EngineRequest,
   FeatureRows,
   Forecast,
+  MatrixPlace,
   Plan,
-  Quantise,
-  QuantisedPlace,
   Predict,
   Results,
   Step,
@@ -92,9 +92,9 @@ export class EngineProcess {
   }
 
   /** It runs in a process of its own, which has gone with its memory by the end. */
-  static async quantise(quantise: Quantise, signal?: AbortSignal): Promise<QuantisedPlace[]> {
+  static async convert(convert: Convert, signal?: AbortSignal): Promise<MatrixPlace[]> {
     const environment = buildEnvironment({ device: "cpu", precision: "exact" });
-    const { engine, result } = await EngineProcess.launch(environment, { kind: "quantise", quantise }, signal);
+    const { engine, result } = await EngineProcess.launch(environment, { kind: "convert", convert }, signal);
     engine.stop();
     await engine.exit;
     return result;

@@ -4,9 +4,8 @@ import type { Hook } from "../models/hook";
 import type { Network } from "../models/network";
 import type { SaeNetwork } from "../sae/sae";
 import type { PackedError } from "../store/errors";
-import type { StoredTensor } from "../store/tensors/tensor";
+import type { StoredInt8, StoredTensor } from "../store/tensors/tensor";
 import type { Device, Precision } from "./devices";
-import type { QuantisedMatrix } from "./graph/int8";
 
 /** `fused` is onnxruntime's GroupQueryAttention, `standard` is ONNX's Attention, and `plain` is matrix products and a softmax. */
 export const ATTENTION_KERNELS = ["fused", "standard", "plain"] as const;
@@ -49,22 +48,35 @@ export interface Plan {
   readonly readouts: readonly Readout[];
   /** Set for an SAE alone, which is handed its activations. The network then gives only their width. */
   readonly isSaeOnly?: boolean;
-  /** For `fast` on the CPU: the products that are taken in 8 bits, each by the name of its first weight. */
-  readonly quantised?: Readonly<Partial<Record<string, QuantisedMatrix>>>;
+  /** For the CPU: the products whose matrices are in the cache, each by the name of its first weight. */
+  readonly matrices?: Readonly<Partial<Record<string, CachedMatrix>>>;
   /** Set for the pass that makes those matrices. */
-  readonly outputsQuantised?: boolean;
+  readonly convertsTo?: Precision;
 }
 
-/** Asks for a plan's matrices to be written to a file in 8 bits. */
-export interface Quantise {
+/** In fp32 it is [inputs, outputs]. Adapters are merged in. */
+export type CachedMatrix = StoredTensor | QuantisedMatrix;
+
+export interface QuantisedMatrix {
+  /** [inputs, outputs], smoothed and rotated. */
+  readonly values: StoredInt8;
+  /** [outputs] */
+  readonly scales: StoredTensor;
+  /** [inputs], what the input's columns are multiplied by. */
+  readonly smoothing: StoredTensor;
+}
+
+/** Asks for a plan's matrices to be written to a file. */
+export interface Convert {
   readonly plan: Plan;
-  /** The tokens of a passage, by which the inputs are smoothed. */
+  readonly precision: Precision;
+  /** The tokens that pass through meanwhile. At `fast`, the inputs are smoothed by them. */
   readonly sample: Int32Array;
   readonly file: string;
 }
 
-/** Where the parts of one `QuantisedMatrix` start in that file. */
-export interface QuantisedPlace {
+/** Where the parts of one `CachedMatrix` start in that file. */
+export interface MatrixPlace {
   readonly name: string;
   readonly offset: number;
   readonly inputs: number;
@@ -166,7 +178,7 @@ export interface FeatureRows {
 
 export type EngineRequest =
   | { readonly kind: "open device"; readonly device: Device }
-  | { readonly kind: "quantise"; readonly quantise: Quantise }
+  | { readonly kind: "convert"; readonly convert: Convert }
   | { readonly kind: "load"; readonly plan: Plan; readonly backend: Backend }
   | { readonly kind: "advance"; readonly caller: Caller; readonly advance: Advance }
   /** Whole sequences in one pass, which leaves nothing in the KV cache. The chunk has each in turn, padded to the length of the longest. */
@@ -183,7 +195,7 @@ export type EngineRequest =
 /** What each kind of request is answered with. */
 export interface Results {
   readonly "open device": undefined;
-  readonly quantise: QuantisedPlace[];
+  readonly convert: MatrixPlace[];
   readonly load: undefined;
   readonly advance: Chunk;
   readonly together: Chunk;

@@ -67,7 +67,7 @@ export async function whileWriting<Result>(file: string, work: () => Promise<Res
  */
 export function writeAtomically(
   file: string,
-  data: string | Buffer | Iterable<Buffer> | AsyncIterable<Buffer>,
+  data: string | Buffer | AsyncIterable<Buffer>,
   companion?: (draft: string) => Promise<void>,
 ): Promise<void> {
   return whileWriting(file, async () => {

@@ -100,10 +100,16 @@ test("reports, probes and exports say that they were read at fast precision", as
   ]);
 });
 
-test("without a GPU, fast is exact and says so", async () => {
-  const { analyser, placement } = await collectStates({ device: "cpu", precision: "fast" });
-  expect([analyser.source.precision, placement.precision]).toEqual(["exact", "exact"]);
-  expect(placement.reason).toContain("needs a GPU");
+test("a GPU that is far faster at exact goes before the CPU at fast", async () => {
+  vi.spyOn(DeviceChecker.prototype, "checkFast").mockImplementation(async (device) =>
+    device === "cpu" ? FAST : { ...FAST, verdict: "disagrees" },
+  );
+  const place = async (speed) => {
+    pretend({ webgpu: agrees(speed) });
+    return (await collectStates({ precision: "fast" })).placement;
+  };
+  expect(await place(9)).toMatchObject({ device: "webgpu", precision: "exact", isFallback: true });
+  expect(await place(1.5)).toMatchObject({ device: "cpu", precision: "fast" });
 });
 
 test("a GPU that was missing is checked once it is there", async () => {

@@ -37,8 +37,8 @@ export class Arithmetic {
   /** @param matrix [outputs, inputs] */
   multiply(input: Value, matrix: Value): Value {
     const { graph } = this;
-    // cuBLAS reads a matrix as checkpoints store it, which spares the load a transpose on the CPU.
-    if (this.backend.device === "cuda") return graph.op("FusedMatMul", [input, matrix], { transB: 1 });
+    // These read a matrix as checkpoints store it, which spares the load a transpose.
+    if (["cuda", "cpu"].includes(this.backend.device)) return graph.op("FusedMatMul", [input, matrix], { transB: 1 });
     const times = (rows: Value) => graph.op("MatMul", [rows, graph.transpose(matrix, 1, 0)]);
     if (this.matrixType === "F32") return times(input);
     const largest = graph.op("ReduceMax", [graph.op("Abs", [input]), graph.integers(-1)]);

@@ -19,6 +19,8 @@ export interface OnnxModel {
   /** Where the names of its weights' files start. */
   readonly folder: string;
   readonly outputs: readonly string[];
+  /** Set where the matrices are multiplied straight from their file, so that loading copies nothing. */
+  readonly staysMapped?: boolean;
 }
 
 /** Bare numbers are integers. */

@@ -3,19 +3,10 @@
  * range, so they are spread first, in two steps that leave the product as it is: each input column is smoothed, as in
  * SmoothQuant, and each run of columns is rotated by a Hadamard matrix, as in QuaRot.
  */
-import { heldTensor, type StoredInt8, type StoredTensor } from "../../store/tensors/tensor";
+import { heldTensor, type StoredTensor } from "../../store/tensors/tensor";
+import type { QuantisedMatrix } from "../messages";
 import type { GraphBuilder, Value } from "./builder";
-import { quantisedName } from "./names";
-
-/** The matrix of one product. */
-export interface QuantisedMatrix {
-  /** [inputs, outputs], smoothed and rotated. */
-  readonly values: StoredInt8;
-  /** [outputs] */
-  readonly scales: StoredTensor;
-  /** [inputs], what the input's columns are multiplied by. */
-  readonly smoothing: StoredTensor;
-}
+import { convertedName } from "./names";
 
 /** Longer runs spread better, but are rotated in fp32. */
 const ROTATED_COLUMNS = 64;
@@ -59,10 +50,10 @@ export class Int8Products {
     const rotated = this.rotate(graph.op("Div", [matrix, smoothing]), inputs);
     const scales = this.chooseScales(rotated);
     const values = graph.quantise(rotated, scales);
-    graph.output(quantisedName(name, "values"), graph.transpose(values, 1, 0), "int8");
-    graph.output(quantisedName(name, "scales"), scales);
-    graph.output(quantisedName(name, "smoothing"), smoothing);
-    graph.output(quantisedName(name, "norms"), graph.op("Sqrt", [graph.sumOfSquares(rows)]));
+    graph.output(convertedName(name, "values"), graph.transpose(values, 1, 0), "int8");
+    graph.output(convertedName(name, "scales"), scales);
+    graph.output(convertedName(name, "smoothing"), smoothing);
+    graph.output(convertedName(name, "norms"), graph.op("Sqrt", [graph.sumOfSquares(rows)]));
   }
 
   private quantiseInput(input: Value, { smoothing }: QuantisedMatrix): { rows: Value; scales: Value } {

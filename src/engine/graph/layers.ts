@@ -2,6 +2,7 @@ import type { Linear, Nonlinearity, Norm } from "../../models/network";
 import { Arithmetic } from "./arithmetic";
 import type { GraphBuilder, Value } from "./builder";
 import { Int8Products } from "./int8";
+import { convertedName } from "./names";
 import type { Weights } from "./weights";
 
 const NONLINEARITIES: Record<Nonlinearity, (graph: GraphBuilder, input: Value) => Value> = {
@@ -28,7 +29,7 @@ export class Layers {
   linear(input: Value, ...layers: Linear[]): Value {
     const { graph, arithmetic, weights } = this;
     const biases = layers.flatMap((layer) => weights.bias(layer) ?? []);
-    const areJoined = weights.areConverted || weights.plan.quantised || weights.plan.outputsQuantised;
+    const areJoined = weights.areConverted || weights.plan.matrices || weights.plan.convertsTo;
     if (layers.length > 1 && (!areJoined || biases.length % layers.length > 0)) {
       return graph.join(layers.map((layer) => this.linear(input, layer)));
     }
@@ -68,11 +69,14 @@ export class Layers {
   private multiply(input: Value, layers: readonly Linear[]): Value {
     const { graph, arithmetic, weights, int8 } = this;
     const [{ weight }] = layers;
-    const quantised = weights.plan.quantised?.[weight.name];
-    if (quantised) return int8.multiply(input, quantised);
+    const cached = weights.plan.matrices?.[weight.name];
+    if (cached)
+      return "values" in cached ? int8.multiply(input, cached) : graph.op("MatMul", [input, graph.stored(cached)]);
     const matrices = layers.map((layer) => weights.matrix(layer, input, arithmetic.matrixType));
     const matrix = graph.join(matrices, 0);
-    if (weights.plan.outputsQuantised) int8.outputQuantised(weight.name, input, matrix, weight.shape[1]);
+    const { convertsTo } = weights.plan;
+    if (convertsTo === "fast") int8.outputQuantised(weight.name, input, matrix, weight.shape[1]);
+    if (convertsTo === "exact") graph.output(convertedName(weight.name, "values"), graph.transpose(matrix, 1, 0));
     return arithmetic.multiply(input, matrix);
   }
 }

@@ -82,14 +82,14 @@ export const presentName = (block: number, part: CachePart | StatePart) => `${PR
 const PRESENT = "present_";
 export const isPresentName = (name: string) => name.startsWith(PRESENT);
 
-/** The parts of a `QuantisedMatrix`, in the order in which they are stored. */
-export const QUANTISED_PARTS = ["smoothing", "scales", "values"] as const;
+/** The parts of a `CachedMatrix`, in the order in which they are stored. */
+export const MATRIX_PARTS = { exact: ["values"], fast: ["smoothing", "scales", "values"] } as const;
 
 /** What the conversion of a product gives. `norms` is [tokens, 1], for its input. */
-export const quantisedName = (product: string, part: (typeof QUANTISED_PARTS)[number] | "norms") =>
-  `quantised_${part}_${product}`;
+export const convertedName = (product: string, part: (typeof MATRIX_PARTS.fast)[number] | "norms") =>
+  `converted_${part}_${product}`;
 
-export function listQuantisedProducts(outputs: readonly string[]): string[] {
-  const prefix = quantisedName("", "values");
+export function listConvertedProducts(outputs: readonly string[]): string[] {
+  const prefix = convertedName("", "values");
   return outputs.filter((name) => name.startsWith(prefix)).map((name) => name.slice(prefix.length));
 }

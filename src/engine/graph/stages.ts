@@ -59,7 +59,7 @@ function buildStage(plan: Plan, backend: Backend, from: number, to: number): Sta
     if (sae && source && target)
       buildAutoencoder(graph, weights, sae.network, { source, target, names: saeOutputNames(readout) });
   });
-  return { ...graph.serialize(), from };
+  return { ...graph.serialize(), from, staysMapped: !!plan.matrices && backend.precision === "exact" };
 }
 
 function inputResidual(graph: GraphBuilder, { network }: Plan): Value {

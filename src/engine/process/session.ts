@@ -7,7 +7,7 @@ import type { Backend } from "../messages";
 
 /** @param takesTurns Set where another session runs between this one's runs. Its idle threads would spin on the other's cores. */
 export async function createSession(
-  { bytes, folder, outputs }: OnnxModel,
+  { bytes, folder, outputs, staysMapped }: OnnxModel,
   { device, precision, weights, threads }: Omit<Backend, "attention">,
   takesTurns = false,
 ): Promise<InferenceSession> {
@@ -21,6 +21,7 @@ export async function createSession(
       session: {
         model_external_initializers_file_folder_path: folder,
         force_spinning_stop: takesTurns ? "1" : "0",
+        disable_prepacking: staysMapped ? "1" : "0",
         // This makes 8-bit weights unsigned, at half the speed. onnxruntime would do so on any x86, with VNNI or without.
         x64quantprecision: precision === "fast" && device === "cpu" && (await saturatesInt8()) ? "1" : "0",
       },

@@ -2,7 +2,7 @@
 import { parentPort } from "node:worker_threads";
 import { packError } from "../../store/errors";
 import type { EngineReply, EngineRequest, Results } from "../messages";
-import { quantiseWeights } from "./quantise";
+import { convertWeights } from "./convert";
 import { Runner } from "./runner";
 import { openDevice } from "./session";
 
@@ -15,7 +15,7 @@ async function handleRequest(request: EngineRequest): Promise<Results[keyof Resu
     return undefined;
   }
   if (request.kind === "open device") return openDevice(request.device);
-  if (request.kind === "quantise") return quantiseWeights(request.quantise);
+  if (request.kind === "convert") return convertWeights(request.convert);
   if (!runner) throw new Error("No lens is loaded.");
   switch (request.kind) {
     case "advance":

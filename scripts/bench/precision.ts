@@ -1,0 +1,40 @@
+import type { AnalyserOptions } from "../../src/analysis/setup";
+import { FAST_TOLERANCE, relativeError } from "../../src/engine/self-check";
+import { quantile, sorted, sum } from "../../src/stats/summary";
+import { atMost, type Result } from "./measure";
+import { analyseTexts, openAnalyser } from "./reading";
+
+const MOST_SCORE_CHANGE = 0.15;
+
+/** `fast` against `exact` on the same texts: at the hook, in the bundled probes' scores, and in the features that fire. */
+export async function fastErrors(texts: readonly string[], options: AnalyserOptions): Promise<Result[]> {
+  const [exact, fast] = [await openAnalyser(options), await openAnalyser({ ...options, precision: "fast" })];
+  if (fast.source.precision !== "fast") throw new Error("The self-check of fast precision fails here.");
+  const errors: number[] = [];
+  const changes: number[] = [];
+  let [firing, kept] = [0, 0];
+  const others = analyseTexts(fast, texts);
+  for await (const analysis of analyseTexts(exact, texts)) {
+    const { value: other } = await others.next();
+    if (!other) break;
+    analysis.rows.forEach(({ activations: [expected], featureIndices }, token) => {
+      const row = other.rows[token];
+      errors.push(relativeError(row.activations[0], expected));
+      firing += featureIndices.length;
+      kept += sum([...featureIndices].map((feature) => Number(row.featureIndices.includes(feature))));
+    });
+    changes.push(...analysis.curves.map(({ score }, probe) => Math.abs((score ?? 0) - (other.curves[probe].score ?? 0))));
+  }
+  exact.dispose();
+  fast.dispose();
+  const percent = (share: number) => `${(100 * share).toFixed(1)} %`;
+  const ordered = sorted(errors);
+  return [
+    atMost("fast's error at the median", quantile(ordered, 0.5), FAST_TOLERANCE.median, percent),
+    atMost("at the 99th percentile", quantile(ordered, 0.99), FAST_TOLERANCE.tail, percent),
+    ...(changes.length > 0
+      ? [atMost(`The largest change of ${changes.length} scores`, Math.max(...changes), MOST_SCORE_CHANGE, (change) => change.toFixed(3))]
+      : []),
+    ...(firing > 0 ? [{ name: "Features that still fire", measured: percent(kept / firing) }] : []),
+  ];
+}

@@ -1,0 +1,100 @@
+/** 8-bit products on the CPU, and the matrices that the cache keeps. */
+import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { beforeEach, expect, test, vi } from "vitest";
+import { withCachedWeights } from "../../src/engine/cached-weights";
+import { EngineProcess } from "../../src/engine/engine-process";
+import * as plans from "../../src/engine/plan";
+import { describeLensWorkload } from "../../src/engine/workload";
+import { quantile, sorted } from "../../src/stats/summary";
+import { expected, worstError } from "../support/expected";
+import { fixture, scratchFolder } from "../support/files";
+import { analyse, getActivations, MODELS, open, TINY, TINY_HOOK } from "../support/lens";
+
+beforeEach(() => {
+  vi.stubEnv("TRACESCOPE_CACHE", scratchFolder());
+  return () => {
+    vi.restoreAllMocks();
+    vi.unstubAllEnvs();
+  };
+});
+
+const listErrors = (rows, reference) => sorted(rows.map((row, token) => worstError([row], [reference[token]])));
+
+function listMatrixFiles() {
+  const folder = path.join(process.env.TRACESCOPE_CACHE, "weights");
+  return readdirSync(folder).map((name) => path.join(folder, name, "matrices.bin"));
+}
+
+/** It passes by the self-check, which some of the random models fail. */
+async function readWithCachedWeights(parts, precision, ids) {
+  const workload = describeLensWorkload((await open(parts)).lens);
+  const plan = await withCachedWeights(workload.plan, { ...workload, precision });
+  expect(Object.keys(plan.matrices)).not.toHaveLength(0);
+  const engine = await EngineProcess.start(plan, { device: "cpu", precision, attention: "fused", weights: "converted" });
+  const { activations } = await engine.readTogether([Int32Array.from(ids)]).finally(() => engine.stop());
+  const width = activations[0].length / ids.length;
+  return ids.map((_, token) => activations[0].subarray(token * width, (token + 1) * width));
+}
+
+test.each(MODELS)("%s in 8 bits is near transformers", async (name) => {
+  const { facts, tensors } = expected(name);
+  const parts = { model: fixture("models", name), hook: TINY_HOOK };
+  const errors = listErrors(await readWithCachedWeights(parts, "fast", facts[0].ids.slice(0, 60)), tensors[0]);
+  if (process.env.SHOW) console.log(name, quantile(errors, 0.5));
+  expect(quantile(errors, 0.5)).toBeGreaterThan(1e-4);
+  expect(quantile(errors, 0.5)).toBeLessThan(0.05);
+});
+
+test.each(["gpt2", "gemma4", "qwen3_5"])("%s from fp32 matrices in the cache matches transformers", async (name) => {
+  vi.stubEnv("TRACESCOPE_CACHE_GB", "");
+  vi.stubEnv("TRACESCOPE_MEMORY_GB", "16");
+  vi.spyOn(plans, "convertedBytes").mockReturnValue(2e9);
+  const { facts, tensors } = expected(name);
+  const parts = { model: fixture("models", name), hook: TINY_HOOK };
+  const rows = await readWithCachedWeights(parts, "exact", facts[0].ids.slice(0, 60));
+  expect(worstError(rows, tensors[0].slice(0, 60))).toBeLessThan(1e-4);
+});
+
+test("the bundled lens at fast precision is within its tolerance of transformers, in chunks of any size", async () => {
+  const { facts, tensors } = expected("bundled");
+  for (const chunkTokens of [7, 200]) {
+    const analyser = await open({ precision: "fast" });
+    const errors = listErrors(getActivations(await analyse(analyser, facts[0].trace, { chunkTokens })), tensors[0]);
+    expect(analyser.source.precision).toBe("fast");
+    expect(quantile(errors, 0.5)).toBeGreaterThan(1e-3);
+    expect(quantile(errors, 0.5)).toBeLessThan(0.025);
+    expect(quantile(errors, 0.99)).toBeLessThan(0.05);
+  }
+});
+
+test("matrices are converted once, and again when their file is damaged or a deeper hook needs more", async () => {
+  const convert = vi.spyOn(EngineProcess, "convert");
+  const read = (hook) => readWithCachedWeights({ model: TINY.model, hook }, "fast", [5, 6, 7]);
+  const first = await read("blocks.0.hook_resid_post");
+  const [file] = listMatrixFiles();
+  const { size } = statSync(file);
+  writeFileSync(file, readFileSync(file).fill(1, size - 50));
+  expect(await read("blocks.0.hook_resid_post")).toEqual(first);
+  await read("blocks.1.hook_resid_post");
+  expect(await read("blocks.0.hook_resid_post")).toEqual(first);
+  expect([convert.mock.calls.length, statSync(file).size]).toEqual([3, 2 * size]);
+});
+
+test("an adapter has matrices of its own, which push the base model's out of a full cache", async () => {
+  const base = await readWithCachedWeights(TINY, "fast", [5, 6, 7]);
+  const before = listMatrixFiles();
+  const adapted = await readWithCachedWeights({ ...TINY, adapters: [fixture("adapters", "lora")] }, "fast", [5, 6, 7]);
+  expect(worstError(adapted, base)).toBeGreaterThan(0.01);
+  expect(listMatrixFiles()).toHaveLength(1);
+  expect(listMatrixFiles()).not.toEqual(before);
+});
+
+test("where the matrices cannot be written, fast is exact and says why", async () => {
+  writeFileSync(path.join(process.env.TRACESCOPE_CACHE, "weights"), "");
+  const states = [];
+  const analyser = await open({ ...TINY, precision: "fast" }, { onEngineState: (state) => states.push(state) });
+  await analyse(analyser, "text");
+  expect([analyser.source.precision, states.at(-1).isFallback]).toEqual(["exact", true]);
+  expect(states.at(-1).reason).toMatch(/CPU does not run at fast precision: .*Cannot write/);
+});
