@@ -5,7 +5,7 @@ import { type Prompt, buildPrompt } from "../../src/ask/lens/prompt";
 import type { DeviceChoice } from "../../src/engine/devices";
 import { installPath } from "../../src/store/paths";
 import { atLeast, median, measureMilliseconds, type Result } from "./measure";
-import type { Setting } from "./throughput";
+import type { Setting } from "./reading";
 
 /** The first warms up, and is not counted, here or in Python. */
 const QUESTIONS = [

@@ -18,9 +18,23 @@ export async function largerModel(all: readonly string[], { device, python, roun
   const results = await fastErrors(texts, { lens: LENS, device });
   const file = saveTraces("launch", [...(await madeUpTexts(1, 400, "First")), ...texts.slice(0, 2)]);
   for (const precision of PRECISIONS) {
-    const { first, memory } = await timeCommand("score", file, "--lens", LENS, "--device", device, "--precision", precision);
+    const { first, memory } = await timeCommand(
+      "score",
+      file,
+      "--lens",
+      LENS,
+      "--device",
+      device,
+      "--precision",
+      precision,
+    );
     results.push(
-      atMost(`${precision}: launch to first result`, first, MOST_LAUNCH_SECONDS, (seconds) => `${seconds.toFixed(1)} s`),
+      atMost(
+        `${precision}: launch to first result`,
+        first,
+        MOST_LAUNCH_SECONDS,
+        (seconds) => `${seconds.toFixed(1)} s`,
+      ),
       atMost(`${precision}: peak memory`, memory, MOST_BYTES[precision], formatBytes),
     );
   }

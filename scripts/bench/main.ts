@@ -15,11 +15,12 @@ import { largerModel } from "./larger-model";
 import { manyTraces } from "./many-traces";
 import type { Result } from "./measure";
 import { fastErrors } from "./precision";
+import type { Setting } from "./reading";
 import { references } from "./references";
 import { useScratchCache } from "./scratch-cache";
 import { sharedPrompt } from "./shared-prompt";
 import { madeUpTexts, scratch, readTexts } from "./texts";
-import { type Setting, throughput } from "./throughput";
+import { throughput } from "./throughput";
 import { training } from "./training";
 import { realServer, replayedServer } from "./vllm";
 

@@ -30,6 +30,10 @@ export function atLeast(name: string, lead: string, ratio: number, target: numbe
   return { name, measured: `${lead} ${ratio.toFixed(2)} times`, target: `${target} times`, isMet: ratio >= target };
 }
 
+export function atMost(name: string, value: number, limit: number, format: (value: number) => string): Result {
+  return { name, measured: format(value), target: format(limit), isMet: value <= limit };
+}
+
 /** The most memory that a process and its children have each had at once, added up. Linux alone says. */
 export function readPeakMemory(pid: number | undefined): number {
   if (process.platform !== "linux") return NaN;

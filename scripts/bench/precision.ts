@@ -1,4 +1,4 @@
-import type { AnalyserOptions } from "../../src/analysis/setup";
+import type { AnalyserOptions } from "../../src/analysis/analyser";
 import { FAST_TOLERANCE, relativeError } from "../../src/engine/self-check";
 import { quantile, sorted, sum } from "../../src/stats/summary";
 import { atMost, type Result } from "./measure";
@@ -17,13 +17,15 @@ export async function fastErrors(texts: readonly string[], options: AnalyserOpti
   for await (const analysis of analyseTexts(exact, texts)) {
     const { value: other } = await others.next();
     if (!other) break;
-    analysis.rows.forEach(({ activations: [expected], featureIndices }, token) => {
+    analysis.rows.forEach(({ activations, featureIndices }, token) => {
       const row = other.rows[token];
-      errors.push(relativeError(row.activations[0], expected));
+      errors.push(relativeError(row.activations, activations));
       firing += featureIndices.length;
       kept += sum([...featureIndices].map((feature) => Number(row.featureIndices.includes(feature))));
     });
-    changes.push(...analysis.curves.map(({ score }, probe) => Math.abs((score ?? 0) - (other.curves[probe].score ?? 0))));
+    changes.push(
+      ...analysis.curves.map(({ score }, probe) => Math.abs((score ?? 0) - (other.curves[probe].score ?? 0))),
+    );
   }
   exact.dispose();
   fast.dispose();
@@ -33,7 +35,11 @@ export async function fastErrors(texts: readonly string[], options: AnalyserOpti
     atMost("fast's error at the median", quantile(ordered, 0.5), FAST_TOLERANCE.median, percent),
     atMost("at the 99th percentile", quantile(ordered, 0.99), FAST_TOLERANCE.tail, percent),
     ...(changes.length > 0
-      ? [atMost(`The largest change of ${changes.length} scores`, Math.max(...changes), MOST_SCORE_CHANGE, (change) => change.toFixed(3))]
+      ? [
+          atMost(`The largest change of ${changes.length} scores`, Math.max(...changes), MOST_SCORE_CHANGE, (change) =>
+            change.toFixed(3),
+          ),
+        ]
       : []),
     ...(firing > 0 ? [{ name: "Features that still fire", measured: percent(kept / firing) }] : []),
   ];

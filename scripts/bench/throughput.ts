@@ -28,7 +28,10 @@ export async function throughput(texts: readonly string[], { device, python, rou
   });
   const perSecond = (rate: number) => `${rate.toFixed(0)} tokens/s`;
   const own = [
-    { name: `exact, ${texts.length} traces`, measured: `${perSecond(exact)}, first result after ${launch.toFixed(2)} s` },
+    {
+      name: `exact, ${texts.length} traces`,
+      measured: `${perSecond(exact)}, first result after ${launch.toFixed(2)} s`,
+    },
     { name: "fast", measured: perSecond(fast) },
     atLeast("onnxruntime's bare fp32 products", `allow ${perSecond(bare)}; exact is`, exact / bare, 0.8),
     atLeast("1,000 traces of 20 tokens", `${perSecond(short)}; of the long traces' rate, that is`, short / exact, 0.7),
@@ -38,6 +41,11 @@ export async function throughput(texts: readonly string[], { device, python, rou
     ...own,
     atLeast("transformers in bf16", `${perSecond(bf16)}; fast is`, fast / bf16, 2),
     atLeast("transformers in fp32", `${perSecond(fp32)}; exact is`, exact / fp32, 1.15),
-    atLeast("Python's first result", `after ${peerLaunch.toFixed(2)} s; Trace Scope is sooner by`, peerLaunch / launch, 3),
+    atLeast(
+      "Python's first result",
+      `after ${peerLaunch.toFixed(2)} s; Trace Scope is sooner by`,
+      peerLaunch / launch,
+      3,
+    ),
   ];
 }

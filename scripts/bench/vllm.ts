@@ -17,7 +17,7 @@ import { formatBytes } from "../../src/store/units";
 import { atLeast, measureMilliseconds, median, readPeakMemory, type Result } from "./measure";
 import { startVllm } from "./start-vllm";
 import { scratch } from "./texts";
-import type { Setting } from "./throughput";
+import type { Setting } from "./reading";
 
 const SCRIPT = installPath("scripts", "python", "bench_vllm.py");
 const AGREES = { approve: () => Promise.resolve() };

@@ -58,12 +58,16 @@ async function findMatrices(plan: Plan, { precision, readPassage, signal }: Conv
   };
   const convert = async () => {
     // A conversion that was killed has left its draft here.
-    await whileWriting(folder, () => rm(folder, { recursive: true, force: true }).then(() => makePrivateFolder(folder)));
+    await whileWriting(folder, () =>
+      rm(folder, { recursive: true, force: true }).then(() => makePrivateFolder(folder)),
+    );
     const sample = precision === "fast" ? await readPassage("calibration") : Int32Array.of(0);
-    const places = await EngineProcess.convert({ plan, precision, sample, file }, signal).catch(async (error: unknown) => {
-      await rm(folder, { recursive: true, force: true });
-      throw error;
-    });
+    const places = await EngineProcess.convert({ plan, precision, sample, file }, signal).catch(
+      async (error: unknown) => {
+        await rm(folder, { recursive: true, force: true });
+        throw error;
+      },
+    );
     await indexes.keep(key, { digest: await digestFile(file), blocks, places });
     await trimBeside(folder);
     return places;
@@ -71,7 +75,9 @@ async function findMatrices(plan: Plan, { precision, readPassage, signal }: Conv
   let places = await recall();
   if (!places) {
     const release = await waitForLock(folder, signal);
-    places = await recall().then((found) => found ?? convert()).finally(release);
+    places = await recall()
+      .then((found) => found ?? convert())
+      .finally(release);
   }
   await utimes(folder, new Date(), new Date()).catch(() => undefined);
   return Object.fromEntries(places.map((place) => [place.name, locateMatrix(file, place, precision)]));

@@ -31,7 +31,12 @@ async function readWithCachedWeights(parts, precision, ids) {
   const workload = describeLensWorkload((await open(parts)).lens);
   const plan = await withCachedWeights(workload.plan, { ...workload, precision });
   expect(Object.keys(plan.matrices)).not.toHaveLength(0);
-  const engine = await EngineProcess.start(plan, { device: "cpu", precision, attention: "fused", weights: "converted" });
+  const engine = await EngineProcess.start(plan, {
+    device: "cpu",
+    precision,
+    attention: "fused",
+    weights: "converted",
+  });
   const { activations } = await engine.readTogether([Int32Array.from(ids)]).finally(() => engine.stop());
   const width = activations[0].length / ids.length;
   return ids.map((_, token) => activations[0].subarray(token * width, (token + 1) * width));
@@ -41,7 +46,6 @@ test.each(MODELS)("%s in 8 bits is near transformers", async (name) => {
   const { facts, tensors } = expected(name);
   const parts = { model: fixture("models", name), hook: TINY_HOOK };
   const errors = listErrors(await readWithCachedWeights(parts, "fast", facts[0].ids.slice(0, 60)), tensors[0]);
-  if (process.env.SHOW) console.log(name, quantile(errors, 0.5));
   expect(quantile(errors, 0.5)).toBeGreaterThan(1e-4);
   expect(quantile(errors, 0.5)).toBeLessThan(0.05);
 });

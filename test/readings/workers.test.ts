@@ -29,5 +29,6 @@ test.runIf(availableParallelism() > 1)("traces that are read side by side get tr
     ["Another trace. ".repeat(30), facts[0].trace, facts[1].trace].map((text) => analyse(analyser, text, batch)),
   );
   expect(read.mock.calls.map(([{ worker }]) => worker)).toEqual(expect.arrayContaining([0, 1]));
-  for (const index of [0, 1]) expect(worstError(getActivations(analyses[index + 1]), tensors[index])).toBeLessThan(1e-4);
+  for (const index of [0, 1])
+    expect(worstError(getActivations(analyses[index + 1]), tensors[index])).toBeLessThan(1e-4);
 });
