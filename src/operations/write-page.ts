@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { RESULT_ELEMENT } from "../protocol/result-panel";
-import type { ResultPage, Section } from "../protocol/sections";
+import type { ResultPage, RichCell, Section } from "../protocol/sections";
 import { readText } from "../store/files";
 import type { Output } from "../store/output";
 import { installPath } from "../store/paths";
@@ -13,7 +13,7 @@ export async function writePage(output: Output, { title, sections }: ResultPage)
   const policy = `default-src 'none'; script-src ${hashSource(script)}; style-src ${hashSource(style)}`;
   // An action may hold a path of the machine. Without a "<", no text in the result can end its element.
   const data = JSON.stringify({ title, sections: keepDrawn(sections) }, (key, value: unknown) =>
-    key === "action" ? undefined : value,
+    key === "action" ? undefined : isRerun(value) ? "" : value,
   ).replaceAll("<", "\\u003c");
   const page = `<!doctype html>
 <html lang="en">
@@ -39,6 +39,11 @@ function keepDrawn(sections: readonly Section[]): Section[] {
   return sections
     .filter(({ kind, only = "page" }) => only === "page" && kind !== "buttons")
     .map((section) => (section.kind === "group" ? { ...section, sections: keepDrawn(section.sections) } : section));
+}
+
+/** Such a cell is a button, whose words mean nothing without the editor. */
+function isRerun(value: unknown): boolean {
+  return (value as Partial<RichCell> | null | undefined)?.action?.kind === "rerun";
 }
 
 function hashSource(inline: string): string {

@@ -81,8 +81,6 @@ function renderCell(cell: Cell, editor?: Editor): Content {
     if (action.kind === "open trace") return link(text, act, `Open trace ${text}`);
     return action.kind === "step" && action.isLink ? link(text, act, text) : editor.button(text, act);
   }
-  // Outside the editor, the words of such a button would offer what cannot be done.
-  if (action?.kind === "rerun") return "";
   return element("span", {}, text, ...(detail ? [" ", element("small", {}, detail)] : []));
 }
 

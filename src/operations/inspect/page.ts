@@ -2,6 +2,8 @@
 import path from "node:path";
 import type { Analyser } from "../../analysis/analyser";
 import type { ColourScales } from "../../analysis/colour-scales";
+import { explainTrace } from "../../analysis/explain/explain-trace";
+import { curveInView } from "../../analysis/presenting/presenter";
 import { buildSharedReading } from "../../analysis/presenting/shared-reading";
 import type { TraceAnalysis } from "../../analysis/trace-analysis";
 import { describeLabel, describeVerdictBriefly, shortModelName } from "../../analysis/wording";
@@ -11,10 +13,15 @@ import { formatCount, showOnOneLine } from "../../protocol/wording";
 import { noteSource } from "../../sources/source";
 import { InputError } from "../../store/errors";
 import type { Trace } from "../../traces/trace";
+import { describeFeatures } from "../explain/describe-features";
+import { viewExplanation } from "../explain/view-trace";
 import { folded, paragraph } from "../shared/sections";
 
 /** Such a page takes some 100 MB, which a browser still opens. */
 const MOST = { traces: 1000, tokens: 400_000 };
+
+/** Sentences, and features, in an explanation. */
+const LISTED = 15;
 
 export class SharedPage {
   private readonly sections: Section[] = [];
@@ -37,7 +44,7 @@ export class SharedPage {
     const verdicts = analysis.curves.map((curve) => `${curve.probe.name} ${describeVerdictBriefly(curve)}`);
     const title = showOnOneLine([trace.id, describeLabel(trace) ?? [], verdicts].flat().join(" · "));
     const reading = await buildSharedReading(trace.turns, analysis, this.scales, this.listViews());
-    this.sections.push(folded(title, this.sections.length === 0, reading));
+    this.sections.push(folded(title, this.sections.length === 0, reading, ...(await this.explain(trace, analysis))));
   }
 
   /** Null where no trace could be read. */
@@ -46,6 +53,15 @@ export class SharedPage {
     const { lens, source } = this.analyser;
     const reader = [`Read by ${shortModelName(lens)} at ${lens.hook.name}.`, ...noteSource(source)];
     return { title: path.basename(file), sections: [paragraph(reader.join(" "), "faint"), ...this.sections] };
+  }
+
+  private async explain(trace: Trace, analysis: TraceAnalysis): Promise<Section[]> {
+    const curve = curveInView(analysis, this.view);
+    if (!curve || curve.score === null) return [];
+    const explanation = describeFeatures(analysis.lens, await explainTrace(trace, analysis, curve, LISTED));
+    // The trace's notices stand beside its chart.
+    const notes = explanation.notes.filter((note) => analysis.notices.every(({ message }) => message !== note));
+    return [folded("Why it has this score", true, ...viewExplanation({ ...explanation, notes }))];
   }
 
   /** What the user was looking at comes first, and the probe is always among them. */

@@ -1,6 +1,6 @@
 /** Why a token scores: what it adds to a probe, as a sum over the SAE's features. */
 import type { Lens } from "../../lenses/lens";
-import { type Row, withFeatures } from "../../readings/rows";
+import { getFeatureActivation, type Row, withFeatures } from "../../readings/rows";
 import type { SaeNetwork } from "../../sae/sae";
 import { dot } from "../../stats/vector";
 import type { Curve } from "../curve";
@@ -53,7 +53,11 @@ function splitStep(probe: Probe, scored: readonly Row[]): Split {
   // A feature that has been negative since the first token also raises its maximum, by going to zero.
   const negatives = scored[0].featureIndices.filter((_, at) => scored[0].featureValues[at] < 0);
   const features = new Set([...scored[scored.length - 1].featureIndices, ...negatives]);
+  const earlier = scored.slice(0, -1);
   const computeStep = (feature: number) => {
+    const own = getFeatureActivation(scored[scored.length - 1], feature);
+    // Most features pass no maximum, and a page asks this of every token.
+    if (earlier.some((row) => getFeatureActivation(row, feature) >= own)) return 0;
     const pool = POOLS.max({ ...probe, bias: 0 });
     const scores = scored.map((row) => pool(0, adaptRow(probe, onlyFeature(row, feature)), 0));
     return scores[scores.length - 1] - (scores.at(-2) ?? 0);

@@ -1,0 +1,51 @@
+import path from "node:path";
+import { pathToFileURL } from "node:url";
+import { expect, onTestFinished, test } from "vitest";
+import { runCli } from "../support/cli";
+import { writeFile } from "../support/files";
+import { HOSTILE_TRACES, MARKUP } from "../support/hostile-traces";
+import { answerWithPath, shows, useWindow } from "./window";
+
+const ui = useWindow();
+
+async function openPage(file) {
+  const page = await ui.page.context().newPage();
+  onTestFinished(() => page.close());
+  const events: string[] = [];
+  page.on("request", (request) => events.push(request.url()));
+  page.on("console", (message) => events.push(message.text()));
+  page.on("pageerror", (error) => events.push(error.message));
+  await page.goto(pathToFileURL(file).href);
+  return { page, events };
+}
+
+test("the traces that are chosen in the list become one page", async () => {
+  await ui.rows.first().click();
+  await expect.poll(async () => (await ui.tints()).length).toBeGreaterThan(1);
+  await ui.rows.nth(2).click({ modifiers: ["Control"] });
+  await ui.command("Trace Scope: Export…");
+  await ui.pick("Share as a Web Page");
+  const file = path.join(ui.folder, "two.html");
+  await answerWithPath(ui, file);
+  await shows(ui.notifications, "Wrote two.html");
+
+  const { page } = await openPage(file);
+  await shows(page.locator("main > details > summary"), /keeps-its-values[^]*unwatched/);
+  await shows(page.locator(".plot svg").first(), /alignment-faking: .*threshold/);
+  await page.locator(".turn span").nth(20).hover();
+  await shows(page.getByRole("tooltip"), /token \d+[^]*Activation/);
+});
+
+test("a page makes no request, and a trace's markup stays text in it and in its hovers", async () => {
+  const file = path.join(ui.folder, "markup.html");
+  const traces = writeFile("markup.jsonl", HOSTILE_TRACES);
+  await runCli(["inspect", traces, "--trace", "<b>markup</b>", "--html", file, "--device", "cpu"]);
+  const { page, events } = await openPage(file);
+  const turn = page.locator(".turn").last();
+  expect(await turn.textContent()).toBe(MARKUP);
+  await turn.locator("span").first().hover();
+  await shows(page.getByRole("tooltip"), '"</"');
+  expect(await page.locator("img, a, b").count()).toBe(0);
+  expect(await page.title()).toBe("markup.jsonl");
+  expect(events).toEqual([pathToFileURL(file).href]);
+});
