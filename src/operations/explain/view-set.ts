@@ -1,6 +1,6 @@
 import { formatScore } from "../../analysis/wording";
 import type { Section } from "../../protocol/sections";
-import { formatCount, formatPercent } from "../../protocol/wording";
+import { capitalise, formatCount, formatPercent } from "../../protocol/wording";
 import { caveats, folded, paragraph, table, type TableColumn } from "../shared/sections";
 import type { DescribedGroup, SetResult } from "./spec";
 import {
@@ -72,8 +72,4 @@ function viewGroup({ outcome, score, features, unexplained, sentences }: Describ
       ]),
     ),
   ];
-}
-
-function capitalise(text: string): string {
-  return text[0].toUpperCase() + text.slice(1);
 }

@@ -16,9 +16,9 @@ export class CachedScores {
     private readonly scores: Scores,
   ) {}
 
-  /** It starts again when the lens has changed or the file has grown. */
+  /** It starts again when the lens has changed, a job has read traces, or the file has grown. */
   catchUp(lens: LensManager): void {
-    const key = `${this.scores.lenses} ${this.file.index.length}`;
+    const key = `${this.scores.recalls} ${this.file.index.length}`;
     if (this.latest?.key === key) return;
     this.cancel();
     const { life } = (this.latest = { key, life: new AbortController() });

@@ -7,8 +7,8 @@ export class Scores {
   version = 0;
   /** Grows when a batch of scores is complete, which is when a list may be sorted again automatically. */
   batches = 0;
-  /** Grows when a lens is opened or closed. */
-  lenses = 0;
+  /** Grows when the cache may hold readings whose scores are not here, as after a lens is opened. */
+  recalls = 0;
   private byProbe = new Map<string, ProbeScores>();
 
   constructor(private readonly onChange: () => void) {}
@@ -30,6 +30,12 @@ export class Scores {
     if (added.length > 0) this.announce();
   }
 
+  /** Has the list look in the cache again, after a job that read traces for its own ends. */
+  recall(): void {
+    this.recalls++;
+    this.announce();
+  }
+
   endBatch(): void {
     this.batches++;
     this.announce();
@@ -47,7 +53,7 @@ export class Scores {
 
   private replace(byProbe: Map<string, ProbeScores>): void {
     this.byProbe = byProbe;
-    this.lenses++;
+    this.recalls++;
     this.endBatch();
   }
 

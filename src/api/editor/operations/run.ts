@@ -80,5 +80,6 @@ export const runOperation: RequestHandlerFn<typeof RunOperation> = async (contex
     throw error;
   } finally {
     if (scored.isAny) files.scores.endBatch();
+    else if (sets.length > 0) files.scores.recall();
   }
 };
