@@ -85,6 +85,11 @@ export class EngineProcess {
     return engine;
   }
 
+  static async startEncoder(file: string): Promise<EngineProcess> {
+    const environment = buildEnvironment({ device: "cpu", precision: "exact" });
+    return (await EngineProcess.launch(environment, { kind: "load encoder", file })).engine;
+  }
+
   /** Throws where a device's provider or driver does not load. */
   static async tryDevice(device: Device, signal?: AbortSignal): Promise<void> {
     const environment = buildEnvironment({ device, precision: "exact" });
@@ -154,6 +159,10 @@ export class EngineProcess {
 
   encode(activations: Float32Array): Promise<FeatureRows> {
     return this.request({ kind: "encode", activations });
+  }
+
+  embed(sequences: readonly Int32Array[]): Promise<Float32Array[]> {
+    return this.request({ kind: "embed", sequences });
   }
 
   release(id: number): void {

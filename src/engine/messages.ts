@@ -189,6 +189,9 @@ export type EngineRequest =
   | { readonly kind: "distributions"; readonly residuals: Float32Array }
   /** [tokens, width], for a plan that is an SAE alone. */
   | { readonly kind: "encode"; readonly activations: Float32Array }
+  /** A sentence encoder's ONNX file, in place of a lens. */
+  | { readonly kind: "load encoder"; readonly file: string }
+  | { readonly kind: "embed"; readonly sequences: readonly Int32Array[] }
   /** Frees a caller's KV caches. */
   | { readonly kind: "release"; readonly id: number };
 
@@ -203,6 +206,8 @@ export interface Results {
   readonly predict: readonly Forecast[];
   readonly distributions: Float32Array;
   readonly encode: FeatureRows;
+  readonly "load encoder": undefined;
+  readonly embed: Float32Array[];
   readonly release: undefined;
 }
 

@@ -216,7 +216,7 @@ export class Tokenizer {
   }
 }
 
-function importLibrary() {
+export function importLibrary() {
   return import("tokenizers").catch((error: unknown) => {
     // The library gives the system's own error as the cause of a cause.
     const advice = adviseOnNativeFailure(inspect(error, { depth: null }));

@@ -177,6 +177,13 @@ export const SummariseFeatures = new RequestType<{ features: readonly number[] }
 /** The best matches first. */
 export const SearchFeatures = new RequestType<{ query: string }, FeatureSummary[], void>("tracescope/searchFeatures");
 
+/** The nearest first. Null where its model is not on this machine. With `mayDownload`, the user is asked about that. */
+export const SearchFeaturesByMeaning = new RequestType<
+  { query: string; mayDownload?: boolean },
+  FeatureSummary[] | null,
+  void
+>("tracescope/searchFeaturesByMeaning");
+
 export const GetFeatureProfile = new RequestType<FeatureQuery, FeatureProfile, void>("tracescope/featureProfile");
 
 export const GetLogitEffects = new RequestType<FeatureQuery, LogitEffects, void>("tracescope/logitEffects");

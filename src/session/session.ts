@@ -4,6 +4,7 @@ import { type RespondentSource, withLensRespondent, withRespondent } from "../an
 import { countBrokenRows } from "../analysis/broken-rows";
 import { openNeuronpedia, readDescriptions } from "../analysis/descriptions/sources";
 import { assumeFromOptions, splitHooks } from "../analysis/dump-setup";
+import { MeaningSearch } from "../analysis/search/by-meaning";
 import { resolveTraceSource, TraceFile } from "../analysis/trace-file";
 import { describeAuroc } from "../analysis/wording";
 import type { LensRespondent } from "../ask/lens/lens-respondent";
@@ -35,6 +36,7 @@ export class Session {
   readonly files = new TraceFilePool();
   readonly engines = new EnginePool();
   readonly blindGuard = new BlindGuard();
+  readonly meaningSearch = new MeaningSearch();
   /**
    * Set by a front end that keeps the lens of `defaults` open, with its descriptions. An operation on that lens then loads nothing a second
    * time, and its reading gives way to what is on screen. The caller disposes of what it is lent.
@@ -184,6 +186,7 @@ export class Session {
     this.life.abort(cancellation("The session is closed."));
     this.keepWarm(undefined);
     this.files.clear();
+    this.meaningSearch.close();
   }
 
   private keepWarm(analyser: Analyser | undefined): void {

@@ -16,6 +16,13 @@ export function addScaled(into: Float64Array, scale: number, vector: Float64Arra
   for (let at = 0; at < into.length; at++) into[at] += scale * vector[at];
 }
 
+/** Scales it to unit length, in place. */
+export function normalise(vector: Float32Array): Float32Array {
+  const length = Math.sqrt(dot(vector, vector));
+  for (let at = 0; at < vector.length; at++) vector[at] /= length;
+  return vector;
+}
+
 /** Null where either vector is zero, and so has no direction. */
 export function cosine(first: Float64Array, second: Float64Array): number | null {
   const lengths = Math.sqrt(dot(first, first) * dot(second, second));

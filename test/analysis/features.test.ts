@@ -6,7 +6,7 @@ import { describeByTokens, fillFromCache, indexFeatures } from "../../src/analys
 import { loadOutputHead, computeLogitEffects } from "../../src/analysis/features/logit-effects";
 import { computeFeatureProfile } from "../../src/analysis/features/profile";
 import { rankByLabel } from "../../src/operations/rank-features/rank";
-import { searchFeatures } from "../../src/analysis/features/search";
+import { searchByWord } from "../../src/analysis/search/by-word";
 import { computeFeatureUsage } from "../../src/analysis/features/usage";
 import { evaluateProbe } from "../../src/analysis/probes/evaluate";
 import { crossValidate, trainOnChosenFeatures } from "../../src/analysis/probes/train";
@@ -112,7 +112,7 @@ describe("the index", () => {
   test("describes features by the user's tokens, which can then be searched", async () => {
     const { lens } = await open(TINY);
     const { index } = await indexed(markedTraces(80, 3));
-    expect(searchFeatures(lens, "the")).toEqual([]);
+    expect(searchByWord(lens, "the")).toEqual([]);
     describeByTokens(lens, index, "mine.jsonl");
     for (const feature of [3, 17, 40]) {
       const weights = new Map();
@@ -121,9 +121,9 @@ describe("the index", () => {
       const [[word]] = [...weights].sort((a, b) => b[1] - a[1]);
       expect(index.getWords(feature)[0].trim()).toBe(word);
       expect(lens.descriptions.of(feature)).toMatchObject({ source: "tokens in mine.jsonl" });
-      expect(searchFeatures(lens, word.toUpperCase())).toContain(feature);
+      expect(searchByWord(lens, word.toUpperCase())).toContain(feature);
     }
-    expect(searchFeatures(lens, "#12")).toEqual([12]);
+    expect(searchByWord(lens, "#12")).toEqual([12]);
   });
 
   test("a search takes an accent and an apostrophe in either of their forms", async () => {
@@ -131,7 +131,7 @@ describe("the index", () => {
     const names = ["caf\u00E9", "cafe\u0301", "won't", "won’t"];
     lens.descriptions.use("user", (at) => names[at] && { text: names[at], kind: "user", source: "your name" });
     onTestFinished(() => lens.descriptions.use("user", undefined));
-    expect(names.map((name) => searchFeatures(lens, name).join())).toEqual(["0,1", "0,1", "2,3", "2,3"]);
+    expect(names.map((name) => searchByWord(lens, name).join())).toEqual(["0,1", "0,1", "2,3", "2,3"]);
   });
 
   test("is left on disk by any reading, for that lens alone, and is made again where it is damaged", async () => {

@@ -43,11 +43,16 @@ export abstract class Client {
 
   protected abstract createProgressBar(): Promise<ProgressBar>;
 
-  async approvesDownload({ name, bytes, folder }: Download): Promise<boolean> {
+  async approvesDownload({
+    name,
+    bytes,
+    folder,
+    purpose = "Trace Scope reads traces with it",
+  }: Download): Promise<boolean> {
     const what = `${name} (${formatBytes(bytes)})`;
     const question = `Download ${what}?`;
     if (this.isExtension) {
-      const detail = `Trace Scope reads traces with it, on this machine. It is fetched once, into ${folder}. No trace is uploaded.`;
+      const detail = `${purpose}, on this machine. It is fetched once, into ${folder}. No trace is uploaded.`;
       return this.request(ApproveDownload, { question, detail });
     }
     const answer = await this.confirm(question, "Download");

@@ -1,12 +1,15 @@
 /** The thread on which onnxruntime runs. It answers one request after another. */
 import { parentPort } from "node:worker_threads";
+import type { InferenceSession } from "onnxruntime-node";
 import { packError } from "../../store/errors";
 import type { EngineReply, EngineRequest, Results } from "../messages";
 import { convertWeights } from "./convert";
+import { embed, loadEncoder } from "./embed";
 import { Runner } from "./runner";
 import { openDevice } from "./session";
 
 let runner: Runner | undefined;
+let encoder: InferenceSession | undefined;
 let queue = Promise.resolve();
 
 async function handleRequest(request: EngineRequest): Promise<Results[keyof Results]> {
@@ -16,6 +19,14 @@ async function handleRequest(request: EngineRequest): Promise<Results[keyof Resu
   }
   if (request.kind === "open device") return openDevice(request.device);
   if (request.kind === "convert") return convertWeights(request.convert);
+  if (request.kind === "load encoder") {
+    encoder = await loadEncoder(request.file);
+    return undefined;
+  }
+  if (request.kind === "embed") {
+    if (!encoder) throw new Error("No encoder is loaded.");
+    return embed(encoder, request.sequences);
+  }
   if (!runner) throw new Error("No lens is loaded.");
   switch (request.kind) {
     case "advance":

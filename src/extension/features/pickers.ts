@@ -1,9 +1,9 @@
 import { commands, languages, type QuickPickItem, ThemeIcon, window } from "vscode";
-import { FeaturesAt, SearchFeatures } from "../../protocol/features";
+import { FeaturesAt } from "../../protocol/features";
 import type { FeatureSummary } from "../../protocol/reading";
 import { describeSource } from "../../protocol/wording";
 import { offer } from "../dialogs/actions";
-import { inert, reportFailure } from "../dialogs/messages";
+import { inert } from "../dialogs/messages";
 import type { Services } from "../services";
 import { TRACES } from "./navigation";
 import { openFeaturePage } from "./page";
@@ -45,40 +45,7 @@ export async function chooseTokenFeature(services: Services): Promise<void> {
   await offer("This Token's Features", placeholder, actions, ({ feature }) => openFeaturePage(services, feature));
 }
 
-/** The server searches, since a match may lie in a note, or in a description that is not the one shown. */
-export function searchFeatures(services: Services): void {
-  const picker = window.createQuickPick<Item>();
-  picker.title = "Search Features";
-  picker.placeholder = "Words of a feature's description or note, or its index";
-  // Enter may come before the answer, and then means its best match.
-  let acceptedQuery: string | undefined;
-
-  function open(item: Item | undefined): void {
-    if (!item) return;
-    picker.hide();
-    openFeaturePage(services, item.feature).catch(reportFailure);
-  }
-
-  async function search(query: string): Promise<void> {
-    picker.busy = true;
-    const found = await services.server.client.sendRequest(SearchFeatures, { query });
-    if (query !== picker.value) return;
-    picker.items = found.map((feature) => ({ ...buildPickItem(feature), alwaysShow: true }));
-    // VS Code sorts the rows again, by their labels alone.
-    picker.activeItems = picker.items.slice(0, 1);
-    picker.busy = false;
-    if (query === acceptedQuery) open(picker.items.at(0));
-  }
-
-  const ask = (query: string) => void search(query).catch((error: unknown) => (picker.hide(), reportFailure(error)));
-  picker.onDidChangeValue(ask);
-  picker.onDidAccept(() => (picker.busy ? (acceptedQuery = picker.value) : open(picker.selectedItems.at(0))));
-  picker.onDidHide(() => picker.dispose());
-  picker.show();
-  ask("");
-}
-
-function buildPickItem(feature: FeatureSummary, figure?: string): Item {
+export function buildPickItem(feature: FeatureSummary, figure?: string): Item {
   const { index, description } = feature;
   const beside = [figure, describeSource(feature)].filter(Boolean).join(" · ");
   return { feature: index, label: inert(`#${index} ${description}`), description: inert(beside) };

@@ -11,7 +11,8 @@ import {
 } from "./commands";
 import { registerNavigation } from "./navigation";
 import { registerFeaturePages } from "./page";
-import { chooseTokenFeature, openPageOfTarget, searchFeatures } from "./pickers";
+import { chooseTokenFeature, openPageOfTarget } from "./pickers";
+import { searchFeatures } from "./search";
 import { FeaturesView } from "./view";
 
 export function registerFeatures(services: Services): Disposable {

@@ -8,12 +8,19 @@ import type { Described } from "../shared/features";
 export const spec = {
   name: "searchFeatures",
   command: "features search",
-  summary: "find features by their descriptions",
+  summary: "find features by the words of their descriptions, and by their meaning",
   input: z.strictObject({
-    words: field(z.array(z.string()).min(1), "all of them have to occur", { usage: "<words...>" }),
+    words: field(z.array(z.string()).min(1), "a match by word has all of them", { usage: "<words...>" }),
     in: field(z.string().min(1).optional(), "also search the tokens that each feature fires on in these traces", {
       usage: "--in <file>",
     }),
+    by: field(
+      z.enum(["word", "meaning"]).optional(),
+      "meaning also finds similar descriptions, and downloads a model for that",
+      {
+        blank: "meaning, once that model is on this machine",
+      },
+    ),
     ...lensInput,
   }),
   hasRows: true,
@@ -21,9 +28,11 @@ export const spec = {
 
 export interface FoundFeature {
   readonly index: number;
+  /** Of one that was found by meaning alone: the cosine between the query and its nearest description. */
+  readonly similarity?: number;
   /** From every source. */
   readonly descriptions: readonly Description[];
 }
 
 /** Each with its best description. */
-export type Matches = readonly Described[];
+export type Matches = readonly (Described & Pick<FoundFeature, "similarity">)[];

@@ -17,7 +17,16 @@ export const BUNDLED_MODEL_PIN: Pin = {
   fingerprint: "8657da9d952062deaf692bc6428d6a4fbed6758e670afaf2fda5dfce3c8b2a36",
 };
 
+/** For the search by meaning. */
+export const EMBEDDING_MODEL_PIN: Pin = {
+  id: "Xenova/all-MiniLM-L6-v2",
+  commit: "751bff37182d3f1213fa05d7196b954e230abad9",
+  bytes: 91e6,
+  files: ["onnx/model.onnx", "tokenizer.json"],
+  fingerprint: "8faaae8d8d5a42aad92059d363d99a6bc491982dcdb77ea4eca410826195c3c1",
+};
+
 /** @param name A name with a revision has no pin. The hub ignores letter case. */
 export function findPin(name: string): Pin | undefined {
-  return name.toLowerCase() === BUNDLED_MODEL_PIN.id.toLowerCase() ? BUNDLED_MODEL_PIN : undefined;
+  return [BUNDLED_MODEL_PIN, EMBEDDING_MODEL_PIN].find(({ id }) => id.toLowerCase() === name.toLowerCase());
 }

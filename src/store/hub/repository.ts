@@ -24,6 +24,8 @@ export interface Download {
   readonly bytes: number;
   /** Where it will be kept. */
   readonly folder: string;
+  /** What it is for, as the start of a sentence, unless it is a part of a lens. */
+  readonly purpose?: string;
 }
 
 export interface DownloadHost extends TaskContext {

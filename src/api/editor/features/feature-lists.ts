@@ -2,14 +2,12 @@
 import { type Excess, strongerIn } from "../../../analysis/features/differences";
 import { hasFeatures, scoredPeaks } from "../../../analysis/features/trace-peaks";
 import { requireSae } from "../../../analysis/features/index-features";
-import { searchFeatures } from "../../../analysis/features/search";
 import { summariseFeature } from "../../../analysis/features/summary";
 import type {
   CompareFeatures,
   FeaturesAt,
   FeaturesIn,
   ListedFeature,
-  SearchFeatures,
   SummariseFeatures,
 } from "../../../protocol/features";
 import type { ListFeatures } from "../../../protocol/lsp";
@@ -22,7 +20,7 @@ import { Withheld } from "../../../session/blind-guard";
 import type { Tokenized } from "../readings/live-reading";
 import { tokensIn } from "../readings/token-ranges";
 
-const LISTED = { strongest: 25, different: 12, found: 200 };
+const LISTED = { strongest: 25, different: 12 };
 
 export const listFeaturesAt: RequestHandlerFn<typeof FeaturesAt> = async (context, { uri, position }) => {
   const found = await featuresAt(context, uri, position);
@@ -70,13 +68,6 @@ export const summariseFeatures: RequestHandlerFn<typeof SummariseFeatures> = asy
   const { lens } = (await context.lens.open()).analyser;
   context.descriptions.lookUp(lens, features);
   return features.map((index) => summariseFeature(lens, index));
-};
-
-export const findFeatures: RequestHandlerFn<typeof SearchFeatures> = async (context, { query }) => {
-  const { lens } = (await context.lens.open()).analyser;
-  return searchFeatures(lens, query)
-    .slice(0, LISTED.found)
-    .map((index) => summariseFeature(lens, index));
 };
 
 /** All of them, and first those that fire in a document. */

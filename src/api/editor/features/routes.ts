@@ -7,19 +7,14 @@ import {
   GetLogitEffects,
   LocatePassage,
   SearchFeatures,
+  SearchFeaturesByMeaning,
   SummariseFeatures,
 } from "../../../protocol/features";
 import { ListFeatures } from "../../../protocol/lsp";
 import { request } from "../route";
-import {
-  compareFeatures,
-  findFeatures,
-  listFeatures,
-  listFeaturesAt,
-  listFeaturesIn,
-  summariseFeatures,
-} from "./feature-lists";
+import { compareFeatures, listFeatures, listFeaturesAt, listFeaturesIn, summariseFeatures } from "./feature-lists";
 import { getFeatureProfile, getFeatureUsage, getLogitEffects, locatePassage } from "./feature-page";
+import { findFeatures, findFeaturesByMeaning } from "./search";
 
 /** Exploring features. */
 export const FEATURE_ROUTES = [
@@ -32,5 +27,6 @@ export const FEATURE_ROUTES = [
   request(ListFeatures, listFeatures),
   request(LocatePassage, locatePassage),
   request(SearchFeatures, findFeatures),
+  request(SearchFeaturesByMeaning, findFeaturesByMeaning),
   request(SummariseFeatures, summariseFeatures),
 ];

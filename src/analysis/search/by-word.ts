@@ -1,13 +1,13 @@
 import type { Lens } from "../../lenses/lens";
 import { parseFeatureIndex } from "../../protocol/features";
 import { range } from "../../stats/summary";
-import { requireSae } from "./index-features";
+import { requireSae } from "../features/index-features";
 
 /**
  * The features whose descriptions and notes, from any source, hold all the words of a query in any letter case. A number
  * also finds the feature of that index. Those with more of the words whole, and not as parts of others, come first.
  */
-export function searchFeatures(lens: Lens, query: string): number[] {
+export function searchByWord(lens: Lens, query: string): number[] {
   const terms = folded(query).split(/\s+/).filter(Boolean);
   const named = parseFeatureIndex(query);
   const matches = range(requireSae(lens).network.features).flatMap((index) => {
