@@ -19,6 +19,7 @@ import type { Setting } from "./reading";
 import { references } from "./references";
 import { useScratchCache } from "./scratch-cache";
 import { sharedPrompt } from "./shared-prompt";
+import { searching } from "./search";
 import { madeUpTexts, scratch, readTexts } from "./texts";
 import { throughput } from "./throughput";
 import { training } from "./training";
@@ -43,6 +44,7 @@ const PARTS: Record<string, (options: Options) => Promise<Result[]>> = {
   files: bigFiles,
   training: ({ device }) => training(device),
   grouping,
+  search: searching,
   references: ({ device }) => references(device),
   long: ({ device }) => longTrace(device),
   huge: hugeTurn,

@@ -7,7 +7,7 @@ import type { Curve } from "../../probes/curve";
 import { type Split, splitContribution, sumTerms } from "../../probes/explain/split";
 import { HIGHLIGHT_FEATURE_COMMAND } from "../../protocol/lsp";
 import type { FeatureSummary } from "../../protocol/reading";
-import { formatQuantity, withSource } from "../../protocol/wording";
+import { formatQuantity, withScore, withSource } from "../../protocol/wording";
 import { getFeatureActivation } from "../../readings/rows";
 import { plain, table } from "./markdown";
 
@@ -44,12 +44,13 @@ export async function describeFeatures(
   const cells = shown.map((index, rank) => {
     const feature = summariseFeature(lens, index);
     const activation = getFeatureActivation(row, index);
-    const room = rank < ON_TWO_LINES ? 2 * LINE_CHARACTERS : LINE_CHARACTERS;
+    const score = withScore({ ...feature, description: "" });
+    const room = (rank < ON_TWO_LINES ? 2 * LINE_CHARACTERS : LINE_CHARACTERS) - score.length;
     return [
       hasLinks ? linkFeature(feature) : `#${index}`,
       `${activation.toPrecision(3)}\u00A0${bar(activation / row.featureValues[0])}`,
       ...ifSplit(formatScore(split?.terms.find((term) => term.feature === index)?.value ?? 0)),
-      plain(hasLinks ? showBriefly(feature.description, room) : withSource(feature)),
+      plain(hasLinks ? showBriefly(feature.description, room) + score : withSource(feature)),
     ];
   });
   const hasDescriptions = shown.some((index) => lens.descriptions.of(index));
