@@ -30,7 +30,7 @@ export interface Similar {
 
 const MOST_FOUND = 25;
 /** Unrelated phrases mostly stay under this. */
-const LEAST_SIMILARITY = 0.3;
+const LEAST_SIMILARITY = 0.35;
 const BATCH_TEXTS = 32;
 const CACHE_BYTES = 256e6;
 
