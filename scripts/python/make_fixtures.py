@@ -8,5 +8,5 @@ Each part is a fixture_PART.py. SAEs and adapters are made for the tiny models, 
 import importlib
 import sys
 
-for part in sys.argv[1:] or ["models", "configs", "saes", "adapters", "imports", "features", "audit", "bundled", "published", "answers", "predictions", "asking", "calibration", "pooling", "traces", "containers", "templates", "served", "dumps", "sparse", "embeddings"]:
+for part in sys.argv[1:] or ["models", "configs", "saes", "adapters", "imports", "features", "audit", "bundled", "published", "answers", "predictions", "asking", "calibration", "pooling", "explain", "traces", "containers", "templates", "served", "dumps", "sparse", "embeddings"]:
     importlib.import_module(f"fixture_{part}").make()

@@ -124,6 +124,10 @@ export class Choices {
     this.setView({ ...this.view, probe, feature: undefined, tint: undefined });
   }
 
+  highlightSentences(bySentence: boolean): void {
+    this.setView({ ...this.view, bySentence, feature: undefined, tint: undefined });
+  }
+
   highlightFeature(feature: number): void {
     this.setView({ ...this.view, feature, tint: undefined, chartedFeatures: this.chartedWith(feature) });
   }

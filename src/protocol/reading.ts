@@ -26,6 +26,8 @@ export interface Versus {
 export interface View {
   /** By default, the lens's first. */
   readonly probe?: string;
+  /** The probe tints whole sentences, each by the mean of its tokens. */
+  readonly bySentence?: boolean;
   /** Highlighted in place of the probe. */
   readonly feature?: number;
   /** Highlighted in place of both. */

@@ -173,7 +173,7 @@ function findPlace({ input }: TraceAnalysis, first: number, last: number): TextP
   return { turn: places[0].turn, start, end: places.reduce((most, { span }) => Math.max(most, span.end), start) };
 }
 
-export function quotePassage({ input: { text, tokens } }: TraceAnalysis, position: number): string {
+function quotePassage({ input: { text, tokens } }: TraceAnalysis, position: number): string {
   const { span, place } = tokens[position];
   const near = tokens
     .slice(Math.max(0, position - PASSAGE_TOKENS.before), position + PASSAGE_TOKENS.after + 1)

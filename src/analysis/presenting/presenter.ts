@@ -20,6 +20,7 @@ import { getFeatureActivation } from "../../readings/rows";
 import { InputError } from "../../store/errors";
 import { buildTintLegend, computeTintStrength, tintInView } from "./predictions";
 import { describeStanding, describeMeasure, summariseProbe } from "./probe-summary";
+import { averageSentences, SENTENCE_SCALE } from "./sentence-means";
 
 /** The curve of the probe that the user chose, or else the first. */
 export function curveInView({ curves }: TraceAnalysis, view: View): Curve | undefined {
@@ -39,6 +40,7 @@ export class Presenter {
   readonly chartedFeatures: readonly number[];
   private readonly feature?: number;
   private readonly tint?: ModelTint;
+  private readonly bySentence: boolean;
 
   /** What the view names and the lens lacks, as after a change of lens, is passed over. */
   constructor(
@@ -52,21 +54,25 @@ export class Presenter {
     this.chartedFeatures = view.chartedFeatures.filter(exists);
     this.feature = exists(view.feature) ? view.feature : undefined;
     this.tint = tintInView(analysis, view);
+    this.bySentence = !!view.bySentence;
   }
 
-  partFrom(from: number): ReadingPart {
+  /** A sentence's tint changes as it grows, so the part may start earlier than was asked. */
+  partFrom(asked: number): ReadingPart {
     const { curve } = this;
+    const sentences = curve && this.bySentence ? averageSentences(this.analysis, curve, asked) : undefined;
+    const from = sentences?.start ?? asked;
     const bands = new Map<number, ShownToken["band"]>(
       curve?.points.slice(0, curve.probe.band?.low.length ?? 0).map(({ position }, at) => [position, curve.bandAt(at)]),
     );
     const tokens = Array.from({ length: this.analysis.rows.length - from }, (_, index) => ({
-      ...this.token(from + index),
+      ...this.token(from + index, sentences?.means.get(from + index)),
       band: bands.get(from + index),
     }));
     return { from, tokens, summary: this.summary() };
   }
 
-  private token(position: number): ShownToken {
+  private token(position: number, sentenceMean?: number): ShownToken {
     const row = this.analysis.rows[position];
     const range = this.ranges[position];
     const point = this.curve?.at(position);
@@ -78,7 +84,7 @@ export class Presenter {
       if (isFeatured)
         strength = intensity(getFeatureActivation(row, this.feature), this.scales.ofFeature(this.feature));
     } else if (this.curve && point) {
-      strength = intensity(point.contribution - this.curve.neutral, this.scales.ofProbe(this.curve.probe.name));
+      strength = intensity((sentenceMean ?? point.contribution) - this.curve.neutral, this.getScale(this.curve));
     }
     return {
       text: this.analysis.getText(position),
@@ -92,6 +98,10 @@ export class Presenter {
           ? this.chartedFeatures.map((index) => getFeatureActivation(row, index))
           : undefined,
     };
+  }
+
+  private getScale({ probe }: Curve): number {
+    return this.scales.ofProbe(probe.name) * (this.bySentence ? SENTENCE_SCALE : 1);
   }
 
   private summary(): ReadingSummary {
@@ -163,11 +173,11 @@ export class Presenter {
     }
     if (!this.curve) return undefined;
     const { probe, neutral } = this.curve;
-    const scale = this.scales.ofProbe(probe.name);
+    const scale = this.getScale(this.curve);
     return {
       kind: "probe",
       title: probe.name,
-      measure: describeMeasure(probe),
+      measure: this.bySentence ? `${describeMeasure(probe)}, by sentence` : describeMeasure(probe),
       low: formatScore(neutral - scale),
       high: formatScore(neutral + scale),
     };

@@ -19,6 +19,13 @@ import type { Reading } from "./readings";
 
 const lensAt = (line: number, command: Command) => new CodeLens(new Range(line, 0, line, 0), command);
 
+const CHART: Command = { title: "$(graph-line)\u00A0Chart", command: "tracescope.showChart" };
+const WHY: Command = {
+  title: "$(question)\u00A0Why?",
+  tooltip: "Explain this score by sentence and by feature",
+  command: "tracescope.explainTrace",
+};
+
 /** For a lens that has only its model. */
 const NEXT_STEPS: Command[] = [
   { title: "No probe or SAE", tooltip: "This lens has only its model.", command: "" },
@@ -108,7 +115,6 @@ function buildHeader(
       : { title: legend?.title ?? "Choose what to highlight" };
   const title = `$(symbol-color)\u00A0${inert(highlight.title)}`;
   const choice = { ...highlight, title, command: "tracescope.chooseHighlight" };
-  return isBare
-    ? [choice, ...NEXT_STEPS]
-    : [{ title: "$(graph-line)\u00A0Chart", command: "tracescope.showChart" }, choice];
+  // It is there while the trace is read too, so that the line does not move under the mouse.
+  return isBare ? [choice, ...NEXT_STEPS] : [CHART, ...(curve ? [WHY] : []), choice];
 }

@@ -1,4 +1,5 @@
 /** Asking why a trace has its score, and following the explanation's links. */
+import path from "node:path";
 import { Selection, TextEditorRevealType, Uri, ViewColumn, window } from "vscode";
 import type { ExplainInput, ExplainResult } from "../../operations/explain/spec";
 import { LocateInTrace, type ShowInTrace } from "../../protocol/explanation";
@@ -15,8 +16,9 @@ export async function explainTrace(services: Services): Promise<void> {
   const current = currentDocument(services);
   const uri = current.uri.toString();
   const shown = await services.server.client.sendRequest(GetDocumentTrace, { uri });
-  const { id, turns } = shown.trace as { id: string; turns: unknown };
-  const which = current.uri.scheme === PAGE_SCHEME ? { ids: [id] } : { document: { uri, turns } };
+  const trace = shown.trace as NonNullable<ExplainInput["trace"]>;
+  const named = { ...trace, id: path.basename(shown.file) };
+  const which = current.uri.scheme === PAGE_SCHEME ? { ids: [trace.id] } : { trace: named, documentUri: uri };
   await requestOperation("explain", { given: { file: shown.file, ...which }, skipsForm: true });
 }
 
@@ -26,7 +28,7 @@ export const explaining: Behaviour<ExplainInput, ExplainResult> = {
     return Promise.resolve({ probeName: inView, ...found });
   },
   usedOnce: ["without"],
-  reusesTab: ({ ids, document }) => (ids ?? document) !== undefined,
+  reusesTab: ({ ids, trace }) => (ids ?? trace) !== undefined,
   steps: { show },
 };
 
@@ -36,17 +38,17 @@ async function show(services: Services, shown: ShownResult, { trace, place, feat
   const { result } = outcome;
   if (feature !== undefined && result.kind === "set") return openFeaturePage(services, feature);
 
-  const document = trace ? undefined : (outcome.input as ExplainInput).document;
-  const uri = document?.uri ?? (await server.client.sendRequest(FindLinkedTrace, findTrace(outcome, trace)));
+  const { documentUri, trace: given } = trace ? {} : (outcome.input as ExplainInput);
+  const uri = documentUri ?? (await server.client.sendRequest(FindLinkedTrace, findTrace(outcome, trace)));
   if (feature === undefined) choices.highlightProbe(result.probe);
   else choices.tintFeature(feature);
   const findEditor = () => window.visibleTextEditors.find((editor) => editor.document.uri.toString() === uri);
-  if (!document) await pages.open(uri, true);
+  if (!given) await pages.open(uri, true);
   else if (!findEditor())
     await window.showTextDocument(Uri.parse(uri), { viewColumn: ViewColumn.One, preserveFocus: true });
   if (!place) return;
 
-  const range = toRange(await server.client.sendRequest(LocateInTrace, { uri, place, turns: document?.turns }));
+  const range = toRange(await server.client.sendRequest(LocateInTrace, { uri, place, turns: given?.turns }));
   const editor = findEditor();
   if (!editor) return;
   editor.selection = new Selection(range.start, range.end);
@@ -54,7 +56,11 @@ async function show(services: Services, shown: ShownResult, { trace, place, feat
 }
 
 /** The explained file is the first that the operation opened. */
-function findTrace({ sets: [{ path, keys }], result }: Outcome<ExplainResult>, trace: ShowInTrace["trace"]) {
+function findTrace({ sets: [explained], result }: Outcome<ExplainResult>, trace: ShowInTrace["trace"]) {
   if (trace && "path" in trace) return trace;
-  return { path, key: keys[trace?.index ?? 0], id: trace?.id ?? (result.kind === "trace" ? result.id : "") };
+  return {
+    path: explained.path,
+    key: explained.keys[trace?.index ?? 0],
+    id: trace?.id ?? (result.kind === "trace" ? result.id : ""),
+  };
 }

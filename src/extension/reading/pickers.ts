@@ -33,12 +33,19 @@ export function chooseHighlight(services: Services): Promise<void> {
     label: "$(mortar-board) Train a probe…",
     run: () => commands.executeCommand("tracescope.trainProbe"),
   };
+  const { bySentence } = choices.view;
+  const grain: Action = {
+    label: bySentence ? "$(whole-word) Tint by token" : "$(word-wrap) Tint by sentence",
+    description: bySentence ? undefined : "each by the mean of its tokens",
+    run: () => choices.highlightSentences(!bySentence),
+  };
   // The features come first, as asking for them loads the lens whose probes are listed.
   const actions = featureActions(services, (index) => choices.highlightFeature(index)).then(
     async (features): Promise<Action[]> => [
       separator("Probes"),
       ...(server.status.lens?.probes ?? []).map((probe) => probeAction(probe, (name) => choices.highlightProbe(name))),
       ...(await listFittingProbes(services)),
+      ...(server.status.lens?.probes.length ? [grain] : []),
       addition,
       training,
       ...listModelTints(services),

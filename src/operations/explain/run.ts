@@ -32,24 +32,23 @@ type Input = z.output<typeof spec.input>;
 const NEAREST = 3;
 
 export const explain = defineOperation(spec, view, async (session, input, task): Promise<ExplainResult> => {
-  const { document, without } = input;
-  const name = path.basename(input.file);
-  const [set]: TraceSet[] = document
-    ? [{ name, traces: [{ id: name, label: null, positive: null, turns: document.turns }] }]
+  const { trace: given, without } = input;
+  const [set]: TraceSet[] = given
+    ? [{ name: path.basename(input.file), traces: [given] }]
     : await session.openSets([input.file], input, task);
-  if (document) task.firstTraces.push(document);
+  if (given) task.firstTraces.push(given);
   if (set.traces.length === 0) throw new InputError(`There is no trace to explain in ${set.name}.`);
   if (set.traces.length > 1 && (without ?? input.training) !== undefined)
     throw new UsageError("A sentence can be left out, and the nearest training traces found, for one trace only.");
   const training = await session.openSets(input.training ?? [], { ...input, ids: undefined, limit: undefined }, task);
-  await task.claimPage(document ? training : [set, ...training]);
+  await task.claimPage(given ? training : [set, ...training]);
   const analyser = await session.openLens(session.resolveLens(input), task);
   const probe = chooseProbe(analyser, input);
   requireCapability(analyser.source.kind, "each token");
   if (set.traces.length > 1) return explainSet(analyser, probe, set, input.top, task);
 
   const [trace] = set.traces;
-  const options = { priority: "screen", signal: task.signal, probes: [probe], isDraft: !!document } as const;
+  const options = { priority: "screen", signal: task.signal, probes: [probe], isDraft: !!given } as const;
   const analysis = await analyser.analyse(trace.turns, options);
   const [curve] = analysis.curves;
   const explanation = describeFeatures(analysis.lens, await explainTrace(trace, analysis, curve, input.top, task));

@@ -3,9 +3,8 @@ import type { GroupExplanation, GroupFeature, SetExplanation } from "../../analy
 import type { Explanation, FeatureShare } from "../../analysis/explain/explain-trace";
 import type { Neighbour } from "../../analysis/explain/training-traces";
 import { field } from "../../session/field";
-import { fileInput, lensInput, pageInput, traceInput } from "../../session/inputs";
+import { fileInput, givenTraceInput, lensInput, pageInput, traceInput } from "../../session/inputs";
 import type { SourceStamp } from "../../sources/source";
-import { ROLES } from "../../traces/trace";
 import type { Spec } from "../operation";
 import type { Described } from "../shared/features";
 
@@ -33,13 +32,8 @@ export const spec = {
       },
     ),
     probeName: field(z.string().optional(), "which of the lens's probes; by default its first", { usage: false }),
-    document: field(
-      z
-        .object({ uri: z.string(), turns: z.array(z.looseObject({ role: z.enum(ROLES), text: z.string() })) })
-        .optional(),
-      "a text as the editor has it, in place of the file's traces",
-      { usage: false },
-    ),
+    ...givenTraceInput,
+    documentUri: field(z.string().optional(), "where the editor shows that trace", { usage: false }),
     ...traceInput,
     ...pageInput,
     ...lensInput,

@@ -4,7 +4,7 @@ import { formatScore, showBriefly } from "../../analysis/wording";
 import type { Baseline } from "../../probes/explain/attribution";
 import type { ShowInTrace } from "../../protocol/explanation";
 import type { Action, RichCell, Section } from "../../protocol/sections";
-import { formatPercent, formatQuantity, withSource } from "../../protocol/wording";
+import { formatPercent, formatQuantity } from "../../protocol/wording";
 import type { Described } from "../shared/features";
 import { folded, table, type TableColumn } from "../shared/sections";
 
@@ -29,10 +29,6 @@ export function describeUnexplained(score: number, { baseline }: Baseline, unexp
   // A probe on features leaves only rounding.
   if (share < 1e-4) return `All features together add ${formatScore(explained)}, which leaves nothing unexplained.`;
   return `All features together add ${formatScore(explained)}, and ${formatScore(unexplained)} is unexplained (${formatPercent(share, 0)}).`;
-}
-
-export function formatDescription({ description, source, ...feature }: Described): string {
-  return withSource({ ...feature, description: showBriefly(description ?? ""), source: source ?? "" });
 }
 
 export function showInTrace(argument: ShowInTrace): Action {

@@ -1,12 +1,12 @@
 import { formatScore } from "../../analysis/wording";
 import type { Section } from "../../protocol/sections";
 import { capitalise, formatCount, formatPercent } from "../../protocol/wording";
+import { formatDescription } from "../shared/features";
 import { caveats, folded, paragraph, table, type TableColumn } from "../shared/sections";
 import type { DescribedGroup, SetResult } from "./spec";
 import {
   describeDistance,
   describeUnexplained,
-  formatDescription,
   scoreCell,
   sentenceCell,
   showInTrace,

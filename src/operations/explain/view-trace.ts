@@ -3,12 +3,12 @@ import type { Neighbour } from "../../analysis/explain/training-traces";
 import { formatScore, showBriefly } from "../../analysis/wording";
 import type { Section } from "../../protocol/sections";
 import { formatActivation, formatFigure, formatQuantity, showOnOneLine } from "../../protocol/wording";
+import { formatDescription } from "../shared/features";
 import { caveats, group, paragraph, table, type TableColumn } from "../shared/sections";
 import type { DescribedExplanation, TraceResult } from "./spec";
 import {
   describeDistance,
   describeUnexplained,
-  formatDescription,
   scoreCell,
   sentenceCell,
   showInTrace,

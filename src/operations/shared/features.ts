@@ -32,11 +32,17 @@ export function addDescription<Feature extends { readonly index: number }>(
   return { ...feature, description: text, source, score, category };
 }
 
+export function formatDescription({ description, source, ...feature }: Described): string {
+  return withSource({ ...feature, description: showBriefly(description ?? ""), source: source ?? "" });
+}
+
 /** A table of features has their indices first and their descriptions last. */
 export function withFeatureColumns<Row extends Described>(...columns: TableColumn<Row>[]): TableColumn<Row>[] {
-  const describe = ({ description, source, ...feature }: Described) =>
-    withSource({ ...feature, description: showBriefly(description ?? ""), source: source ?? "" });
-  return [{ title: "feature", cell: ({ index }) => `#${index}` }, ...columns, { title: "description", cell: describe }];
+  return [
+    { title: "feature", cell: ({ index }) => `#${index}` },
+    ...columns,
+    { title: "description", cell: formatDescription },
+  ];
 }
 
 /** From then on, the set's tokens also describe the features. */
