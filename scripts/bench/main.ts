@@ -4,6 +4,7 @@ import { Argument, Command, Option } from "commander";
 import { DEVICES } from "../../src/engine/devices";
 import { bigFiles } from "./big-files";
 import { cudaTraffic } from "./cuda-traffic";
+import { explanation } from "./explanation";
 import { generation } from "./generation";
 import { grouping } from "./grouping";
 import { hugeTurn } from "./huge-turn";
@@ -41,6 +42,7 @@ const PARTS: Record<string, (options: Options) => Promise<Result[]>> = {
   opening: ({ device }) => opening(device),
   typing: ({ device }) => typing(device),
   cache: ({ device }) => fromCache(device),
+  explain: ({ device }) => explanation(device),
   files: bigFiles,
   training: ({ device }) => training(device),
   grouping,

@@ -137,7 +137,7 @@ export interface ListedFeature {
   /** The figure that it is ranked by, and a fuller account. */
   readonly figure: string;
   readonly detail: string;
-  /** In a ranking by label: the class that it is stronger in, if that is significant. */
+  /** In a ranking by label: the class that it is stronger in, if that is significant. By contribution, its sign. */
   readonly side?: "positive" | "negative" | "chance";
   /** The token at which it is strongest, in quotes, and where that is if it lies in the document. */
   readonly token?: string;
@@ -157,10 +157,14 @@ export const FeaturesAt = new RequestType<
   void
 >("tracescope/featuresAt");
 
-/** The strongest features of a document's scored tokens, or of any tokens in a part of it. */
-export const FeaturesIn = new RequestType<InDocument & { range?: Range }, ListedFeature[], void>(
-  "tracescope/featuresIn",
-);
+export type FeatureOrder = "contribution" | "unusual" | "peak";
+
+/** The leading features of a document's scored tokens, or of any tokens in a part of it. Word features are apart. */
+export const FeaturesIn = new RequestType<
+  InDocument & InDataset & { range?: Range; order: FeatureOrder },
+  { rankedBy: string; features: ListedFeature[]; words: ListedFeature[] },
+  void
+>("tracescope/featuresIn");
 
 /** The features whose peaks differ most between a document and a trace's page. */
 export const CompareFeatures = new RequestType<

@@ -92,10 +92,9 @@ test("the view lists a trace's features, a selection's, and what differs from an
   const server = await withPage();
   const { uri, range, position } = server;
   const indices = (features) => features.map(({ index }) => index).sort();
-  expect(indices(await server.request("featuresIn", { uri, range }))).toEqual(
-    indices(await server.request("featuresAt", { uri, position })),
-  );
-  expect((await server.request("featuresIn", { uri })).length).toBeGreaterThan(6);
+  const { features, words } = await server.request("featuresIn", { uri, range, order: "peak" });
+  expect(indices([...features, ...words])).toEqual(indices(await server.request("featuresAt", { uri, position })));
+  expect((await server.request("featuresIn", { uri, order: "peak" })).features.length).toBeGreaterThan(6);
 
   const [first, other] = ["0", "1"].map((id) => buildPageUri(server.file, id));
   await server.read(first);
@@ -125,7 +124,7 @@ test("after a ranking, the file's tokens describe its features", async () => {
 
 test("a lens without an SAE says that it has no features", async () => {
   const { request, run, dataset, uri } = await withPage({ model: TINY_MODEL, hook: TINY_HOOK });
-  await expect(request("featuresIn", { uri })).rejects.toThrow("no SAE");
+  await expect(request("featuresIn", { uri, order: "peak" })).rejects.toThrow("no SAE");
   await expect(run("rankFeatures", { file: fileURLToPath(dataset) })).rejects.toThrow("no SAE");
   await expect(request("featureProfile", { feature })).rejects.toThrow("no SAE");
 });

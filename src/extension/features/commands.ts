@@ -1,8 +1,10 @@
 /** What the Features view's rows and buttons do. */
 import { Selection, TextEditorRevealType, Uri, window } from "vscode";
+import type { FeatureOrder } from "../../protocol/features";
 import type { ListedTrace } from "../../protocol/files";
 import { PAGE_SCHEME } from "../../protocol/lsp";
 import { MOST_CHARTED } from "../choices";
+import { offer } from "../dialogs/actions";
 import { requestOperation } from "../operations/request";
 import { toRange } from "../ranges";
 import type { Services } from "../services";
@@ -24,6 +26,25 @@ export async function showFeature(services: Services, { index, range }: FeatureR
   const inside = editor.document.positionAt(editor.document.offsetAt(peak.end) - 1);
   if (editor.selection.isEmpty) editor.selection = new Selection(inside, inside);
   editor.revealRange(peak, TextEditorRevealType.InCenterIfOutsideViewport);
+}
+
+const ORDERS: readonly { order: FeatureOrder; label: string; detail: string }[] = [
+  {
+    order: "contribution",
+    label: "By contribution",
+    detail: "What each adds to the score. A selection is ranked by the next",
+  },
+  { order: "unusual", label: "By how unusual", detail: "How much more often each fires here than it usually does" },
+  { order: "peak", label: "By peak", detail: "Each one's highest activation" },
+];
+
+export function chooseFeatureOrder({ view }: FeatureServices): Promise<void> {
+  const actions = ORDERS.map(({ order, ...words }) => ({
+    ...words,
+    description: order === view.order ? "in use" : undefined,
+    run: () => view.rankBy(order),
+  }));
+  return offer("Rank This Trace's Features", "In which order", actions);
 }
 
 export async function showRanking({ view }: FeatureServices, ranking: FileRanking): Promise<void> {

@@ -14,6 +14,7 @@ export interface Section {
   readonly label: string;
   readonly description?: string;
   readonly tooltip?: string;
+  readonly isFolded?: boolean;
   readonly children: () => Promise<Row[]>;
 }
 
@@ -46,8 +47,8 @@ export function remark(text: string, icon = "info", command?: string): Remark {
 export function buildFeatureItem(row: Row, isChosen: (index: number) => boolean): TreeItem {
   switch (row.kind) {
     case "section": {
-      const { id, label, description = "", tooltip } = row;
-      const collapsibleState = TreeItemCollapsibleState.Expanded;
+      const { id, label, description = "", tooltip, isFolded } = row;
+      const collapsibleState = isFolded ? TreeItemCollapsibleState.Collapsed : TreeItemCollapsibleState.Expanded;
       return { id, contextValue: id, label: inert(label), description: inert(description), tooltip, collapsibleState };
     }
     case "remark": {

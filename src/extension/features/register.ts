@@ -3,6 +3,7 @@ import { registerTable } from "../command-table";
 import type { Services } from "../services";
 import {
   chartChosenFeatures,
+  chooseFeatureOrder,
   chooseHoldingFeatures,
   compareFeatures,
   showFeature,
@@ -28,6 +29,7 @@ export function registerFeatures(services: Services): Disposable {
         chooseTokenFeature,
         showFeature,
         openFeaturePage: openPageOfTarget,
+        chooseFeatureOrder,
         showRanking,
         chooseHoldingFeatures,
         compareFeatures,

@@ -1,7 +1,13 @@
 /** The sections of the Features view, each of which fetches its own rows. */
 import path from "node:path";
 import { type Range, type TextDocument, Uri } from "vscode";
-import { CompareFeatures, FeaturesIn, type ListedFeature, SummariseFeatures } from "../../protocol/features";
+import {
+  CompareFeatures,
+  type FeatureOrder,
+  FeaturesIn,
+  type ListedFeature,
+  SummariseFeatures,
+} from "../../protocol/features";
 import type { Server } from "../client/server";
 import { type Origin, remark, type Row, type Section } from "./items";
 import type { FileRanking } from "./ranking";
@@ -14,18 +20,36 @@ export function chosenSection(server: Server, indices: readonly number[]): Secti
   return { kind: "section", id: "chosen", label: "Chosen", description: String(indices.length), children };
 }
 
-export function traceSection(server: Server, document: TextDocument, selection?: Range): Section {
+interface TraceListing {
+  readonly document: TextDocument;
+  readonly selection?: Range;
+  readonly order: FeatureOrder;
+  /** The file whose traces show what is usual. */
+  readonly dataset?: string;
+}
+
+export function traceSection(server: Server, { document, selection, order, dataset }: TraceListing): Section {
   const { client } = server;
   const [uri, range] = [document.uri.toString(), selection && client.code2ProtocolConverter.asRange(selection)];
-  return {
-    kind: "section",
-    id: "trace",
-    label: selection ? "In the selection" : "In this trace",
-    description: getName(uri),
-    tooltip: `The features with the highest peaks on the ${selection ? "selected" : "scored"} tokens.`,
-    children: async () =>
-      fetchSectionRows(server, "trace", await client.sendRequest(FeaturesIn, { uri, range }), { documents: [uri] }),
-  };
+  async function children(): Promise<Row[]> {
+    const { rankedBy, features, words } = await client.sendRequest(FeaturesIn, { uri, range, order, dataset });
+    const wordSection: Section = {
+      kind: "section",
+      id: "words",
+      label: "Word features",
+      description: String(words.length),
+      tooltip: "Each of these merely restates the token that it fires on.",
+      isFolded: true,
+      children: () => fetchSectionRows(server, "words", words, { documents: [uri] }),
+    };
+    return [
+      remark(`By ${rankedBy}`, "list-ordered", "tracescope.chooseFeatureOrder"),
+      ...(await fetchSectionRows(server, "trace", features, { documents: [uri] })),
+      ...(words.length > 0 ? [wordSection] : []),
+    ];
+  }
+  const label = selection ? "In the selection" : "In this trace";
+  return { kind: "section", id: "trace", label, description: getName(uri), children };
 }
 
 export function comparisonSection(server: Server, other: string, document?: TextDocument): Section {

@@ -8,6 +8,7 @@ import {
   TreeItemCheckboxState,
   window,
 } from "vscode";
+import type { FeatureOrder } from "../../protocol/features";
 import { TakeExample } from "../../protocol/probes";
 import { isCancellation, describeError, reportFailure } from "../dialogs/messages";
 import type { Services } from "../services";
@@ -56,6 +57,15 @@ export class FeaturesView implements TreeDataProvider<Row>, Disposable {
     );
   }
 
+  get order(): FeatureOrder {
+    return this.services.state.get("feature order") ?? "contribution";
+  }
+
+  rankBy(order: FeatureOrder): void {
+    this.services.state.set("feature order", order);
+    this.changed.fire();
+  }
+
   show(change: { ranking: FileRanking | undefined } | { other: string | undefined }): void {
     Object.assign(this, change);
     this.changed.fire();
@@ -92,13 +102,13 @@ export class FeaturesView implements TreeDataProvider<Row>, Disposable {
 
   private sections(): Row[] {
     const { server, readings, list } = this.services;
-    const { chosen, other, ranking } = this;
+    const { chosen, other, ranking, selection, order } = this;
     const { current } = readings;
     // New rows at the top would move the next box away from under the mouse, so the chosen ones go last.
     return [
       other !== undefined && comparisonSection(server, other, current),
       list.file && labelSection(server, ranking?.file === list.file.toString() ? ranking : undefined),
-      current && traceSection(server, current, this.selection),
+      current && traceSection(server, { document: current, selection, order, dataset: list.file?.toString() }),
       chosen.indices.length > 0 && chosenSection(server, chosen.indices),
     ].filter((section) => !!section);
   }
@@ -115,11 +125,13 @@ export class FeaturesView implements TreeDataProvider<Row>, Disposable {
     this.timer = setTimeout(() => {
       const { readings, list } = this.services;
       const { current } = readings;
-      const isRead = readings.of(current)?.summary?.isComplete;
+      const summary = readings.of(current)?.summary;
       const subject = JSON.stringify([
         current?.uri.toString(),
         current?.version,
-        isRead,
+        summary?.isComplete,
+        summary?.curve?.name,
+        summary?.curve?.score,
         this.selection,
         list.file?.toString(),
       ]);

@@ -1,44 +1,28 @@
 /** The lists of the Features view, and of the pickers. */
 import { type Excess, strongerIn } from "../../../analysis/features/differences";
-import { hasFeatures, scoredPeaks } from "../../../analysis/features/trace-peaks";
+import { scoredPeaks } from "../../../analysis/features/trace-peaks";
 import { requireSae } from "../../../analysis/features/index-features";
 import { summariseFeature } from "../../../analysis/features/summary";
-import type {
-  CompareFeatures,
-  FeaturesAt,
-  FeaturesIn,
-  ListedFeature,
-  SummariseFeatures,
-} from "../../../protocol/features";
+import type { CompareFeatures, FeaturesAt, ListedFeature, SummariseFeatures } from "../../../protocol/features";
 import type { ListFeatures } from "../../../protocol/lsp";
 import { formatQuantity, formatActivation, showOnOneLine } from "../../../protocol/wording";
-import { type Peak, computePeaks, strongestFirst } from "../../../readings/peaks";
+import { type Peak, strongestFirst } from "../../../readings/peaks";
 import { range as upTo } from "../../../stats/summary";
 import type { RequestHandlerFn } from "../context";
 import { featuresAt } from "./at-token";
 import { Withheld } from "../../../session/blind-guard";
 import type { Tokenized } from "../readings/live-reading";
-import { tokensIn } from "../readings/token-ranges";
 
-const LISTED = { strongest: 25, different: 12 };
+const LISTED_DIFFERENCES = 12;
 
 export const listFeaturesAt: RequestHandlerFn<typeof FeaturesAt> = async (context, { uri, position }) => {
   const found = await featuresAt(context, uri, position);
   return (
-    found?.features.map((peak) => ({ ...listed(peak, found), ...summariseFeature(found.analysis.lens, peak.index) })) ??
-    []
+    found?.features.map((peak) => ({
+      ...listPeak(peak, found),
+      ...summariseFeature(found.analysis.lens, peak.index),
+    })) ?? []
   );
-};
-
-export const listFeaturesIn: RequestHandlerFn<typeof FeaturesIn> = async ({ documents }, { uri, range }) => {
-  const tokenized = await documents.requireReading(uri).until(() => false);
-  const { analysis, ranges } = tokenized;
-  requireSae(analysis.lens);
-  const selected = range && tokensIn(ranges, range).filter((position) => hasFeatures(analysis, position));
-  const peaks = selected ? computePeaks(analysis.rows, selected) : scoredPeaks(analysis);
-  return strongestFirst(peaks)
-    .slice(0, LISTED.strongest)
-    .map((peak) => listed(peak, tokenized));
 };
 
 export const compareFeatures: RequestHandlerFn<typeof CompareFeatures> = async (context, { uri, other }, signal) => {
@@ -50,16 +34,16 @@ export const compareFeatures: RequestHandlerFn<typeof CompareFeatures> = async (
   const second = await analyser.analyse(trace.turns, { priority: "screen", signal, probes: [] });
   const row = ({ index, activation, otherActivation, token }: Excess, [own, others]: readonly string[]) => {
     const [high, low] = [activation, otherActivation].map(formatActivation);
-    const detail = `Its peak is ${high} in ${own}, on ${quoted(token)}, and ${low} in ${others}.`;
-    return { index, figure: `+${formatActivation(activation - otherActivation)}`, detail, token: quoted(token) };
+    const detail = `Its peak is ${high} in ${own}, on ${quoteToken(token)}, and ${low} in ${others}.`;
+    return { index, figure: `+${formatActivation(activation - otherActivation)}`, detail, token: quoteToken(token) };
   };
   const names = ["this trace", showOnOneLine(`trace ${trace.id}`)];
   return {
-    here: strongerIn(analysis, second, LISTED.different).map((excess) => ({
+    here: strongerIn(analysis, second, LISTED_DIFFERENCES).map((excess) => ({
       ...row(excess, names),
       range: ranges[excess.position],
     })),
-    there: strongerIn(second, analysis, LISTED.different).map((excess) => row(excess, names.toReversed())),
+    there: strongerIn(second, analysis, LISTED_DIFFERENCES).map((excess) => row(excess, names.toReversed())),
   };
 };
 
@@ -77,17 +61,17 @@ export const listFeatures: RequestHandlerFn<typeof ListFeatures> = async (contex
   const peaks = new Map<number, string>();
   if (analysis)
     for (const { index, activation, position } of strongestFirst(scoredPeaks(analysis)))
-      peaks.set(index, `${formatActivation(activation)} on ${quoted(analysis.getText(position))}`);
+      peaks.set(index, `${formatActivation(activation)} on ${quoteToken(analysis.getText(position))}`);
   const indices = new Set([...peaks.keys(), ...upTo(lens.sae?.network.features ?? 0)]);
   return [...indices].map((index) => ({ ...summariseFeature(lens, index), peak: peaks.get(index) }));
 };
 
-function listed({ index, activation, position, count }: Peak, { analysis, ranges }: Tokenized): ListedFeature {
-  const [figure, token] = [formatActivation(activation), quoted(analysis.getText(position))];
+export function listPeak({ index, activation, position, count }: Peak, { analysis, ranges }: Tokenized): ListedFeature {
+  const [figure, token] = [formatActivation(activation), quoteToken(analysis.getText(position))];
   const detail = `Its peak is ${figure}, on ${token}. It fires on ${formatQuantity(count, "token")}.`;
   return { index, figure, detail, token, range: ranges[position] };
 }
 
-function quoted(token: string): string {
+export function quoteToken(token: string): string {
   return `“${showOnOneLine(token.trim() || token)}”`;
 }

@@ -12,8 +12,9 @@ import {
 } from "../../../protocol/features";
 import { ListFeatures } from "../../../protocol/lsp";
 import { request } from "../route";
-import { compareFeatures, listFeatures, listFeaturesAt, listFeaturesIn, summariseFeatures } from "./feature-lists";
+import { compareFeatures, listFeatures, listFeaturesAt, summariseFeatures } from "./feature-lists";
 import { getFeatureProfile, getFeatureUsage, getLogitEffects, locatePassage } from "./feature-page";
+import { listFeaturesIn } from "./in-trace";
 import { findFeatures, findFeaturesByMeaning } from "./search";
 
 /** Exploring features. */
