@@ -34,6 +34,7 @@ const indexes = new Memo(
 interface Conversion extends Pick<Workload, "readPassage"> {
   readonly precision: Precision;
   readonly signal?: AbortSignal;
+  readonly onConvert?: () => void;
 }
 
 /** `fast` needs its matrices. At `exact` they only save time and memory, so a cache that cannot be written is no error. */
@@ -46,7 +47,10 @@ export async function withCachedWeights(plan: Plan, conversion: Conversion): Pro
 }
 
 /** Those of a deeper plan of the same weights serve too. Of several processes, one converts and the others wait. */
-async function findMatrices(plan: Plan, { precision, readPassage, signal }: Conversion): Promise<Plan["matrices"]> {
+async function findMatrices(
+  plan: Plan,
+  { precision, readPassage, signal, onConvert }: Conversion,
+): Promise<Plan["matrices"]> {
   const key = sha256(JSON.stringify([CONVERSION, precision, plan.fingerprint]));
   const folder = path.join(cacheFolder(), "weights", key);
   const file = path.join(folder, FILE);
@@ -74,6 +78,7 @@ async function findMatrices(plan: Plan, { precision, readPassage, signal }: Conv
   };
   let places = await recall();
   if (!places) {
+    onConvert?.();
     const release = await waitForLock(folder, signal);
     places = await recall()
       .then((found) => found ?? convert())

@@ -27,7 +27,7 @@ export interface Placement extends Backend {
 
 export type EngineState =
   | { readonly phase: "checking"; readonly device: Device }
-  | { readonly phase: "loading" | "failed" }
+  | { readonly phase: "converting" | "loading" | "failed" }
   | ({ readonly phase: "ready" } & Placement);
 
 export interface Running {
@@ -171,8 +171,10 @@ export class DeviceSelector {
     { device, precision, attention, reason, isFallback }: Candidate & { isFallback: boolean },
   ): Promise<Running> {
     const { workload, signal, onState } = this.input;
+    const onConvert = () => onState({ phase: "converting" });
+    const plan =
+      device === "cpu" ? await withCachedWeights(stored, { ...workload, precision, signal, onConvert }) : stored;
     onState({ phase: "loading" });
-    const plan = device === "cpu" ? await withCachedWeights(stored, { ...workload, precision, signal }) : stored;
     const freeBytes = device === "cpu" ? undefined : await findFreeGpuBytes();
     const backend = { device, precision, attention, weights: chooseWeightMode(plan, { device, precision }, freeBytes) };
     const estimate = backend.weights === "streamed" ? await this.estimateOnce(plan, backend) : undefined;

@@ -11,7 +11,7 @@ import { Windows } from "./windows";
 import { WorkerAffinity } from "./workers";
 
 /** Workers take a moment to load, which a short job would not win back. */
-const TOKENS_BEFORE_WORKERS = 3000;
+const TOKENS_WORTH_WORKERS = 8000;
 
 export interface ReadOptions {
   /** What is on screen goes before batch work. */
@@ -129,7 +129,8 @@ export class Reader {
     const { pace, tasks, tokensRead } = this;
     if ((pace?.workers ?? 1) === 1 || tasks[0].priority === "screen") return false;
     if (chunksRun > 0) return worker !== undefined && (tasks.length > 1 || 2 * rows.length > ids.length);
-    return tasks.length > 1 && tokensRead >= TOKENS_BEFORE_WORKERS;
+    const tokens = tasks.reduce((sum, task) => sum + task.ids.length - task.rows.length, tokensRead);
+    return tasks.length > 1 && tokens >= TOKENS_WORTH_WORKERS;
   }
 
   /** Whether its run may be asked for while others are in progress. */

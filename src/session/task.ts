@@ -69,6 +69,7 @@ function announceEngine(inform: (text: string) => void): (state: EngineState) =>
   let hasChecked = false;
   return (state) => {
     hasChecked ||= state.phase === "checking";
+    if (state.phase === "converting") inform("Converting the weights. They are kept in the cache for later runs.");
     if (state.phase !== "ready") return;
     if (hasChecked || state.isFallback) inform(`Running on ${describeBackend(state)}. ${state.reason}`);
     if (state.estimate) inform(state.estimate);

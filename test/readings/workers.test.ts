@@ -23,7 +23,7 @@ test.runIf(availableParallelism() > 1)("traces that are read side by side get tr
   const { facts, tensors } = expected("llama");
   const analyser = await open({ model: fixture("models", "llama"), hook: TINY_HOOK });
   const batch = { priority: "batch", chunkTokens: 41 };
-  await analyse(analyser, "Enough tokens to start the workers. ".repeat(200), { priority: "batch" });
+  await analyse(analyser, "Enough tokens to start the workers. ".repeat(500), { priority: "batch" });
   const read = vi.spyOn(analyser.source, "read");
   const analyses = await Promise.all(
     ["Another trace. ".repeat(30), facts[0].trace, facts[1].trace].map((text) => analyse(analyser, text, batch)),

@@ -263,6 +263,8 @@ function describeEngine(state: EngineState): LensStatus {
   switch (state.phase) {
     case "checking":
       return { activity: `Checking ${DEVICE_NAMES[state.device]}` };
+    case "converting":
+      return { activity: "Converting the weights, once" };
     case "loading":
       return { activity: "Loading the model" };
     case "ready":
