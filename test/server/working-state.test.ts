@@ -39,6 +39,14 @@ async function read(server, page) {
   await server.reading(page);
 }
 
+test("a list shows the scores of the traces that a check of a probe has read", async () => {
+  const server = await startWithTraces();
+  await read(server, (await server.list(server.uri)).traces[0].page);
+  expect(await listScores(server, server.uri)).toContain(undefined);
+  await server.run("evaluate", { probe: tinyProbe({ name: "other" }), files: [server.file] });
+  await expect.poll(() => listScores(server, server.uri)).not.toContain(undefined);
+});
+
 test("a list takes its scores from the readings in the cache, and keeps them when those are gone", async () => {
   const first = await startWithTraces();
   const expected = (await scoreInTerminal(first)).map(({ scores }) => scores.tiny);
