@@ -39,7 +39,17 @@ test("the traces that are chosen in the list become one page", async () => {
 test("a page makes no request, and a trace's markup stays text in it and in its hovers", async () => {
   const file = path.join(ui.folder, "markup.html");
   const traces = writeFile("markup.jsonl", HOSTILE_TRACES);
-  await runCli(["inspect", traces, "--trace", "<b>markup</b>", "--html", file, "--device", "cpu"]);
+  const { status, stderr } = await runCli([
+    "inspect",
+    traces,
+    "--trace",
+    "<b>markup</b>",
+    "--html",
+    file,
+    "--device",
+    "cpu",
+  ]);
+  expect(status, stderr).toBe(0);
   const { page, events } = await openPage(file);
   const turn = page.locator(".turn").last();
   expect(await turn.textContent()).toBe(MARKUP);

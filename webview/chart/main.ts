@@ -82,7 +82,7 @@ function drawSurroundings(): void {
     }),
   ]);
   fill(notes, [notices, readerNote, curve?.name, curve?.auroc, curve?.evidence, second?.evidence], () =>
-    renderNotes(summary, second),
+    renderNotes(summary, { second, isLive: true }),
   );
 }
 
