@@ -16,7 +16,8 @@ const MAIN_DIRECTIONS = 48;
 
 const random = new Random(1);
 const noise = (count: number, scale = 1) => new Float32Array(count).map(() => scale * random.normal());
-const wordAt = (id: number) => `w${id.toString(36).padStart(3, "0")}`;
+/** The last stands in for the characters of any other text, such as the passage that the editor takes its colours from. */
+const wordAt = (id: number) => (id === VOCABULARY - 1 ? "\uFFFD" : `w${id.toString(36).padStart(3, "0")}`);
 
 async function writeTensors(file: string, tensors: Record<string, [Float32Array, ...number[]]>): Promise<void> {
   const writer = new SafetensorsWriter(file);
@@ -37,13 +38,13 @@ function embeddings(): Float32Array {
   return table;
 }
 
-export async function writeLens(features: number): Promise<{ model: string; sae: string }> {
-  const [model, sae] = ["wide", "wide-sae"].map((name) => path.join(scratch, `${name}-${features}`));
+export async function writeLens(features: number, parent = scratch): Promise<{ model: string; sae: string }> {
+  const [model, sae] = ["wide", "wide-sae"].map((name) => path.join(parent, `${name}-${features}`));
   [model, sae].forEach((folder) => mkdirSync(folder));
   const config = { model_type: "llama", hidden_size: WIDTH, intermediate_size: 1, num_attention_heads: 9 };
   writeFileSync(
     path.join(model, "config.json"),
-    JSON.stringify({ ...config, num_hidden_layers: 1, vocab_size: VOCABULARY }),
+    JSON.stringify({ ...config, num_hidden_layers: 1, vocab_size: VOCABULARY, tie_word_embeddings: true }),
   );
   const vocab = Object.fromEntries(range(VOCABULARY).map((id) => [wordAt(id), id]));
   writeFileSync(
@@ -54,7 +55,10 @@ export async function writeLens(features: number): Promise<{ model: string; sae:
       model: { type: "BPE", vocab, merges: [], ignore_merges: true },
     }),
   );
-  await writeTensors(path.join(model, "model.safetensors"), { "model.embed_tokens.weight": [embeddings(), WIDTH] });
+  await writeTensors(path.join(model, "model.safetensors"), {
+    "model.embed_tokens.weight": [embeddings(), WIDTH],
+    "model.norm.weight": [new Float32Array(WIDTH).fill(1)],
+  });
 
   const metadata = { sae_lens_version: "6.0.0", hook_name: FIRST_INPUT, prepend_bos: false };
   const maths = { architecture: "topk", k: FIRING, apply_b_dec_to_input: true, normalize_activations: "none" };
