@@ -127,8 +127,11 @@ export class DeviceSelector {
     const { choice, precision, onState } = this.input;
     const passed: (Candidate & { speed: number })[] = [];
     const refusals: string[] = [];
-    for (const device of choice === "auto" ? AUTO_GPUS.filter(existsHere) : choice === "cpu" ? [] : [choice]) {
-      const result = await this.findVerdict(device);
+    const devices = choice === "auto" ? AUTO_GPUS.filter(existsHere) : choice === "cpu" ? [] : [choice];
+    // A GPU that was missing is tried in a process of its own, so those start together. Checks are timed, and take turns.
+    const kept = await Promise.all(devices.map((device) => this.checker.recall(device)));
+    for (const [at, device] of devices.entries()) {
+      const result = await this.findVerdict(device, kept[at]);
       const reason = `${DEVICE_NAMES[device]} ${describeCheck(result)}.`;
       if (result.verdict === "agrees" && this.isWorthUsing(result.speed))
         passed.push({ device, precision: "exact", attention: result.attention, speed: result.speed, reason });
@@ -154,9 +157,8 @@ export class DeviceSelector {
   }
 
   /** A cached failure holds for `auto`. A device that is asked for by name gets a new check. */
-  private async findVerdict(device: Device): Promise<CheckResult> {
+  private async findVerdict(device: Device, kept: CheckResult | undefined): Promise<CheckResult> {
     const { choice, onState } = this.input;
-    const kept = await this.checker.recall(device);
     if (kept && (choice === "auto" || kept.verdict === "agrees")) return kept;
     onState({ phase: "checking", device });
     return this.checker.check(device, choice === "auto" ? "brief" : "endless");
