@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { setImmediate } from "node:timers/promises";
 import { type LensRespondentHost, LensRespondent } from "../ask/lens/lens-respondent";
+import { Pace } from "../ask/runs/pace";
 import type { DeviceChoice, Precision } from "../engine/devices";
 import { withSecondTry } from "../engine/second-try";
 import { isDumpLens } from "../lenses/dump-lens";
@@ -14,7 +15,7 @@ import { tokenize } from "../readings/tokens";
 import { requireCapability } from "../sources/capabilities";
 import { DumpSource } from "../sources/dump";
 import { LocalSource } from "../sources/local";
-import type { ActivationSource } from "../sources/source";
+import type { ActivationSource, SourcePrecision } from "../sources/source";
 import type { ServedModel } from "../sources/vllm/handshake";
 import { VllmSource } from "../sources/vllm/source";
 import { withSae } from "../sources/with-sae";
@@ -50,7 +51,10 @@ export function pickEnvironment({
   return { device, precision, vllm, vllmKey, workspaceFolder };
 }
 
-export type AnalyserHost = LensRespondentHost & SetupHost;
+export interface AnalyserHost extends LensRespondentHost, SetupHost {
+  /** Gets the precision of each lens that is opened. */
+  readonly precisions?: Set<SourcePrecision>;
+}
 
 export interface BatchOptions extends TaskContext {
   /** Set where a trace's score is all that is wanted, so that pooled activations are enough. */
@@ -117,6 +121,7 @@ export class Analyser {
     const engine = { ...host, device, precision };
     if (isDumpLens(lens)) return new Analyser(setup, new DumpSource(lens, engine), options, host);
     const source = served ? withSae(new VllmSource(served, lens), lens, engine) : await LocalSource.open(lens, engine);
+    host.precisions?.add(source.precision);
     return new Analyser(setup, source, options, host);
   }
 
@@ -206,6 +211,7 @@ export class Analyser {
         inFlight.reduce((sum, { characters }) => sum + characters, 0) <
           CHARACTERS_PER_TOKEN * (this.reader.tokensWanted ?? IN_FLIGHT.tokens));
     const title = `Reading ${traces.length} trace${traces.length === 1 ? "" : "s"}`;
+    const pace = new Pace(traces.length);
     try {
       for (let done = 0; done < traces.length; done++) {
         // The first goes alone, so that its result waits for nothing.
@@ -216,8 +222,9 @@ export class Analyser {
           // A hover may be waiting, and many traces in a row would keep it waiting.
           await setImmediate();
         }
-        onProgress?.({ title, done, total: traces.length });
+        onProgress?.({ title, precision: this.source.precision, ...pace.progress() });
         const outcome = await inFlight.splice(0, 1)[0].outcome;
+        pace.add(true);
         if ("analysis" in outcome) yield outcome;
         else if (outcome.error instanceof TraceError) yield { trace: outcome.trace, error: outcome.error };
         else throw outcome.error;

@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import * as OPERATIONS from "../operations";
+import type { WithPrecision } from "../operations/name-precision";
 import type { Operation } from "../operations/operation";
 import { parseInput, runOperation } from "../operations/run-operation";
 import type { Host } from "../session/host";
@@ -20,7 +21,7 @@ export interface CallOptions<Result = unknown, Row = unknown> extends Pick<Host,
 }
 
 /** What the command prints with `--json`: the rows where the operation has them, and else its result. */
-type Output<Result, Row> = [Row] extends [never] ? Result : Row[];
+type Output<Result, Row> = [Row] extends [never] ? WithPrecision<Result> : WithPrecision<Row>[];
 
 type Call<Given> =
   Given extends Operation<infer Input, infer Result, infer Row>

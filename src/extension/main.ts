@@ -5,6 +5,7 @@ import { COMMANDS } from "./commands";
 import { registerDescriptions } from "./descriptions/register";
 import { reportFailure } from "./dialogs/messages";
 import { registerFeatures } from "./features/register";
+import { registerPrecision } from "./lenses/precision";
 import { VllmSettings } from "./lenses/vllm-settings";
 import { replaceBinaryTabs } from "./list/binary-tabs";
 import { followEditor } from "./list/follow-editor";
@@ -34,6 +35,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
     registerHovers(server, sync),
     registerDescriptions(services),
     registerStatusBar(services),
+    registerPrecision(services),
     watchSettings(services),
     followPathSetting(context),
     replaceBinaryTabs(services),

@@ -7,6 +7,7 @@ import type { Session } from "../session/session";
 import type { Task } from "../session/task";
 import type { Output } from "../store/output";
 import type { Provenance } from "../store/receipt";
+import { notePrecision } from "./name-precision";
 
 export interface Spec<Input extends z.ZodObject = z.ZodObject> {
   /** The library's function, and its name in the table of operations. */
@@ -58,5 +59,5 @@ export function defineOperation<Input extends z.ZodObject, Result, Row = never>(
   view: (result: Result) => ResultPage,
   run: (session: Session, input: z.output<Input>, task: OperationTask<NoInfer<Result>, Row>) => Promise<Result>,
 ): Operation<Input, Result, Row> {
-  return { spec, view, run };
+  return { spec, view: (result) => notePrecision(view(result), result), run };
 }

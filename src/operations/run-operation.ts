@@ -10,6 +10,7 @@ import { nameShardFile } from "../session/shard";
 import type { Task, TaskOptions } from "../session/task";
 import { getErrorMessage, UsageError } from "../store/errors";
 import { locateLedger, Output, type OutputRule } from "../store/output";
+import { notePrecision, stampFast } from "./name-precision";
 import type { Operation, OperationTask, Spec } from "./operation";
 import { writePage } from "./write-page";
 
@@ -39,7 +40,10 @@ export async function runOperation<Input extends z.ZodObject, Result, Row>(
     const claimPage: OperationTask["claimPage"] = async (...sources) => {
       if (pageFile) page = await Output.claim(pageFile, buildRule(operation.spec, input, task, ...sources));
     };
-    const result = await operation.run(session, input, {
+    // An operation that opens a lens and no traces, such as a search of descriptions, has read nothing.
+    const stamp = <Value>(value: Value) =>
+      task.precisions.has("fast") && task.firstTraces.length > 0 ? stampFast(value) : value;
+    const returned = await operation.run(session, input, {
       ...task,
       claimPage,
       setPage: (whole) => (content = whole),
@@ -52,22 +56,24 @@ export async function runOperation<Input extends z.ZodObject, Result, Row>(
         runOperation(session, inner, innerInput, {
           ...options,
           nameField,
+          precisions: task.precisions,
           approveReplacement: task.approveReplacement,
         }),
       partial(soFar) {
         session.blindGuard.check();
-        onPartial?.(soFar);
+        onPartial?.(stamp(soFar));
       },
       async emit(row, draw) {
         task.signal?.throwIfAborted();
         session.blindGuard.check();
-        await onRow?.(row, draw);
+        await onRow?.(stamp(row), draw);
       },
     });
+    const result = stamp(returned);
     if (content === null) return result;
     try {
       if (!page) await claimPage([]);
-      if (page) await writePage(page, content ?? operation.view(result));
+      if (page) await writePage(page, content ? notePrecision(content, result) : operation.view(result));
       if (page) task.onInfo(`Wrote the page to ${page.file}.`);
     } catch (error) {
       // The result took long to get, and is still worth having.

@@ -71,7 +71,6 @@ export interface LensStatus {
   /** `estimate` says how slow a lens will be that does not fit in memory. */
   readonly device?: {
     readonly name: string;
-    readonly isGpu: boolean;
     readonly reason: string;
     readonly estimate?: string;
   };
@@ -155,6 +154,9 @@ export const ApproveDownload = new RequestType<{ question: string; detail: strin
 );
 
 export const LensChanged = new NotificationType<LensStatus>("tracescope/lensChanged");
+
+/** A job that reads traces at exact precision has minutes to go. */
+export const ReadingIsSlow = new NotificationType<{ duration: string }>("tracescope/readingIsSlow");
 
 export const ReadingGrew = new NotificationType<InDocument & { version: number; part: ReadingPart }>(
   "tracescope/readingGrew",

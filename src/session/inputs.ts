@@ -120,7 +120,7 @@ export const lensInput = {
   device: field(z.enum(DEVICE_CHOICES).optional(), "where the model runs", { blank: "auto", group: LENS_GROUP }),
   precision: field(
     z.enum(PRECISIONS).optional(),
-    "fast multiplies matrices in 16 bits on a GPU; activations stay within a few percent",
+    "fast multiplies matrices in 8 bits on the CPU and 16 on a GPU; activations stay within a few percent",
     {
       blank: "exact",
       group: LENS_GROUP,

@@ -172,6 +172,7 @@ export class Session {
       : undefined;
     const analyser = await (lend ?? Analyser.open(options, task));
     task.defer(() => (lend || task.signal?.aborted ? analyser.dispose() : this.keepWarm(analyser)));
+    if (lend) task.precisions.add(analyser.source.precision);
     noteSource(analyser.source).forEach((note) => task.onInfo(note));
     for (const probe of analyser.probes) if (probe.isTransfer) task.onInfo(`${probe.name} is ${describeAuroc(probe)}.`);
     if (lend) return analyser;

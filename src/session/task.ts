@@ -6,6 +6,7 @@ import { showControls } from "../protocol/wording";
 import type { EngineState } from "../engine/device-selector";
 import type { TraceSet } from "../probes/dataset";
 import type { Message } from "../protocol/operations";
+import type { SourcePrecision } from "../sources/source";
 import { InputError } from "../store/errors";
 import type { ApproveReplacement } from "../store/output";
 import { formatBytes } from "../store/units";
@@ -17,6 +18,8 @@ export interface TaskOptions extends Host {
   /** Files may be replaced without asking. */
   readonly force?: boolean;
   readonly onSets?: (sets: readonly (TraceSet & { readonly path: string })[]) => void;
+  /** Those of the task that this one is a part of. */
+  readonly precisions?: Task["precisions"];
   readonly onAnalysis?: (trace: Trace, analysis: TraceAnalysis) => void;
 }
 
@@ -24,6 +27,7 @@ export interface TaskOptions extends Host {
 export interface Task extends AnalyserHost, Pick<TaskOptions, "onSets" | "onAnalysis"> {
   /** It grows as the task opens files. */
   readonly firstTraces: Pick<Trace, "turns">[];
+  readonly precisions: Set<SourcePrecision>;
   readonly approveReplacement: ApproveReplacement;
   /** Says what is being done. The editor only logs it. */
   readonly onInfo: (text: string) => void;
@@ -52,6 +56,7 @@ export function createTask(options: TaskOptions & Pick<Task, "engines">, defer: 
   return {
     ...{ signal, engines, onProgress, provideToken, onSets, onAnalysis, defer },
     firstTraces: [],
+    precisions: options.precisions ?? new Set(),
     onInfo,
     onNotice: sayOnce("warning"),
     onProblem: say("error"),

@@ -69,9 +69,9 @@ export function stampSource({ kind, precision }: SourceFacts): SourceStamp {
   return { ...(kind !== "local" && { source: kind }), ...(precision !== "exact" && { precision }) };
 }
 
+export const FAST_NOTE = "Read at fast precision, whose activations are within a few percent of exact ones.";
+
 export function noteSource({ kind, precision }: SourceFacts): string[] {
   if (kind !== "local") return [`Read from ${SOURCE_NAMES[kind]}, in ${precision}.`];
-  return precision === "fast"
-    ? ["Read at fast precision, whose activations are within a few percent of exact ones."]
-    : [];
+  return precision === "fast" ? [FAST_NOTE] : [];
 }

@@ -3,6 +3,8 @@ export interface Progress {
   readonly done: number;
   readonly total: number;
   readonly secondsLeft?: number;
+  /** Where the work is to read traces through a lens, the precision of those readings. */
+  readonly precision?: string;
 }
 
 /** Such as "Judging 500 traces: 12 %, about 4 min left". */

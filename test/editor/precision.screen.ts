@@ -4,16 +4,15 @@ import { shows, useWindow } from "./window";
 const ui = useWindow();
 const precision = () => ui.page.locator('[id$="tracescope.precision"]');
 
-test("fast precision without a GPU is shown as exact, across a reload, until it is switched off", async () => {
+test("the status bar switches the CPU to fast precision, which outlasts a reload, and back", async () => {
   await ui.rows.filter({ hasText: "unwatched" }).click();
   await shows(ui.status, /CPU · fit/);
-  await ui.command("Trace Scope: Switch Between Exact and Fast Precision");
   await shows(precision(), /exact/);
+  await precision().click();
+  await precision().filter({ hasText: "fast" }).waitFor({ timeout: 120_000 });
 
   await ui.page.reload();
   await ui.rows.filter({ hasText: "unwatched" }).click({ timeout: 120_000 });
-  await precision().hover({ timeout: 120_000 });
-  await shows(ui.page.locator(".workbench-hover"), /needs a GPU/);
-  await precision().click();
-  await precision().waitFor({ state: "hidden" });
+  await precision().filter({ hasText: "fast" }).click({ timeout: 120_000 });
+  await shows(precision(), /exact/);
 });

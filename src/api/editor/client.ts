@@ -1,15 +1,19 @@
 import type { NotificationType, ProgressType, RequestType } from "vscode-jsonrpc";
 import type { Diagnostic } from "vscode-languageserver-types";
-import { ApproveDownload, type RequestParams, RequestToken } from "../../protocol/lsp";
+import { ApproveDownload, ReadingIsSlow, type RequestParams, RequestToken } from "../../protocol/lsp";
 import { ApproveReplacing } from "../../protocol/outputs";
 import { cancellation, InputError } from "../../store/errors";
 import type { Download } from "../../store/hub/repository";
 import type { ApproveReplacement } from "../../store/output";
-import { describeProgress, type Progress, type TaskContext } from "../../store/progress";
+import { describeProgress, formatDuration, type Progress, type TaskContext } from "../../store/progress";
 import { formatBytes } from "../../store/units";
 
 /** Work that ends sooner than this is not worth a progress bar. */
 const QUIET_MS = 300;
+
+/** A job's first traces say little about its pace. */
+const SETTLING_MS = 5000;
+const SLOW_SECONDS = 120;
 
 export type MessageKind = "error" | "warning" | "info";
 
@@ -80,8 +84,14 @@ export abstract class Client {
     const bar = await this.createProgressBar();
     let latest: Progress | undefined;
     let shown: Progress | undefined;
+    let judgedAt = performance.now() + SETTLING_MS;
     const timer = setInterval(() => {
       if (!latest || latest === shown) return;
+      const { precision, secondsLeft = 0 } = latest;
+      if (precision === "exact" && secondsLeft >= SLOW_SECONDS && performance.now() >= judgedAt) {
+        this.notify(ReadingIsSlow, { duration: formatDuration(secondsLeft) });
+        judgedAt = Infinity;
+      }
       bar.report(Math.floor((100 * latest.done) / latest.total), describeProgress(latest));
       shown = latest;
     }, QUIET_MS);

@@ -1,4 +1,4 @@
-import { ConfigurationTarget, window, workspace } from "vscode";
+import { window, workspace } from "vscode";
 import { Diagnose, SetUpCuda } from "../../protocol/lsp";
 import { tell } from "../dialogs/messages";
 import type { Services } from "../services";
@@ -12,9 +12,4 @@ export async function setUpCuda(services: Services): Promise<void> {
   const advice = await services.server.client.sendRequest(SetUpCuda, {});
   await services.server.reconfigure();
   tell(advice, { "Check Devices": () => doctor(services) });
-}
-
-export async function switchPrecision({ choices }: Services): Promise<void> {
-  const other = choices.settings.precision === "fast" ? "exact" : "fast";
-  await workspace.getConfiguration("tracescope").update("precision", other, ConfigurationTarget.Global);
 }

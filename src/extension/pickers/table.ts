@@ -57,7 +57,7 @@ const OTHER_ITEMS: Record<string, readonly PickerItem[]> = {
   checkSetup: [
     { command: "doctor", detail: "Show versions and caches, and test each device" },
     { command: "readAgain", detail: "Try again after a failure or a declined download" },
-    { command: "switchPrecision", detail: "Fast uses 16-bit matrix multiplication on a GPU" },
+    { command: "switchPrecision", detail: "Fast multiplies in 8 bits on the CPU, and in 16 on a GPU" },
     { command: "setUpCuda", detail: "Download what an NVIDIA GPU needs" },
     { command: "setUpEndpoint", detail: "Name a server that answers in place of the lens's model", ignoresFiles: true },
     { command: "addToPath", detail: 'Give the editor\'s terminals the "tracescope" command' },

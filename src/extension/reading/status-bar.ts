@@ -4,34 +4,11 @@ import { inert } from "../dialogs/messages";
 import type { Services } from "../services";
 import type { Reading } from "./readings";
 
-const PRECISION_TOOLTIPS = {
-  exact: "Exact precision. Click for fast: 16-bit matrix multiplication, with activations within a few percent.",
-  fast: "Fast precision: 16-bit matrix multiplication, with activations within a few percent. Click for exact.",
-  fallback: "Fast precision needs a GPU that passes its self-check, so this is exact. Click to stop asking for it.",
-};
-
-/** Shows lens, device, precision, progress and the SAE's fit, from the moment that a trace is opened. */
-export function registerStatusBar({ server, readings, sync, choices }: Services): Disposable {
+/** Shows lens, device, progress and the SAE's fit, from the moment that a trace is opened. */
+export function registerStatusBar({ server, readings, sync }: Services): Disposable {
   const item = window.createStatusBarItem("tracescope.lens", StatusBarAlignment.Left);
   item.name = "Trace Scope";
   item.command = "tracescope.chooseLens";
-
-  const precisionItem = window.createStatusBarItem("tracescope.precision", StatusBarAlignment.Left);
-  precisionItem.name = "Trace Scope Precision";
-  precisionItem.command = "tracescope.switchPrecision";
-
-  /** Shown where there is something to switch: on a GPU, or once `fast` has been asked for. */
-  function updatePrecision(): void {
-    const { lens, precision, device } = server.status;
-    const asked = choices.settings.precision;
-    const isFallback = precision !== asked;
-    precisionItem.text = precision === "fast" ? "$(zap) fast" : `$(${isFallback ? "warning" : "verified"}) exact`;
-    precisionItem.tooltip = isFallback
-      ? PRECISION_TOOLTIPS.fallback
-      : PRECISION_TOOLTIPS[precision === "fast" ? "fast" : "exact"];
-    if (precision && !lens?.server && (asked === "fast" || device?.isGpu)) precisionItem.show();
-    else precisionItem.hide();
-  }
 
   function update(): void {
     const { status } = server;
@@ -71,8 +48,6 @@ export function registerStatusBar({ server, readings, sync, choices }: Services)
 
   return Disposable.from(
     item,
-    precisionItem,
-    server.onDidChangeStatus(updatePrecision),
     ...[server.onDidChangeStatus, readings.onDidChange, readings.onDidChangeCurrent].map((event) => event(update)),
     ...[window.onDidChangeActiveTextEditor, sync.onDidChange].map((event) => event(updateMenus)),
   );

@@ -29,6 +29,6 @@ export const showFeatures = defineOperation(
       await task.emit(report, () => viewReport(report));
       for (const note of usage.notes) notes.add(note);
     }
-    return [...notes];
+    return { notes: [...notes] };
   },
 );

@@ -7,7 +7,7 @@ import type { FeatureReport } from "./spec";
 
 const LONGEST_BAR = 40;
 
-export function view(notes: readonly string[]): ResultPage {
+export function view({ notes }: { notes: readonly string[] }): ResultPage {
   return { title: "", sections: [caveats({ notes })] };
 }
 

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { Analyser, type AnalyserHost, type AnalyserOptions, pickEnvironment } from "../../../analysis/analyser";
 import { type ColourScales, findColourScales, readPassage } from "../../../analysis/colour-scales";
 import { loadSetup } from "../../../analysis/setup";
@@ -17,6 +18,8 @@ import { getDump, haveSameSource } from "../../../traces/dumps/dump";
 import type { Trace } from "../../../traces/trace";
 import type { Client } from "../client";
 import { summariseLens } from "./summaries";
+
+const ENGINE_OPTIONS = ["lens", "device", "precision", "vllm"] as const;
 
 /** The user declined or cancelled the lens's download. */
 export class DownloadRefused extends InputError {}
@@ -51,7 +54,10 @@ export class LensManager {
   private followedFile?: TraceFile;
   private life = new AbortController();
   private choice = new AbortController();
+  private precision = new AbortController();
   private opening?: Promise<OpenLens>;
+  /** The last lens whose model was loaded. It outlasts a change of probes, so that the next can take over its engine. */
+  private warm?: Analyser;
   private isRefused = false;
   private status: LensStatus = {};
   /** What `tracescope.json` said of the lens when it was opened. */
@@ -107,6 +113,11 @@ export class LensManager {
     return this.choice.signal;
   }
 
+  /** Ends when the precision is switched. */
+  get precisionSignal(): AbortSignal {
+    return this.precision.signal;
+  }
+
   /** After a failure the next call tries again. After a refusal it does not, or each trace would bring the question back. */
   open(): Promise<OpenLens> {
     const { signal } = this;
@@ -136,7 +147,10 @@ export class LensManager {
   }
 
   change(options: AnalyserOptions): void {
-    this.dispose();
+    const { precision } = this.options;
+    const needsOtherEngine = ENGINE_OPTIONS.some((key) => options[key] !== this.options[key]);
+    if (needsOtherEngine || this.readsDump) this.keepWarm(undefined);
+    this.life.abort();
     this.life = new AbortController();
     if (options.lens !== this.options.lens) {
       this.choice.abort();
@@ -147,6 +161,9 @@ export class LensManager {
     this.isRefused = false;
     this.announce({});
     this.onChange?.();
+    if (options.precision === precision) return;
+    this.precision.abort();
+    this.precision = new AbortController();
   }
 
   get readsDump(): boolean {
@@ -172,6 +189,7 @@ export class LensManager {
   }
 
   dispose(): void {
+    this.keepWarm(undefined);
     this.life.abort();
   }
 
@@ -221,7 +239,9 @@ export class LensManager {
       if (!signal.aborted)
         this.announce({ lens: this.status.lens, precision: this.status.precision, ...describeEngine(state) });
       // With the passage in the cache, a probe that is added later needs no model to colour a cached trace.
-      if (state.phase === "ready") readPassage(analyser, { priority: "batch", signal }).catch(() => undefined);
+      if (state.phase !== "ready" || signal.aborted) return;
+      readPassage(analyser, { priority: "batch", signal }).catch(() => undefined);
+      this.keepWarm(analyser);
     };
     const analyser = await this.downloading((host) => Analyser.open(this.options, { ...host, onEngineState }));
     signal.throwIfAborted();
@@ -231,7 +251,9 @@ export class LensManager {
     };
     signal.addEventListener("abort", release);
     this.announce({ lens: summariseLens(analyser), precision: analyser.source.precision, ...describeDump(analyser) });
+    if (this.warm && !differInProbesAlone(this.warm, analyser)) this.keepWarm(undefined);
     try {
+      if (this.warm) await analyser.source.start();
       await this.prepare(analyser, signal);
       return { analyser, scales: await findColourScales(analyser, signal) };
     } catch (error) {
@@ -240,9 +262,20 @@ export class LensManager {
     }
   }
 
+  private keepWarm(analyser: Analyser | undefined): void {
+    analyser?.retain();
+    this.warm?.dispose();
+    this.warm = analyser;
+  }
+
   private announce(status: LensStatus): void {
     this.client.notify(LensChanged, (this.status = status));
   }
+}
+
+/** A lens that is opened again for any other reason, such as a new driver, chooses its device anew. */
+function differInProbesAlone(before: Analyser, after: Analyser): boolean {
+  return before.lens.fingerprint === after.lens.fingerprint && !isDeepStrictEqual(before.probes, after.probes);
 }
 
 async function readDefinition({ lens = BUNDLED, workspaceFolder }: AnalyserOptions): Promise<string | undefined> {
@@ -255,7 +288,7 @@ async function readDefinition({ lens = BUNDLED, workspaceFolder }: AnalyserOptio
 }
 
 function describeDump({ lens, source }: Analyser): LensStatus {
-  const device = { name: `dump, ${source.precision}`, isGpu: false, reason: "The activations are read from the file." };
+  const device = { name: `dump, ${source.precision}`, reason: "The activations are read from the file." };
   return isDumpLens(lens) ? { device } : {};
 }
 
@@ -271,7 +304,6 @@ function describeEngine(state: EngineState): LensStatus {
       return {
         device: {
           name: describeBackend(state),
-          isGpu: state.device !== "cpu",
           reason: state.reason,
           estimate: state.estimate,
         },

@@ -9,6 +9,7 @@ import {
   type SetStamp,
 } from "../../../protocol/operations";
 import { lensInput } from "../../../session/inputs";
+import type { SourcePrecision } from "../../../sources/source";
 import { InputError } from "../../../store/errors";
 import { keyOfTurns } from "../../../traces/index/entries";
 import type { Context, RequestHandlerFn } from "../context";
@@ -60,14 +61,19 @@ export const runOperation: RequestHandlerFn<typeof RunOperation> = async (contex
   };
 
   const chosen = "lens" in input || "endpoint" in input ? undefined : lens.choiceSignal;
+  // Work that reads at the precision of the settings starts again when that is switched.
+  const [precisions, switched] = [new Set<SourcePrecision>(), new AbortController()];
+  const { precisionSignal } = lens;
+  const restart = () => precisions.size > 0 && !("precision" in input) && switched.abort();
+  precisionSignal.addEventListener("abort", restart);
   lens.forgetRefusal();
   try {
     session.blindGuard.check();
     const asked = fillsList && !keepsRows ? await omitScored(context, params.input) : params.input;
-    const result = await client.withProgress(AbortSignal.any([signal, chosen ?? signal]), (task) => {
+    const result = await client.withProgress(AbortSignal.any([signal, chosen ?? signal, switched.signal]), (task) => {
       const { approve: approveDownload, provideToken } = lens.buildHost(task);
       const consent = { approveDownload, provideToken, approveReplacement: client.approveReplacement };
-      return run(session, operation, asked, { ...task, ...consent, ...listeners });
+      return run(session, operation, asked, { ...task, ...consent, ...listeners, precisions });
     });
     if (!scored.isAny || !loaded) return buildOutcome(result);
     // A probe was added meanwhile. Reading again costs little, as it all is in the cache.
@@ -76,9 +82,11 @@ export const runOperation: RequestHandlerFn<typeof RunOperation> = async (contex
     return buildOutcome(result);
   } catch (error) {
     if (chosen?.aborted) throw new InputError("The lens was changed before the work was done. Run the command again.");
+    if (switched.signal.aborted && !signal.aborted) return await runOperation(context, params, signal);
     if (error instanceof InputError) return { refusal: error.message, errorName: error.name };
     throw error;
   } finally {
+    precisionSignal.removeEventListener("abort", restart);
     if (scored.isAny) files.scores.endBatch();
     else if (sets.length > 0) files.scores.recall();
   }
