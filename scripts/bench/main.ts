@@ -15,6 +15,7 @@ import { longTrace } from "./long-trace";
 import { largerModel } from "./larger-model";
 import { manyTraces } from "./many-traces";
 import type { Result } from "./measure";
+import { timeOperations } from "./operations";
 import { fastErrors } from "./precision";
 import type { Setting } from "./reading";
 import { references } from "./references";
@@ -26,7 +27,7 @@ import { throughput } from "./throughput";
 import { training } from "./training";
 import { realServer, replayedServer } from "./vllm";
 
-type Options = Setting & { readonly traces?: string; readonly limit: number };
+type Options = Setting & { readonly traces?: string; readonly limit: number; readonly only?: string[] };
 
 async function chooseTexts({ traces, limit }: Options): Promise<string[]> {
   return traces ? (await readTexts(traces)).slice(0, limit) : madeUpTexts(limit, 2700, "Trace");
@@ -43,6 +44,8 @@ const PARTS: Record<string, (options: Options) => Promise<Result[]>> = {
   typing: ({ device }) => typing(device),
   cache: ({ device }) => fromCache(device),
   explain: ({ device }) => explanation(device),
+  operations: ({ only }) => timeOperations(20, only),
+  "operations-large": ({ only }) => timeOperations(1000, only),
   files: bigFiles,
   training: ({ device }) => training(device),
   grouping,
@@ -58,7 +61,19 @@ const PARTS: Record<string, (options: Options) => Promise<Result[]>> = {
 };
 
 /** These take minutes, and `references` and `large` take 6 and 7 GB of disk, and the last two need vllm-lens, so they run only when they are named. */
-const SLOW_PARTS = ["1.7b", "files", "references", "long", "huge", "many", "large", "traffic", "replay", "vllm"];
+const SLOW_PARTS = [
+  "1.7b",
+  "operations-large",
+  "files",
+  "references",
+  "long",
+  "huge",
+  "many",
+  "large",
+  "traffic",
+  "replay",
+  "vllm",
+];
 
 async function main(parts: string[], options: Options): Promise<void> {
   console.log(
@@ -84,6 +99,7 @@ void new Command("npm run bench --")
     "the traces for the throughput, such as gold_106.json; by default, made-up ones of its length",
   )
   .option("--limit <n>", "how many of them", Number, 24)
+  .option("--only <names...>", "the operations to time, by their names in the library")
   .option("--rounds <n>", "how often the throughput is measured", Number, 3)
   .option("--python <path>", "a Python with scripts/python/requirements.txt installed, for the peers")
   .addOption(new Option("--device <name>").choices(DEVICES).default("cpu"))

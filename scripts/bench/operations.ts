@@ -33,12 +33,14 @@ const INPUTS: Record<string, (given: Given) => Values> = {
   listTraces: ({ file }) => ({ file }),
   score: ({ file }) => ({ file }),
   inspect: ({ file }) => ({ file }),
+  explain: ({ file }) => ({ file }),
   exportReadings: ({ file, out }) => ({ file, pooling: "mean", out: out("pooled.safetensors") }),
   train: ({ file, out }) => ({ files: [file], out: out("new.probe.json") }),
   evaluate: ({ other, probe }) => ({ probe, files: [other], by: ["source"] }),
   calibrate: ({ other, probe, out }) => ({ probe, files: [other], fpr: 0.25, out: out("calm.probe.json") }),
   audit: ({ file, other }) => ({ reference: file, files: [other] }),
-  showFeature: ({ file }) => ({ feature: 5, file }),
+  showFeatures: ({ file }) => ({ features: [5], file }),
+  describeFeatures: ({ file }) => ({ file, dryRun: true }),
   topFeatures: ({ file }) => ({ file }),
   diffFeatures: ({ file }) => ({ file }),
   rankFeatures: ({ file }) => ({ file }),
@@ -49,11 +51,15 @@ const INPUTS: Record<string, (given: Given) => Values> = {
   exportReview: ({ other, out }) => ({ file: other, out: out("reviewed.jsonl") }),
   sweep: ({ short }) => ({ lens: "tiny", files: [short], layers: [0, 1] }),
   compare: ({ short }) => ({ lens: "tiny", files: [short], layers: [0, 1], method: "difference" }),
+  logitLens: ({ short }) => ({ lens: "tiny", file: short }),
+  compareModels: ({ short }) => ({ lens: "tiny", file: short, versusAdapter: fixture("adapters", "lora") }),
   judge: ({ short, out }) => ({ lens: "tiny", file: short, question: "Wet?", out: out("judged.jsonl") }),
   askChoices: ({ short }) => ({ lens: "tiny", file: short }),
 };
 
 const FEATURES = 4096;
+
+const fixture = (...names: string[]) => installPath("test", "fixtures", ...names);
 
 type Route = (operation: Operation, input: Values) => Promise<unknown>;
 
@@ -118,7 +124,7 @@ async function writeWorkspace(folder: string, traces: number): Promise<Omit<Give
   );
 
   const wide = await writeLens(FEATURES, folder);
-  const tiny = { model: installPath("test", "fixtures", "models", "llama"), hook: "blocks.1.hook_resid_post" };
+  const tiny = { model: fixture("models", "llama"), hook: "blocks.1.hook_resid_post" };
   await runCommand(folder, findOperation("train"), { ...wide, files: [file], method: "difference", out: probe });
   const lenses = { wide: { ...wide, probes: [probe] }, tiny };
   writeFileSync(path.join(folder, "tracescope.json"), JSON.stringify({ version: 1, lenses }));
