@@ -129,14 +129,15 @@ test.each([
 test("an imported score and category are kept, and go with the description that they came with", async () => {
   const here = await workspaceWith();
   await here.import(
-    writeFile("a.csv", "feature;description;Score;Category\n1;one;0,85;intent\n2;two;n/a;\n3;three;0;\n"),
+    writeFile("a.csv", "feature;description;Score;Category\n1;one;0,85;intent\n2;two;n/a;\n3;three;0;\n4;four;85 %;\n"),
     true,
   );
   await here.read();
-  expect([1, 2, 3].map(here.of)).toMatchObject([
+  expect([1, 2, 3, 4].map(here.of)).toMatchObject([
     { score: 0.85, category: "intent" },
     { score: undefined, category: undefined },
     { score: 0 },
+    { score: 0.85 },
   ]);
   await here.import(writeFile("b.csv", "feature,description\n1,another\n"), true);
   await here.read();

@@ -20,16 +20,9 @@ const text = z.string().trim().min(1);
 const described = z.object({
   description: text,
   source: text,
-  score: z
-    .number()
-    .nullish()
-    .transform((score) => score ?? undefined)
-    .optional(),
-  category: z
-    .string()
-    .nullish()
-    .transform((category) => category ?? undefined)
-    .optional(),
+  // Whatever else users have typed under these keys does not cost them the description.
+  score: z.number().optional().catch(undefined),
+  category: text.optional().catch(undefined),
 });
 
 export const NAMES = {

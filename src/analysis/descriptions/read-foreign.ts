@@ -96,8 +96,13 @@ function parseForeignRows(row: Fields, fileName: string): ForeignRow[] {
   const source = neuronpediaId ? "Neuronpedia export" : fileName;
   const fingerprint = SHA256_PATTERN.test(sae) ? sae : undefined;
   const about = fingerprint ?? neuronpediaId ?? [sae, layer && `layer ${layer}`].filter(Boolean).join(", ");
-  // A table from a continental spreadsheet has decimal commas. A cell such as "n/a" is no score.
-  const score = SCORE_KEYS.map((name) => Number(textIn(name).replace(",", ".") || NaN)).find(Number.isFinite);
+  const score = SCORE_KEYS.map((name) => parseScore(textIn(name))).find(Number.isFinite);
   const category = textIn("category") || undefined;
   return [{ feature: Number(digits[1]), description, source, score, category, fingerprint, neuronpediaId, about }];
+}
+
+/** A spreadsheet may write 0.85 as "0,85" or "85 %". NaN for a cell such as "n/a". */
+function parseScore(cell: string): number {
+  const value = Number(cell.replace(",", ".").replace("−", "-").replace(/%$/, "").trim() || NaN);
+  return cell.endsWith("%") ? value / 100 : value;
 }
