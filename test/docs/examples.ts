@@ -26,6 +26,7 @@ export const NOT_RUN = {
   SLURM_ARRAY_TASK_ID: "Slurm",
   "export TRACESCOPE_CACHE=": "a shared disk",
   "ask fine-tune": "TRL",
+  "--versus-adapter ./adapters/": "an adapter",
   "--versus-lens gloomy": "an adapter from TRL",
 };
 
