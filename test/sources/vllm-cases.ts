@@ -45,6 +45,21 @@ export function testBundledModel(getServer) {
     expect(worstError(getAll(own), getAll(reference))).toBeLessThan(1e-4);
   });
 
+  test("surprisal and the likeliest tokens are the local engine's", async () => {
+    const [own, reference] = await Promise.all(
+      (await openBoth()).map(async (analyser) =>
+        (await analyser.predictor()).predict((await analyse(analyser, CHAT)).input),
+      ),
+    );
+    const listIds = (tokens) => tokens.map(({ predicted }) => predicted.map(({ id }) => id));
+    const listNumbers = (tokens) =>
+      tokens
+        .slice(1)
+        .map(({ surprisal, predicted }) => [surprisal, ...predicted.map(({ probability }) => probability)]);
+    expect(listIds(own)).toEqual(listIds(reference));
+    expect(worstError(listNumbers(own), listNumbers(reference))).toBeLessThan(1e-3);
+  });
+
   test("log-probabilities, and steered and unsteered replies, are the local engine's", async () => {
     const analysers = await openBoth({ model: BUNDLED_MODEL, hook: BUNDLED_HOOK });
     const steering = Float32Array.from(weights(576), (value) => 8 * value);
