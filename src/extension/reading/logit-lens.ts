@@ -6,6 +6,8 @@ import type { Behaviour } from "../operations/behaviour";
 import { currentDocument } from "./commands";
 
 export const showingLogitLens: Behaviour<LogitLensInput> = {
+  reusesTab: () => true,
+
   async start(services) {
     const { client } = services.server;
     const document = currentDocument(services);

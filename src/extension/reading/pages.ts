@@ -18,6 +18,7 @@ import { GetPage, type Page, PAGE_SCHEME } from "../../protocol/lsp";
 import { ASIDES } from "../../protocol/pages";
 import type { Server } from "../client/server";
 import { describeError } from "../dialogs/messages";
+import { columnOfResult } from "../results/column";
 
 /** Serves each trace as a read-only document. Headings are drawn from the server's list, so no trace's text can pass for one. */
 export class Pages implements TextDocumentContentProvider {
@@ -86,9 +87,10 @@ export class Pages implements TextDocumentContentProvider {
     });
   }
 
-  /** The same, with some of its text selected. */
+  /** The same from a result's link, with some of its text selected. It never covers the result. */
   async openAt(page: string, selection: Range): Promise<void> {
-    await window.showTextDocument(Uri.parse(page), { viewColumn: findColumn(), preview: true, selection });
+    const viewColumn = findColumn() === columnOfResult() ? ViewColumn.Beside : findColumn();
+    await window.showTextDocument(Uri.parse(page), { viewColumn, preview: true, selection });
   }
 
   refresh(which: (page: Uri) => boolean = () => true): void {

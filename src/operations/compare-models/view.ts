@@ -67,5 +67,5 @@ export interface ShownPlace extends Place {
 
 function linkPlace({ id, turn, start, end }: Place, feature?: number): RichCell {
   const argument: ShownPlace = { id, turn, start, end, feature };
-  return { text: id, action: { kind: "step", name: "show place", argument } };
+  return { text: id, action: { kind: "step", name: "show place", argument, isLink: true } };
 }
