@@ -1,6 +1,5 @@
 import { Uri } from "vscode";
-import type { CompareModelsInput, ModelComparison } from "../../operations/compare-models/spec";
-import type { ShownPlace } from "../../operations/compare-models/view";
+import type { CompareModelsInput, ModelComparison, ShownPlace } from "../../operations/compare-models/spec";
 import { LocatePassage } from "../../protocol/features";
 import type { Behaviour } from "../operations/behaviour";
 import { toRange } from "../ranges";

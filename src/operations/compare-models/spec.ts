@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Differences, FeatureShift } from "../../analysis/predictions/differences";
+import type { Differences, FeatureShift, Place } from "../../analysis/predictions/differences";
 import { field } from "../../session/field";
 import { fileInput, lensInput, pageInput, traceInput } from "../../session/inputs";
 import type { SourceStamp } from "../../sources/source";
@@ -35,6 +35,12 @@ export const spec = {
 } satisfies Spec;
 
 export type CompareModelsInput = z.input<typeof spec.input>;
+
+/** The argument of the step "show place". */
+export interface ShownPlace extends Place {
+  /** What to highlight there, if not the difference. */
+  readonly feature?: number;
+}
 
 export interface ModelComparison extends Differences, SourceStamp {
   readonly model: string;

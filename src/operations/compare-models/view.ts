@@ -3,7 +3,7 @@ import type { ResultPage, RichCell } from "../../protocol/sections";
 import { formatFigure, formatQuantity, showOnOneLine } from "../../protocol/wording";
 import { withFeatureColumns } from "../shared/features";
 import { caveats, figureCell, group, paragraph, table } from "../shared/sections";
-import type { ModelComparison } from "./spec";
+import type { ModelComparison, ShownPlace } from "./spec";
 
 const MEASURES = { kl: "KL", distance: "distance" };
 
@@ -57,12 +57,6 @@ export function view(result: ModelComparison): ResultPage {
 
 function quote(text: string): string {
   return `"${showOnOneLine(text)}"`;
-}
-
-/** The argument of the step "show place". */
-export interface ShownPlace extends Place {
-  /** What to highlight there, if not the difference. */
-  readonly feature?: number;
 }
 
 function linkPlace({ id, turn, start, end }: Place, feature?: number): RichCell {

@@ -1,6 +1,7 @@
 import { type ColourScales, findColourScales } from "../../analysis/colour-scales";
 import { buildInspection } from "../../analysis/inspection";
 import { buildTintLegend, tintInView } from "../../analysis/presenting/predictions";
+import { isDumpLens } from "../../lenses/dump-lens";
 import { stampSource } from "../../sources/source";
 import { defineOperation, type OperationTask } from "../operation";
 import { openTable } from "../shared/table-file";
@@ -23,6 +24,8 @@ export const inspect = defineOperation(spec, view, async (session, input, task: 
   await task.claimPage(sets);
   const output = out === undefined ? undefined : await task.claimFile(out, sets);
   const analyser = await session.openLens(session.resolveLens(input), task);
+  if (isDumpLens(analyser.lens) && analyser.probes.length === 0 && !analyser.lens.sae)
+    task.onNotice("Without a probe or an SAE, a dump has only tokens to show. Add one with --probe or --sae.");
   const predict = await prepareToPredict(analyser, shown, task);
 
   let scales: Promise<ColourScales> | undefined;

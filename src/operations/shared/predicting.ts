@@ -17,6 +17,7 @@ export async function openSecondModel(analyser: Analyser, versus: Versus, task: 
 export function tryTrace<Result>({ id }: Trace, task: Task, work: Promise<Result>): Promise<Result | undefined> {
   return work.catch((error: unknown) => {
     if (!(error instanceof TraceError)) throw error;
-    return void task.onProblem(`Trace ${id}: ${error.message}`);
+    task.onProblem(`Trace ${id}: ${error.message}`);
+    return undefined;
   });
 }
