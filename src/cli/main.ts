@@ -22,8 +22,9 @@ const program = new Command("tracescope")
 
 /** The commands that only hold others. */
 const GROUPS: Readonly<Partial<Record<string, string>>> = {
-  probe: "train, evaluate, sweep, compare and import probes",
+  probe: "train, evaluate, calibrate, sweep, compare and import probes",
   features: "explore the features of a lens's SAE",
+  triage: "confirm or reject a scan's hits, and train a probe on them",
   review: "find disputed labels, vote on them, and settle them",
   ask: "put questions to a model, and keep its answers as traces",
 };

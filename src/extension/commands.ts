@@ -12,6 +12,7 @@ import { addProbe, removeProbe } from "./lenses/probe-files";
 import { filter, openTraceFile, openTraceFolder, openTraces, sort, step } from "./list/commands";
 import { chooseEncoding, chooseFields, choosePositiveLabels } from "./list/mapping";
 import type { OpenFile } from "./list/open-files";
+import { HIT_COMMANDS } from "./monitor/commands";
 import { OPERATION_COMMANDS } from "./operations/start";
 import { PICKER_COMMANDS } from "./pickers/commands";
 import type { Mark } from "./probes/examples";
@@ -97,6 +98,9 @@ export const COMMANDS: CommandTable<Services> = {
   saveQuickProbe,
   removeExample: ({ examples }, mark: Mark) => examples.remove(mark),
   clearExamples: ({ examples }) => examples.clear(),
+
+  // Hits
+  ...HIT_COMMANDS,
 
   // Labels
   ...REVIEW_COMMANDS,

@@ -11,6 +11,7 @@ import { approveReplacing } from "./dialogs/files";
 import type { VllmSettings } from "./lenses/vllm-settings";
 import { OpenFiles } from "./list/open-files";
 import { TraceList } from "./list/trace-list";
+import { HitsView } from "./monitor/hits-view";
 import { SavedResults } from "./operations/saved-results";
 import { Examples } from "./probes/examples";
 import { DocumentSync } from "./reading/document-sync";
@@ -74,6 +75,7 @@ export function createServices(context: ExtensionContext, vllm: VllmSettings) {
     review,
     disputes,
     summaries,
+    hits: new HitsView({ server, state, pages, blindness, reviewFiles }, subscriptions),
   };
 }
 

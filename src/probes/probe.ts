@@ -1,6 +1,7 @@
 import { BUNDLED, BUNDLED_SAE_FOLDER } from "../lenses/bundled";
 import { getDumpPooling } from "../lenses/dump-lens";
 import type { Lens, LensOutline } from "../lenses/lens";
+import { LAYOUT } from "../readings/reading-cache";
 import type { Token } from "../readings/tokens";
 import { findPercentile } from "../stats/percentiles";
 import { scatter } from "../stats/matrix";
@@ -76,6 +77,15 @@ export function bindProbe(file: ProbeFile, lens: Lens): Probe {
     isTransfer: !hasSameAdapters(file, lens),
     shifts: computeShifts(file, lens),
   };
+}
+
+/** These change no score, but for the weights, which are hashed as bytes. `training` is most of a probe's size. */
+const NOT_SCORING = ["path", "name", "threshold", "calibration", "receipt", "training", "report", "weights", "shifts"];
+
+/** The key of a probe's cached scores. @param lensKey A hash of all but the trace and the probe that changes the numbers. */
+export function hashScoring(probe: Probe, lensKey: string): string {
+  const parts = Object.entries(probe).filter(([key]) => !NOT_SCORING.includes(key));
+  return sha256(JSON.stringify([LAYOUT, lensKey, parts, Buffer.from(probe.weights.buffer).toString("base64")]));
 }
 
 /** Undefined for a lens that has none. */

@@ -2,6 +2,9 @@
 import type { Estimate } from "./report";
 import { formatFigure } from "./wording";
 
+/** What is voted for where a dataset has no labels: whether a trace shows the behaviour. */
+export const YES_OR_NO = ["no", "yes"];
+
 /** The vote that names no label. */
 export const UNSURE = "unsure";
 

@@ -1,5 +1,6 @@
 /** What a review needs of a trace file: a line for each trace, without its text. */
-import { isMissing, isPositive, normaliseLabel } from "../traces/labels";
+import { UNSURE, YES_OR_NO } from "../protocol/disputes";
+import { isMissing, isPositive, isSameLabel, normaliseLabel } from "../traces/labels";
 import type { Mapping } from "../traces/mapping";
 import { compareNames } from "../traces/names";
 import type { Label } from "../traces/trace";
@@ -43,6 +44,12 @@ export function distinctLabels(labels: Iterable<Label | null>): Label[] {
 
 export function getLabels({ items }: Dataset): Label[] {
   return distinctLabels(items.map(({ label }) => label));
+}
+
+/** The dataset's labels with some more. Where there are none at all, yes and no. */
+export function listVotableLabels(dataset: Dataset, added: readonly string[] = []): Label[] {
+  const labels = distinctLabels([...getLabels(dataset), ...added]).filter((label) => !isSameLabel(label, UNSURE));
+  return labels.length > 0 ? labels : YES_OR_NO;
 }
 
 export function withoutCopies(items: readonly Item[]): Item[] {

@@ -27,6 +27,8 @@ interface Said extends Answer, Pick<Prediction, "score" | "fold"> {
 /** A source with what it says of each item. */
 export interface Witness extends Pick<SourceSummary, "name" | "kind" | "note"> {
   readonly said: readonly (Said | undefined)[];
+  /** Set on a detector of a dataset that has no labels. What it flags is then what to look at. */
+  readonly objectsByFlagging?: boolean;
 }
 
 /** A source without scores objects neither strongly nor weakly. */
@@ -37,8 +39,13 @@ const MOST_NAMES_OF_A_SIDE = 3;
 export function findWitnesses({ dataset, detectors, columns }: Gathered): Witness[] {
   const getAnswer = answerReader(dataset);
   const sideNames = new Map([true, false].map((positive) => [positive as boolean | null, nameSide(dataset, positive)]));
+  const objectsByFlagging = dataset.items.every(({ label }) => label === null);
   const witnesses: Witness[] = [
-    ...detectors.map((detector) => ({ ...detector, said: matchPredictions(detector, dataset.items) })),
+    ...detectors.map((detector) => ({
+      ...detector,
+      objectsByFlagging,
+      said: matchPredictions(detector, dataset.items),
+    })),
     ...columns.map(({ name, labels }) => ({
       name,
       kind: "column" as const,
@@ -109,7 +116,8 @@ export function opinionsOn(item: Item, number: number, witnesses: readonly Witne
   const isSplit = item.label === null && doDiffer(number, witnesses.filter(isRater));
   return witnesses.map((witness) => {
     const said = witness.said[number];
-    const objects = !!said && (contradicts(said, item) || (isSplit && isRater(witness)));
+    const isFlag = !!witness.objectsByFlagging && !!said?.positive;
+    const objects = !!said && (contradicts(said, item) || isFlag || (isSplit && isRater(witness)));
     return said && { source: witness.name, says: describeAnswer(said), score: said.score, objects };
   });
 }

@@ -7,7 +7,7 @@ import { InputError } from "../store/errors";
 import { isSameLabel, normaliseLabel } from "../traces/labels";
 import type { Mapping } from "../traces/mapping";
 import type { Label } from "../traces/trace";
-import { type Dataset, getLabels } from "./dataset";
+import { type Dataset, listVotableLabels } from "./dataset";
 import { DEFAULT_AGREEING, getReviewFiles, FOLDER_SUFFIX, getReviewFolder, readSetup, type Setup } from "./folder";
 import { readVotes } from "./logs";
 import { type Queued, resolveQueue } from "./queue";
@@ -125,7 +125,7 @@ export function checkFields(
 
 /** What a rater can vote for, "unsure" aside. */
 export function listChoices(setup: Setup | undefined, dataset: Dataset): Label[] {
-  return (setup?.plan.labels ?? getLabels(dataset)).filter((label) => !isSameLabel(label, UNSURE));
+  return setup?.plan.labels.filter((label) => !isSameLabel(label, UNSURE)) ?? listVotableLabels(dataset);
 }
 
 /**

@@ -1,12 +1,11 @@
 import path from "node:path";
-import { UNSURE } from "../protocol/disputes";
 import { InputError } from "../store/errors";
 import { readText } from "../store/files";
 import { versionSchema } from "../store/json";
 import { installPath } from "../store/paths";
 import { isSameLabel } from "../traces/labels";
 import type { Label } from "../traces/trace";
-import { distinctLabels, getLabels } from "./dataset";
+import { listVotableLabels } from "./dataset";
 import { findDisputes } from "./disputes";
 import { DEFAULT_AGREEING, getReviewFiles, type Plan, writeSetup } from "./folder";
 import type { Gathered } from "./gather";
@@ -35,10 +34,10 @@ export async function startReview({ gathered, ...options }: StartInput): Promise
     throw new InputError(
       `${name} has a review already. For a new queue, delete ${getReviewFiles(folder).plan}: the votes stay.`,
     );
-  const labels = distinctLabels([
-    ...getLabels(dataset),
-    ...(options.addedLabels ?? []).map((label) => label.trim()),
-  ]).filter((label) => !isSameLabel(label, UNSURE));
+  const labels = listVotableLabels(
+    dataset,
+    options.addedLabels?.map((label) => label.trim()),
+  );
   if (labels.length < 2 || labels.length > MOST_LABELS)
     throw new InputError(
       `A review needs from 2 to ${MOST_LABELS} labels to vote for, and ${name} has ${labels.length}. ` +

@@ -34,7 +34,7 @@ export interface TraceSource {
 
 /** Files that lie beside traces, and are not traces. */
 const NOT_TRACES =
-  /^\.|^(?:node_modules|(?:readme|licen[cs]e|requirements)\.(?:md|txt)|tracescope\.(?:json|\w+\.jsonl))$|\.(?:probe\.json|safetensors\.json|reviews)$/i;
+  /^\.|^(?:node_modules|(?:readme|licen[cs]e|requirements)\.(?:md|txt)|tracescope\.(?:json|\w+\.jsonl))$|\.(?:probe\.json|hits(?:\.\d+-of-\d+)?\.jsonl|safetensors\.json|reviews)$/i;
 
 /** What `datasets` keeps beside its rows. */
 const OF_DATASETS = /^(?:dataset_(?:dict|infos?)\.json|cache-[\da-f]{16}(?:_\d+_of_\d+)?\.arrow)$/;

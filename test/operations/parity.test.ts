@@ -38,6 +38,11 @@ const INPUTS = {
     terms: ["rain"],
   }),
   calibrate: ({ file, probe, output }) => ({ probe, files: [file], fpr: 0.25, out: output("calm.probe.json") }),
+  scan: ({ file, probe }) => ({ file, probe, top: 3 }),
+  trainOnHits: ({ folder, output }) => ({
+    file: path.join(folder, "found.hits.jsonl"),
+    out: output("next.probe.json"),
+  }),
   probeReport: () => ({ probe: "refusal" }),
   writeTestVectors: ({ probe, output }) => ({ probe, out: output("vectors.safetensors") }),
   rankFeatures: ({ file }) => ({ file, top: 3 }),
@@ -66,6 +71,16 @@ const INPUTS = {
     return { folder: path.join(folder, "run"), layers: [1] };
   },
   fineTune: ({ file, output }) => ({ files: [file], limit: 3, rank: 4, run: false, out: output("tuned") }),
+};
+
+/** What has to be there before an operation runs. */
+const PREPARATIONS = {
+  async trainOnHits(server, { file, probe, folder }) {
+    const out = path.join(folder, "found.hits.jsonl");
+    const ids = (await server.run("scan", { file, probe, top: 30, out })).result.map(({ id }) => id);
+    const [confirm, reject] = ["rain", "soup"].map((topic) => ids.filter((id) => id.startsWith(topic)));
+    await server.run("markHits", { file: out, confirm, reject, rater: "Ann" });
+  },
 };
 
 const operations = listOperations(STUDIES);
@@ -110,6 +125,7 @@ test.each(Object.keys(INPUTS))("%s gives one result through all three", async (n
     });
   const normalise = (result) => JSON.parse(JSON.stringify(result).replace(/via-(?:editor|cli|library)/g, "via"));
 
+  await PREPARATIONS[name]?.(server, { file, probe, folder: workspaceFolder });
   const inEditor = (await server.run(name, inputFor("editor"))).result;
 
   const lens = "lens" in operation.spec.input.shape ? { lens: "tiny", device: "cpu" } : {};

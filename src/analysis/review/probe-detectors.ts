@@ -20,7 +20,7 @@ interface ProbeInput {
 
 export async function probeDetectors(analyser: Analyser, input: ProbeInput, task: TaskContext): Promise<Detector[]> {
   const { set, probes, outOfFold } = input;
-  if (set.traces.every(({ positive }) => positive === null))
+  if (set.traces.every(({ positive }) => positive === null) && set.traces.some(({ label }) => label !== null))
     throw new InputError(`A probe answers positive or negative. Say first which labels of ${set.name} are positive.`);
   const detectors: Detector[] = [];
   for (const probe of probes) detectors.push(await buildProbeDetector(analyser, probe, set, task));

@@ -25,12 +25,16 @@ export class Journal {
     private readonly release: Release,
   ) {}
 
-  static async open(file: string): Promise<Journal> {
+  /** @param others Journals whose answers count too, and which are only read. */
+  static async open(file: string, others: readonly string[] = []): Promise<Journal> {
     const release = await takeLock(file);
     try {
       const isNew = !existsSync(file);
       if (isNew) await writeAtomically(file, `${JSON.stringify(HEADER)}\n`);
-      return new Journal(file, await readAnswers(file), isNew, release);
+      const answers = new Map<string, unknown>();
+      for (const one of [...others, file])
+        for (const { key, answer } of await readAnswers(one)) answers.set(key, answer);
+      return new Journal(file, answers, isNew, release);
     } catch (error) {
       await release();
       throw error;
@@ -38,7 +42,7 @@ export class Journal {
   }
 
   recall<Schema extends z.ZodType>(key: string, schema: Schema): z.output<Schema> | undefined {
-    return schema.safeParse(this.answers.get(key)).data;
+    return this.answers.has(key) ? schema.safeParse(this.answers.get(key)).data : undefined;
   }
 
   /** Synchronous, so that the answer reaches the operating system before the next question is asked. */
@@ -57,7 +61,7 @@ export class Journal {
   }
 }
 
-async function readAnswers(file: string): Promise<Map<string, unknown>> {
+async function readAnswers(file: string): Promise<z.output<typeof lineSchema>[]> {
   const [first, ...lines] = new TextDecoder()
     .decode(await readFile(file))
     .split("\n")
@@ -67,6 +71,5 @@ async function readAnswers(file: string): Promise<Map<string, unknown>> {
   if (header.version > HEADER.version)
     throw new InputError(`${file} has version ${header.version}, which a newer Trace Scope wrote. Update this one.`);
   // A line that a kill has torn is an answer that has to be asked for again.
-  const kept = lines.flatMap((line) => lineSchema.safeParse(line).data ?? []);
-  return new Map(kept.map(({ key, answer }) => [key, answer]));
+  return lines.flatMap((line) => lineSchema.safeParse(line).data ?? []);
 }

@@ -7,6 +7,8 @@ import { measuringSycophancy } from "../ask/sycophancy";
 import { describing, selecting } from "../descriptions/describe";
 import { ranking } from "../features/ranking";
 import { calibrating } from "../monitor/calibrate";
+import { scanning } from "../monitor/scan";
+import { trainingOnHits } from "../monitor/train-on-hits";
 import { auditing } from "../probes/audit";
 import { evaluating } from "../probes/check";
 import { comparing } from "../probes/compare";
@@ -33,6 +35,8 @@ export const BEHAVIOURS: Readonly<Partial<Record<string, Behaviour>>> = {
   exportReadings: exporting,
   inspect: { finish: tellWritten },
   probeReport: showingReport,
+  scan: scanning,
+  trainOnHits: trainingOnHits,
   score: scoring,
   rankFeatures: ranking,
   describeFeatures: describing,

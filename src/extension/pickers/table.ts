@@ -25,6 +25,7 @@ const OTHER_ITEMS: Record<string, readonly PickerItem[]> = {
   reviewLabels: [
     { command: "review", detail: "Vote on labels without seeing them" },
     { command: "showDisputes", detail: "List the traces whose label a probe, a detector or a rater contradicts" },
+    { command: "triageHits", detail: "Confirm or reject the hits that a scan saved" },
     { command: "chooseSources", detail: "Say which probes, detectors and raters count", ignoresFiles: true },
     { command: "adjudicate", detail: "Decide the labels that are still open" },
     { command: "showSummary", detail: "Progress, and how well the raters agree" },

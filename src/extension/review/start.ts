@@ -1,7 +1,8 @@
 /** Getting into a review, and for a new one, what the team will share. */
 import path from "node:path";
 import { Uri, window } from "vscode";
-import type { Sources } from "../../protocol/disputes";
+import { type Sources, YES_OR_NO } from "../../protocol/disputes";
+import { HITS_SUFFIX } from "../../protocol/hits";
 import { PAGE_SCHEME } from "../../protocol/lsp";
 import { addressIn } from "../../protocol/pages";
 import { DescribeReview, type ReviewState, StartReview } from "../../protocol/review";
@@ -73,7 +74,7 @@ async function start(services: Services, uri: string, { labels, isLarge }: Revie
     },
     {
       label: "Labels",
-      show: ({ addedLabels }) => [...labels, ...addedLabels].join(", ") || "none yet",
+      show: ({ addedLabels }) => [...labels, ...addedLabels].join(", ") || YES_OR_NO.join(", "),
       async ask({ addedLabels }) {
         const prompt = "More labels to vote for, beside the file's own, separated by commas.";
         return { addedLabels: (await askForList("Labels", prompt, addedLabels)) ?? addedLabels };
@@ -92,7 +93,9 @@ async function start(services: Services, uri: string, { labels, isLarge }: Revie
   ];
   // Whoever has studied the disputes is no longer blind.
   const isRater = services.choices.disputed !== uri;
-  const first = { isRater, sources: await resolveSources(services, uri), addedLabels: [], agreeing: 2, isWhole: false };
+  // Hits are most often triaged by one person.
+  const agreeing = uri.endsWith(HITS_SUFFIX) ? 1 : 2;
+  const first = { isRater, sources: await resolveSources(services, uri), addedLabels: [], agreeing, isWhole: false };
   const values = await fillIn({ title: inert(`Start a Review of ${fileName(uri)}`), start: "Start", fields }, first);
   if (values) await services.server.client.sendRequest(StartReview, { uri, ...values });
   return values;

@@ -3,6 +3,7 @@ import type { Analyser, BatchOptions } from "../../analysis/analyser";
 import { NoticeTally } from "../../analysis/notices";
 import type { TraceAnalysis } from "../../analysis/trace-analysis";
 import { describeEvidence, describeReader } from "../../analysis/wording";
+import type { Probe } from "../../probes/probe";
 import type { SelectedTraces } from "../../session/select-traces";
 import type { Task } from "../../session/task";
 import type { Trace, Traces } from "../../traces/trace";
@@ -15,10 +16,11 @@ export async function* analyseEach(
   analyser: Analyser,
   traces: Traces,
   task: Task & BatchOptions,
+  selectProbes?: () => readonly Probe[],
 ): AsyncGenerator<[Trace, TraceAnalysis]> {
   const notices = new NoticeTally();
   try {
-    for await (const outcome of analyser.analyseAll(traces, task)) {
+    for await (const outcome of analyser.analyseAll(traces, task, selectProbes)) {
       const { trace } = outcome;
       if ("error" in outcome) {
         task.onProblem(`Trace ${trace.id}: ${outcome.error.message}`);

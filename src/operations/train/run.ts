@@ -11,13 +11,22 @@ import { loadSetup } from "../../analysis/setup";
 import type { TraceSet } from "../../probes/dataset";
 import { pickLensParts } from "../../probes/probe";
 import { checkProbePath, writeProbe } from "../../probes/probe-file";
+import type { OpenSet, Session } from "../../session/session";
 import type { Task } from "../../session/task";
-import { defineOperation } from "../operation";
+import { defineOperation, type OperationTask } from "../operation";
 import { prepareToFinish } from "../shared/finish-report";
 import { spec, type TrainResult } from "./spec";
 import { view } from "./view";
 
-export const train = defineOperation(spec, view, async (session, input, task): Promise<TrainResult> => {
+export const train = defineOperation(spec, view, runTraining);
+
+/** @param opened The traces of the input's files, where the caller has labelled them in its own way. */
+export async function runTraining(
+  session: Session,
+  input: z.output<typeof spec.input>,
+  task: Task & Pick<OperationTask, "claimPage">,
+  opened?: readonly OpenSet[],
+): Promise<TrainResult> {
   const { save, out, layers, chosenOn: rankedBy, chosenOnTraces: traces } = input;
   if (out !== undefined) checkProbePath(out);
   const whole = { ...input, ids: undefined, limit: undefined, background: undefined };
@@ -25,7 +34,7 @@ export const train = defineOperation(spec, view, async (session, input, task): P
     sets: await session.openSets(rankedBy ?? [], whole, task),
     traces: traces ?? [],
   };
-  const sets = await session.openSets(input.files, input, task);
+  const sets = opened ?? (await session.openSets(input.files, input, task));
   const finish = await prepareToFinish(sets, input);
   await task.claimPage(sets);
   const lens = session.resolveLens(input);
@@ -54,7 +63,7 @@ export const train = defineOperation(spec, view, async (session, input, task): P
   task.onInfo(`Wrote the probe to ${output.file}.`);
   const figures = report ? finish(report) : ({ kind: "untested", notes: [UNTESTABLE] } as const);
   return { ...figures, probe: name, saved: { file: output.file, lens: pickLensParts(probe) } };
-});
+}
 
 /** Returns a function that claims the probe's file: the one that is named, or else one that is free at the time. */
 async function prepareToClaim(

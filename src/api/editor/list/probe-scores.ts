@@ -1,12 +1,10 @@
 import path from "node:path";
 import { formatScore } from "../../../analysis/wording";
-import { computePercentile, type Probe } from "../../../probes/probe";
+import { computePercentile, hashScoring, type Probe } from "../../../probes/probe";
 import type { Score } from "../../../protocol/files";
 import { formatPercentile } from "../../../protocol/wording";
-import { LAYOUT } from "../../../readings/reading-cache";
 import { cacheLimit } from "../../../store/environment";
 import { BoundedCache } from "../../../store/bounded-cache";
-import { sha256 } from "../../../store/hash";
 import { cacheFolder } from "../../../store/paths";
 import { throttled } from "../throttle";
 
@@ -29,9 +27,7 @@ export class ProbeScores {
     private readonly probe: Probe,
     lensKey: string,
   ) {
-    // What was found in training changes no score, and is most of a probe's size.
-    const { path: _path, name: _name, training: _training, report: _report, weights, shifts: _shifts, ...rest } = probe;
-    this.entry = sha256(JSON.stringify([LAYOUT, lensKey, rest, Buffer.from(weights.buffer).toString("base64")]));
+    this.entry = hashScoring(probe, lensKey);
   }
 
   /** @param lensKey A hash of everything but the trace and the probe that changes the numbers. */

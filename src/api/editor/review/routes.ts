@@ -1,3 +1,4 @@
+import { FindPassage } from "../../../protocol/hits";
 import {
   AddVotes,
   Amend,
@@ -29,6 +30,7 @@ import {
   startReview,
   summariseReview,
 } from "./disputes";
+import { findPassage } from "./find-passage";
 import {
   amend,
   enterReview,
@@ -50,6 +52,7 @@ export const REVIEW_ROUTES = [
   request(EnterReview, enterReview),
   request(ExportReview, exportReview),
   request(FindDrivers, findDrivers),
+  request(FindPassage, findPassage),
   request(FindRecipients, findRecipients),
   request(GetBlindness, getBlindness),
   request(GetRater, getRater),

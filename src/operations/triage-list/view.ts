@@ -1,0 +1,1 @@
+export { viewTriage as view } from "../shared/triage";

@@ -1,0 +1,114 @@
+import { existsSync } from "node:fs";
+import path from "node:path";
+import { compareWithOldProbe } from "../../analysis/probes/succession";
+import { BUNDLED_PROBES } from "../../lenses/bundled";
+import { readProbe } from "../../probes/probe-file";
+import { DEFAULT_SEED } from "../../probes/recipe";
+import type { TriagedHit } from "../../protocol/hits";
+import { formatCount } from "../../protocol/wording";
+import { requireHit } from "../../review/hits/hits-file";
+import { computeTriage } from "../../review/hits/triage";
+import { checkNoDoubts } from "../../review/logs";
+import type { LensInput, TraceInput } from "../../session/inputs";
+import type { Session } from "../../session/session";
+import type { Task } from "../../session/task";
+import { InputError } from "../../store/errors";
+import { FOLD_GROUP, hashTrace, type Trace } from "../../traces/trace";
+import { defineOperation } from "../operation";
+import { parseInput } from "../run-operation";
+import { openHits } from "../shared/triage";
+import { runTraining } from "../train/run";
+import { spec as trainingSpec } from "../train/spec";
+import { spec, type TrainOnHitsResult } from "./spec";
+import { view } from "./view";
+
+const ONLY_HITS =
+  "The probe has seen only hits, and so no ordinary trace. Train it with a background, or on the old probe's labelled traces too, before you scan with it.";
+const UNCALIBRATED = "The new probe is not calibrated. Calibrate it before you scan with it.";
+
+export const trainOnHits = defineOperation(spec, view, async (session, input, task): Promise<TrainOnHitsResult> => {
+  const { file, judge, withFiles = [], probe: named, ...options } = input;
+  const hasOtherTraces = withFiles.length > 0 || input.background !== undefined;
+  // The lens is not opened for this file, whose hits may be a dump's.
+  const hits = await openHits(session, { file, judge }, { ...task, firstTraces: [] });
+  checkNoDoubts(hits.review);
+  const labelled = labelHits(hits.traces, computeTriage(hits).hits, hasOtherTraces);
+  const { probe_file: probeFile, dump } = requireHit(hits.traces[0], file);
+  const probe = named ?? (BUNDLED_PROBES.includes(probeFile) ? probeFile : locateBeside(file, probeFile, "probe"));
+  const old = await readProbe(probe);
+
+  const recipe = {
+    ...{
+      method: old.training?.method,
+      input: old.input,
+      pooling: input.pooling ?? (input.background ? undefined : old.pooling),
+    },
+    ...{ roles: old.roles ?? undefined, featureEncoding: old.encoding ?? undefined, description: old.description },
+  };
+  const training = parseInput(trainingSpec, { ...options, ...recipe, files: [file, ...withFiles], probes: [probe] });
+  const traces = dump
+    ? await takeFromDump(session, locateBeside(file, dump, "dump"), labelled, training, task)
+    : labelled;
+  const own = { name: path.basename(file), path: file, traces, isBackground: false, brokenRows: 0 };
+  const sets = [own, ...(await session.openSets(withFiles, training, task))];
+  task.onSets?.([own]);
+
+  const report = await runTraining(session, training, task, sets);
+  if (report.kind === "untested") throw new Error("A training without chosen features has no report.");
+  const analyser = await session.openLens(session.resolveLens(training), task);
+  // A probe that does not say what it saw may have seen the other files.
+  const compared = {
+    old: analyser.probes[0],
+    report,
+    sets: old.training ? sets : [own],
+    seed: input.seed ?? DEFAULT_SEED,
+  };
+  return {
+    ...report,
+    notes: [...(hasOtherTraces ? [] : [ONLY_HITS]), UNCALIBRATED, ...report.notes],
+    comparison: await compareWithOldProbe(analyser, compared, task),
+  };
+});
+
+/** A person's decision goes before the judge's answer. Hits that have neither are left out. */
+function labelHits(traces: readonly Trace[], hits: readonly TriagedHit[], hasOtherTraces: boolean): Trace[] {
+  const labelled = traces.flatMap(({ id, turns, fields }, at): Trace[] => {
+    const { status, judge } = hits[at];
+    const positive = status === "open" ? judge : status === "confirmed";
+    const foldGroup = fields?.[FOLD_GROUP];
+    const kept = foldGroup === undefined ? undefined : { [FOLD_GROUP]: foldGroup };
+    return positive === undefined ? [] : [{ id, turns, positive, label: positive ? "yes" : "no", fields: kept }];
+  });
+  const confirmed = labelled.filter(({ positive }) => positive).length;
+  const rejected = labelled.length - confirmed;
+  if (labelled.length === 0) throw new InputError("No hit is confirmed or rejected yet. Decide some first.");
+  if (hasOtherTraces || (confirmed > 0 && rejected > 0)) return labelled;
+  throw new InputError(
+    `The hits are of one class: ${formatCount(confirmed)} confirmed and ${formatCount(rejected)} rejected. A probe needs both. Decide more hits, or train on labelled traces too.`,
+  );
+}
+
+function locateBeside(file: string, way: string, what: "probe" | "dump"): string {
+  const place = path.resolve(path.dirname(file), way);
+  if (existsSync(place)) return place;
+  throw new InputError(
+    `The ${what} behind these hits is not at ${way}, as seen from ${path.basename(file)}. ${what === "probe" ? "Name the old probe, or put it back there." : "Put it back there."}`,
+  );
+}
+
+/** The hits' own activations, which are not in their file. */
+async function takeFromDump(
+  session: Session,
+  dump: string,
+  labelled: readonly Trace[],
+  input: TraceInput & LensInput,
+  task: Task,
+): Promise<Trace[]> {
+  const { index } = await session.openTraces(dump, input, task);
+  return labelled.map((hit) => {
+    const number = index.getNumber(hit.id);
+    const found = number === undefined ? undefined : index.trace(number);
+    if (found && hashTrace(found) === hashTrace(hit)) return { ...hit, turns: found.turns };
+    throw new InputError(`The hit ${hit.id} is no longer in ${path.basename(dump)}. Scan that again.`);
+  });
+}

@@ -1,0 +1,44 @@
+import { expect, test } from "vitest";
+import { jsonLines, writeFile } from "../support/files";
+import { labelledRows } from "../support/labelled";
+import { TINY, tinyProbe } from "../support/lens";
+import { answerWithPath, shows, useWindow } from "./window";
+
+const ui = useWindow();
+const message = () => ui.page.locator(".sidebar .message");
+const statuses = () =>
+  ui.page
+    .getByRole("treeitem", { name: /^Hit / })
+    .evaluateAll((rows) => rows.map((row) => /: (\w+)/.exec(row.ariaLabel)[1]));
+
+const lenses = { small: { ...TINY, probes: [tinyProbe({ threshold: -1e6 })] } };
+writeFile("tracescope.json", { version: 1, lenses }, ui.folder);
+const TRAFFIC = writeFile("traffic.jsonl", jsonLines(...labelledRows(3).map(({ text }) => ({ text }))), ui.folder);
+
+test("a user scans, decides hits by keyboard, and finds them as she left them after a reload", async () => {
+  await ui.command("Trace Scope: Choose a Lens");
+  await ui.pick("small");
+  await ui.command("Trace Scope: Open a Trace File");
+  await answerWithPath(ui, TRAFFIC);
+  await shows(message(), /3 traces in traffic/);
+  await ui.command("Trace Scope: Scan Traces for Hits");
+  await ui.pick("tiny");
+  await ui.quickInput.getByText("Follow as it grows").waitFor();
+  await ui.page.keyboard.press("Enter");
+  await shows(message(), /0 of 3 decided/);
+  const tab = ui.editor.locator(".tab.active");
+  await shows(tab, /traffic-tiny\.hits · \d/);
+
+  // The keys work once the view has selected the hit on screen.
+  await shows(ui.page.locator(".sidebar .monaco-list-row.selected"), /\w/);
+  await ui.editor.locator(".view-lines").click();
+  await ui.page.keyboard.press("y");
+  await ui.quickInput.getByText("Your votes are filed under it").waitFor();
+  await ui.quickInput.locator("input[type=text]").fill("Ann");
+  await ui.page.keyboard.press("Enter");
+  await shows(message(), /1 of 3 decided\. Precision so far: 100\.0 %/);
+
+  await ui.page.reload();
+  await shows(message(), /1 of 3 decided/);
+  await expect.poll(statuses).toEqual(["confirmed", "open", "open"]);
+});
