@@ -19,6 +19,7 @@ import { timeOperations } from "./operations";
 import { fastErrors } from "./precision";
 import type { Setting } from "./reading";
 import { references } from "./references";
+import { scanMemory, scanRate } from "./scan";
 import { useScratchCache } from "./scratch-cache";
 import { sharedPrompt } from "./shared-prompt";
 import { searching } from "./search";
@@ -49,6 +50,8 @@ const PARTS: Record<string, (options: Options) => Promise<Result[]>> = {
   files: bigFiles,
   training: ({ device }) => training(device),
   grouping,
+  scan: scanRate,
+  "scan-memory": scanMemory,
   search: searching,
   references: ({ device }) => references(device),
   long: ({ device }) => longTrace(device),
@@ -65,6 +68,7 @@ const SLOW_PARTS = [
   "1.7b",
   "operations-large",
   "files",
+  "scan-memory",
   "references",
   "long",
   "huge",

@@ -21,6 +21,7 @@ export const NOT_RUN = {
   "tracescope datasets": "GitHub",
   "gold_106.json": "the public sets",
   "--per-question 5": "a quarter of an hour",
+  "ordinary.jsonl": "hundreds of ordinary traces",
   "--endpoint ": "a server",
   "--vllm ": "a server",
   SLURM_ARRAY_TASK_ID: "Slurm",

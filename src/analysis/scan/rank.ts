@@ -18,7 +18,7 @@ export interface Cut {
  * `fast` is taken to move a score by at most this share of the scores' standard deviation, or this many times the
  * largest difference that has been seen, whichever is more.
  */
-const MARGIN = { ofSpread: 0.15, ofLargestDifference: 2 };
+const MARGIN = { ofSpread: 0.1, ofLargestDifference: 2 };
 
 /** So many are read twice even where none is near the cut, so that the margin rests on differences that were seen. */
 const FEWEST_COMPARED = 16;
