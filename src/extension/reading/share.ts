@@ -9,14 +9,14 @@ import type { Behaviour } from "../operations/behaviour";
 import { requestOperation } from "../operations/request";
 import type { Services } from "../services";
 
-/** Of a run with problems, the user hears those. */
+/** A run that found nothing to write, or could not write it, has said so. */
 export const tellWritten: Behaviour["finish"] = (_, { input, messages }) => {
   const file = input.html ?? input.out;
-  if (typeof file === "string" && messages.every(({ level }) => level !== "error"))
+  if (typeof file === "string" && messages.some(({ text }) => text.startsWith("Wrote ")))
     tell(`Wrote ${path.basename(file)}.`);
 };
 
-/** @param clicked A row of the list, where its menu was used. */
+/** @param clicked A row of the list or a document, where its menu was used. */
 export async function shareTraces(services: Services, clicked?: unknown): Promise<void> {
   const traces = await findTraces(services, clicked);
   const html = await askWhereToSave(traces.words, "html");
@@ -28,7 +28,7 @@ export async function shareTraces(services: Services, clicked?: unknown): Promis
 async function findTraces({ list, readings, server }: Services, clicked: unknown) {
   const rows = list.findChosen(clicked);
   const uri = readings.current?.uri.toString();
-  if (uri !== undefined && rows.length < 2 && !list.isRow(clicked)) {
+  if (uri !== undefined && (clicked instanceof Uri || (rows.length < 2 && !list.isRow(clicked)))) {
     const input = await server.client.sendRequest(GetDocumentTrace, { uri });
     return { input, words: [path.basename(Uri.parse(uri).path)] };
   }
