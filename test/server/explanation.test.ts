@@ -1,10 +1,11 @@
+import { cpSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { buildPageUri } from "../../src/api/editor/files/pages";
-import { jsonLines, writeFile } from "../support/files";
+import { jsonLines, scratchFolder, writeFile } from "../support/files";
 import { labelledRows } from "../support/labelled";
 import { TINY, tinyProbe } from "../support/lens";
-import { startAsExtension } from "../support/server";
+import { at, startAsExtension } from "../support/server";
 
 const TEXT = "It is the rain.\nI will not go! Is the note in the box, or in the bag, or in the car?";
 const textIn = (text, { start, end }) => text.split("\n")[start.line].slice(start.character, end.character);
@@ -46,4 +47,20 @@ test("the list follows the explanation, and is ranked by unusualness once the fi
   expect((await request("featuresIn", { uri, order: "unusual" })).rankedBy).toBe("peak activation");
   await request("featureUsage", { feature: 0, dataset: pathToFileURL(file).href, reach: "all" });
   expect((await request("featuresIn", { uri, order: "unusual" })).rankedBy).toBe("how unusual each is for this file");
+});
+
+test("a hover has the features that only restate a token after the others", async () => {
+  const sae = scratchFolder();
+  cpSync(TINY.sae, sae, { recursive: true });
+  const notes = Array.from({ length: 64 }, (_, index) => ({ description: "", maximum: 1, isWord: index % 2 === 0 }));
+  writeFile("features.json", notes, sae);
+  const { open, reading, request, connection } = await startAsExtension({ ...TINY, sae });
+  const [uri, position] = ["file:///a.trace", at(0, 12)];
+  await open(uri, TEXT);
+  await reading(uri);
+  const strongest = (await request("featuresAt", { uri, position })).map(({ index }) => index);
+  const { contents } = await connection.sendRequest("textDocument/hover", { textDocument: { uri }, position });
+  const shown = [...contents.value.matchAll(/\[#(\d+)\]/g)].map(([, index]) => Number(index));
+  expect(shown).toEqual(strongest.toSorted((first, second) => (second % 2) - (first % 2)).slice(0, 5));
+  expect(shown).not.toEqual(strongest.slice(0, 5));
 });

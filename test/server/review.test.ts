@@ -61,6 +61,8 @@ test("until the first vote, no request gives a trace's id, label or score", asyn
   for (const name of [...lists, "featureUsage", "sampleFields", "listLabels"])
     await expect(server.request(name, asked)).rejects.toThrow("Hidden while you review");
   await expect(server.scoreAll(uri)).rejects.toThrow("Hidden while you review");
+  await expect(server.run("explain", { file, limit: 1 })).rejects.toThrow("Hidden while you review");
+  await expect(server.request("featuresIn", { uri: page, order: "contribution" })).rejects.toThrow("Hidden until");
 
   expect((await server.request("amend", { hash: sheet.hash, label: "faking" })).reveal).toBeUndefined();
   expect((await server.request("page", { uri: page })).text).not.toContain("secret");

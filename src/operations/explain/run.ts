@@ -57,6 +57,9 @@ export const explain = defineOperation(spec, view, async (session, input, task):
   const known = await loadTrainingTraces(analyser, probe, training, task);
   const rows = curve.points.map(({ position }) => analysis.rows[position]);
   result = { ...result, nearest: known.findNearest(rows, NEAREST) };
+  // Their labels are shown, which a later blind review of their files has to know.
+  const unopened = result.nearest.filter((near) => ![set, ...training].some((opened) => opened.path === near.path));
+  task.onSets?.(unopened.map((near) => ({ name: near.set, path: near.path, traces: [] })));
   if (without === undefined) return result;
   const onScore = (soFar: WithoutSentence) => task.partial({ ...result, without: soFar });
   return { ...result, without: await leaveOutSentence(analyser, { trace, analysis, curve, without, onScore }, task) };
