@@ -22,32 +22,52 @@ export interface Peak {
 }
 
 /** Most of an index is these lists, so they take no more room than their largest number needs. */
-export function compact(numbers: readonly number[]): WholeNumbers {
-  const largest = numbers.reduce((most, number) => Math.max(most, number), 0);
+export function compact(numbers: readonly number[] | Uint32Array): WholeNumbers {
+  let largest = 0;
+  for (const number of numbers) largest = Math.max(largest, number);
   return new (largest < 2 ** 8 ? Uint8Array : largest < 2 ** 16 ? Uint16Array : Uint32Array)(numbers);
 }
 
+/** By feature. It is kept from trace to trace, and each use leaves its counts at 0: a `Map` would take five times as long. */
+let tally = createTally(0);
+
+function createTally(features: number) {
+  return {
+    counts: new Uint32Array(features),
+    activations: new Float32Array(features),
+    positions: new Uint32Array(features),
+  };
+}
+
 /** A feature fires where its activation is above 0. */
-export function computePeaks(rows: readonly Row[], positions: readonly number[]): Peaks {
-  const found = new Map<number, { index: number; activation: number; position: number; count: number }>();
-  for (const position of positions) {
+export function computePeaks(rows: readonly Row[], tokens: readonly number[]): Peaks {
+  const { counts, activations, positions } = tally;
+  const found: number[] = [];
+  for (const position of tokens) {
     const { featureIndices, featureValues } = rows[position];
     for (let at = 0; at < featureIndices.length; at++) {
-      const [index, activation] = [featureIndices[at], featureValues[at]];
-      if (activation <= 0) continue;
-      const peak = found.get(index) ?? { index, activation, position, count: 0 };
-      if (peak.count++ === 0) found.set(index, peak);
-      if (activation > peak.activation) [peak.activation, peak.position] = [activation, position];
+      const index = featureIndices[at];
+      if (index >= counts.length) {
+        tally = createTally(2 * index + 1);
+        return computePeaks(rows, tokens);
+      }
+      if (featureValues[at] <= 0) continue;
+      if (counts[index]++ === 0) found.push(index);
+      else if (featureValues[at] <= activations[index]) continue;
+      activations[index] = featureValues[at];
+      positions[index] = position;
     }
   }
-  const peaks = [...found.values()].sort((a, b) => a.index - b.index);
-  return {
-    features: compact(peaks.map(({ index }) => index)),
-    activations: new Float32Array(peaks.map(({ activation }) => activation)),
-    positions: compact(peaks.map(({ position }) => position)),
-    counts: compact(peaks.map(({ count }) => count)),
-    tokens: positions.length,
+  const features = Uint32Array.from(found).sort();
+  const peaks = {
+    features: compact(features),
+    activations: new Float32Array(features.length).map((_, at) => activations[features[at]]),
+    positions: compact(features.map((index) => positions[index])),
+    counts: compact(features.map((index) => counts[index])),
+    tokens: tokens.length,
   };
+  for (const index of found) counts[index] = 0;
+  return peaks;
 }
 
 /** By binary search. */
