@@ -32,7 +32,7 @@ function embeddings(): Float32Array {
   for (let word = 0; word < VOCABULARY; word++) {
     main.forEach((direction, rank) => {
       const share = random.normal() / Math.sqrt(1 + rank);
-      direction.forEach((value, at) => (table[word * WIDTH + at] += share * value));
+      for (let at = 0; at < WIDTH; at++) table[word * WIDTH + at] += share * direction[at];
     });
   }
   return table;
