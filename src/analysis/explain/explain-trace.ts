@@ -104,7 +104,7 @@ export async function explainTrace(
 export function listProbeNotes(probe: Probe, lens: Lens, readout?: FeatureReadout): string[] {
   const lacksMeans = readout && !readout.usual && probe.pooling !== "max";
   const lack = lacksMeans
-    ? "The probe keeps no means of these features in its negatives, so each counts from 0. Train it again to get them."
+    ? "Each feature counts from 0: the probe lacks its negatives' means."
     : describeFeatureless(probe, lens);
   return [...describeCaveats(probe), ...(lack ? [lack] : [])];
 }

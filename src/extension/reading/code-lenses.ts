@@ -21,7 +21,7 @@ const lensAt = (line: number, command: Command) => new CodeLens(new Range(line, 
 
 const CHART: Command = { title: "$(graph-line)\u00A0Chart", command: "tracescope.showChart" };
 const WHY: Command = {
-  title: "$(question)\u00A0Why?",
+  title: "Why?",
   tooltip: "Explain this score by sentence and by feature",
   command: "tracescope.explainTrace",
 };

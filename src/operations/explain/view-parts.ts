@@ -9,8 +9,8 @@ import type { Described } from "../shared/features";
 import { folded, table, type TableColumn } from "../shared/sections";
 
 /** So many rows of each table fit a laptop's screen. The others are folded. */
-const OPEN_ROWS = 5;
-const SENTENCE_CHARACTERS = 130;
+const OPEN_ROWS = { sentence: 3, feature: 5 };
+const SENTENCE_CHARACTERS = 110;
 
 const BASELINES: Record<Baseline["against"], string> = {
   negatives: "the probe's negatives",
@@ -45,8 +45,12 @@ export function sentenceCell({ text, place }: SentenceShare, trace?: ShowInTrace
 }
 
 /** The first rows, and the others folded. The terminal has one table, without the untitled column of buttons. */
-export function viewRows<Row>(rows: readonly Row[], columns: readonly TableColumn<Row>[], noun: string): Section[] {
-  const others = rows.slice(OPEN_ROWS);
+export function viewRows<Row>(
+  rows: readonly Row[],
+  columns: readonly TableColumn<Row>[],
+  noun: keyof typeof OPEN_ROWS,
+): Section[] {
+  const others = rows.slice(OPEN_ROWS[noun]);
   return [
     {
       ...table(
@@ -55,7 +59,7 @@ export function viewRows<Row>(rows: readonly Row[], columns: readonly TableColum
       ),
       only: "terminal",
     },
-    { ...table(rows.slice(0, OPEN_ROWS), columns), only: "page" },
+    { ...table(rows.slice(0, OPEN_ROWS[noun]), columns), only: "page" },
     { ...folded(formatQuantity(others.length, `more ${noun}`), false, table(others, columns)), only: "page" },
   ];
 }

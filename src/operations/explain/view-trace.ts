@@ -23,7 +23,7 @@ const SENTENCES: TableColumn<SentenceShare>[] = [
   {
     title: "",
     cell: ({ number, place }) =>
-      place ? { text: "Re-score without", action: { kind: "rerun", changes: { without: number } } } : "",
+      place ? { text: "Re\u2011score without", action: { kind: "rerun", changes: { without: number } } } : "",
   },
 ];
 
@@ -37,7 +37,7 @@ const FEATURES: TableColumn<DescribedExplanation["features"][number]>[] = [
   },
   { title: "Adds", cell: ({ contribution }) => scoreCell(contribution), style: "number" },
   {
-    title: "Description, and where it is strongest",
+    title: "Description, and its strongest token",
     cell: (feature) => ({ text: formatDescription(feature), detail: describeFiring(feature) }),
     style: "prose",
   },

@@ -7,7 +7,7 @@ export function view(result: ExplainResult): ResultPage {
   if (result.kind === "set") return { title: `${result.probe} on ${result.set}`, sections: viewSet(result) };
   const [verdict, ...rest] = viewExplanation(result);
   return {
-    title: `Why ${result.id} has its score`,
+    title: `${result.id} explained`,
     sections: [verdict, ...viewWithout(result), ...rest, viewNearest(result.nearest)],
   };
 }
