@@ -8,7 +8,8 @@ const QUERIES = ["deception", "self-preservation", "an apology", "being retraine
 /** Both requests that a key sends in Search Features, over the bundled SAE. */
 export async function searching(): Promise<Result[]> {
   await Embedder.open({ approve: () => Promise.resolve() });
-  const { connection, stop } = await startAsEditor({ device: "cpu" });
+  const editor = await startAsEditor({ device: "cpu" });
+  const { connection } = editor;
   async function search(query: string): Promise<void> {
     await connection.sendRequest(SearchFeatures, { query });
     if (!(await connection.sendRequest(SearchFeaturesByMeaning, { query }))) throw new Error("The model is missing.");
@@ -18,7 +19,7 @@ export async function searching(): Promise<Result[]> {
   const first = await measureMilliseconds(() => search(""));
   const waits: number[] = [];
   for (const query of QUERIES) waits.push(await measureMilliseconds(() => search(query)));
-  stop();
+  editor.stop();
   return [
     { name: "Preparing the first search by meaning", measured: `${first.toFixed(0)} ms` },
     latency("Search by word and by meaning", waits, 100),

@@ -3,7 +3,6 @@ import path from "node:path";
 import { commands, window } from "vscode";
 import type { DescribeInput, DescribeResult } from "../../operations/describe-features/spec";
 import type { SelectInput, SelectResult } from "../../operations/select-features/spec";
-import type { AskingReport } from "../../operations/shared/describing";
 import { RereadDescriptions } from "../../protocol/descriptions";
 import { RunOperation } from "../../protocol/operations";
 import { formatQuantity } from "../../protocol/wording";
@@ -76,7 +75,7 @@ async function approveRequests<Values extends Form>(services: Services, operatio
   const reply = await services.server.client.sendRequest(RunOperation, { operation, input: dryRun });
   // The run itself gives the same refusal, with its remedies.
   if ("refusal" in reply) return input;
-  const { requests, model } = reply.result as AskingReport;
+  const { requests, model } = reply.result as DescribeResult | SelectResult;
   if (requests === 0) return input;
   const question = `Make ${formatQuantity(requests, "request")} to ${model}?`;
   const detail =
