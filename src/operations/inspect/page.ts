@@ -17,8 +17,8 @@ import { describeFeatures } from "../explain/describe-features";
 import { viewExplanation } from "../explain/view-trace";
 import { folded, paragraph } from "../shared/sections";
 
-/** Such a page takes some 100 MB, which a browser still opens. */
-const MOST = { traces: 1000, tokens: 400_000 };
+/** A token takes up to 500 bytes, and a browser has to hold the whole page. */
+const MOST = { traces: 1000, tokens: 200_000 };
 
 /** Sentences, and features, in an explanation. */
 const LISTED = 15;

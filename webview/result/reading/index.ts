@@ -7,7 +7,18 @@ import { element } from "../../element";
 import { Hover } from "./hover";
 import { TintedTrace } from "./tinted-trace";
 
+/** A page may hold hundreds of folded traces, so each is drawn when it first comes into view. */
 export function renderReading(reading: SharedReading): HTMLElement {
+  const host = element("div", { class: "reading" });
+  new IntersectionObserver((entries, observer) => {
+    if (!entries.some(({ isIntersecting }) => isIntersecting)) return;
+    observer.disconnect();
+    host.append(...renderParts(reading));
+  }).observe(host);
+  return host;
+}
+
+function renderParts(reading: SharedReading): HTMLElement[] {
   const { tokens, summary } = reading;
   const data = { title: summary.curve?.auroc ?? "", tokens, summary };
   const trace = new TintedTrace(reading);
@@ -41,5 +52,5 @@ export function renderReading(reading: SharedReading): HTMLElement {
   const notes = element("div", { class: "notes faint" }, ...renderNotes(summary));
   const hasChart = tokens.length > 0 && (summary.curve ?? summary.features.at(0));
   const side = element("aside", {}, ...(hasChart ? [plot, readout] : []), notes);
-  return element("div", { class: "reading" }, trace.element, side, hover.element);
+  return [trace.element, side, hover.element];
 }
