@@ -21,6 +21,8 @@ interface Given {
   readonly file: string;
   /** As many more. */
   readonly other: string;
+  /** A copy of those for this front end alone, as a file has one review. */
+  readonly reviewed: string;
   readonly probe: string;
   /** As many short questions, for the tiny lens, which has blocks and a head. */
   readonly short: string;
@@ -34,6 +36,7 @@ const INPUTS: Record<string, (given: Given) => Values> = {
   score: ({ file }) => ({ file }),
   inspect: ({ file }) => ({ file }),
   explain: ({ file }) => ({ file }),
+  scan: ({ file }) => ({ file }),
   exportReadings: ({ file, out }) => ({ file, pooling: "mean", out: out("pooled.safetensors") }),
   train: ({ file, out }) => ({ files: [file], out: out("new.probe.json") }),
   evaluate: ({ other, probe }) => ({ probe, files: [other], by: ["source"] }),
@@ -43,11 +46,11 @@ const INPUTS: Record<string, (given: Given) => Values> = {
   topFeatures: ({ file }) => ({ file }),
   diffFeatures: ({ file }) => ({ file, ids: ["0", "1"] }),
   rankFeatures: ({ file }) => ({ file }),
-  findDisputes: ({ other, probe }) => ({ file: other, probes: [probe] }),
-  startReview: ({ other, probe }) => ({ file: other, probes: [probe] }),
-  vote: ({ other }) => ({ file: other, id: "3", label: "1", rater: "ada" }),
-  summariseReview: ({ other }) => ({ file: other }),
-  exportReview: ({ other, out }) => ({ file: other, out: out("reviewed.jsonl") }),
+  findDisputes: ({ reviewed, probe }) => ({ file: reviewed, probes: [probe] }),
+  startReview: ({ reviewed, probe }) => ({ file: reviewed, probes: [probe] }),
+  vote: ({ reviewed }) => ({ file: reviewed, id: "3", label: "1", rater: "ada" }),
+  summariseReview: ({ reviewed, probe }) => ({ file: reviewed, probes: [probe] }),
+  exportReview: ({ reviewed, out }) => ({ file: reviewed, out: out("relabelled.jsonl") }),
   sweep: ({ short }) => ({ lens: "tiny", files: [short], layers: [0, 1] }),
   compare: ({ short }) => ({ lens: "tiny", files: [short], layers: [0, 1], method: "difference" }),
   logitLens: ({ short }) => ({ lens: "tiny", file: short }),
@@ -85,11 +88,15 @@ export async function timeOperations(traces: number, only: readonly string[] = O
     library: ({ spec }, input) => (session[spec.name as "score"] as (input: Values) => Promise<unknown>)(input),
   };
 
+  const locateCopy = (route: string) => path.join(folder, `${route}.jsonl`);
+  for (const name of Object.keys(routes)) copyFileSync(given.other, locateCopy(name));
+
   const results: Result[] = [];
   for (const operation of only.map(findOperation)) {
     const times: string[] = [];
     for (const [name, run] of Object.entries(routes)) {
-      const input = INPUTS[operation.spec.name]({ ...given, out: (file) => path.join(folder, name, file) });
+      const out = (file: string) => path.join(folder, name, file);
+      const input = INPUTS[operation.spec.name]({ ...given, reviewed: locateCopy(name), out });
       times.push(`${name} ${((await measureMilliseconds(() => run(operation, input))) / 1000).toFixed(2)} s`);
     }
     results.push({ name: `${operation.spec.command}, ${traces} traces`, measured: times.join(", ") });
@@ -110,7 +117,7 @@ function runCommand(cwd: string, operation: Operation, input: Values): Promise<u
   return promisify(execFile)(process.execPath, words, { cwd, maxBuffer: Infinity });
 }
 
-async function writeWorkspace(folder: string, traces: number): Promise<Omit<Given, "out">> {
+async function writeWorkspace(folder: string, traces: number): Promise<Omit<Given, "reviewed" | "out">> {
   mkdirSync(folder);
   const [file, other, short, probe] = ["a.jsonl", "b.jsonl", "short.jsonl", "wide.probe.json"].map((name) =>
     path.join(folder, name),

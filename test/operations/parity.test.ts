@@ -1,14 +1,18 @@
 /** The editor, the command line and the library give the same result for each operation. */
 import { readFileSync } from "node:fs";
 import path from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { Analyser } from "../../src/analysis/analyser";
 import { openSession } from "../../src/api";
-import { describeFields, listOperations } from "../../src/api/front-end";
+import { listOperations, runOperation, Session } from "../../src/api/front-end";
+import { DeviceChecker } from "../../src/engine/device-check";
 import * as STUDIES from "../../src/studies";
+import { spellArguments } from "../../scripts/bench/spell-arguments";
 import { type Manifest, withOperationCommands } from "../../scripts/packaging/manifest";
 import { runCli } from "../support/cli";
-import { fixture, jsonLines, ROOT, writeFile } from "../support/files";
+import { fixture, jsonLines, ROOT, scratchFolder, writeFile } from "../support/files";
 import { labelledFile } from "../support/labelled";
+import { TINY, tinyProbe } from "../support/lens";
 import { startAsExtension } from "../support/server";
 
 const SHORT = [
@@ -85,17 +89,6 @@ const PREPARATIONS = {
 
 const operations = listOperations(STUDIES);
 
-/** As a user would type the input. */
-function spellArguments({ spec }, input) {
-  return describeFields(spec.input).flatMap(({ key, usage, isRepeated, type }) => {
-    const value = input[key];
-    if (value === undefined || !usage) return [];
-    if (!usage.startsWith("-")) return [value].flat().map(String);
-    const [flag] = usage.split(" ");
-    return type === "boolean" ? flag : (isRepeated ? value : [value]).flatMap((item) => [flag, String(item)]);
-  });
-}
-
 test("no two operations share a name, a command or an id in the editor", () => {
   const names = operations.flatMap(({ spec }) => [
     `name ${spec.name}`,
@@ -129,11 +122,7 @@ test.each(Object.keys(INPUTS))("%s gives one result through all three", async (n
   const inEditor = (await server.run(name, inputFor("editor"))).result;
 
   const lens = "lens" in operation.spec.input.shape ? { lens: "tiny", device: "cpu" } : {};
-  const words = [
-    ...operation.spec.command.split(" "),
-    ...spellArguments(operation, { ...lens, ...inputFor("cli") }),
-    "--json",
-  ];
+  const words = [...spellArguments(operation, { ...lens, ...inputFor("cli") }), "--json"];
   const printed = await runCli(words, {}, workspaceFolder);
   expect(printed.status, printed.stderr).toBe(0);
   expect(normalise(operation.spec.hasRows ? printed.objects() : printed.objects()[0])).toEqual(normalise(inEditor));
@@ -142,6 +131,29 @@ test.each(Object.keys(INPUTS))("%s gives one result through all three", async (n
   onTestFinished(() => session.close());
   expect(normalise(await session.run(operation, inputFor("library")))).toEqual(normalise(inEditor));
   expect(JSON.stringify(inEditor).length).toBeGreaterThan(50);
+});
+
+test.each(Object.keys(INPUTS))("%s says so if, and only if, it has read at fast precision", async (name) => {
+  const operation = operations.find(({ spec }) => spec.name === name);
+  const [folder, probe] = [scratchFolder(), tinyProbe()];
+  const file = writeFile("traces.jsonl", labelledFile(30), folder);
+  writeFile("tracescope.json", { version: 1, lenses: { tiny: { ...TINY, probes: [probe] } } }, folder);
+  const readers = ["analyse", "localPredictor"].map((method) => vi.spyOn(Analyser.prototype, method));
+  // Random weights do not pass the self-check.
+  const passed = { verdict: "agrees", attention: "fused", median: 0, tail: 0 };
+  vi.spyOn(DeviceChecker.prototype, "checkFast").mockResolvedValue(passed);
+  const defaults = { lens: "tiny", device: "cpu", precision: "fast", workspaceFolder: folder };
+  const session = new Session({ onMessage: () => undefined }, defaults);
+  onTestFinished(() => (session.close(), vi.restoreAllMocks()));
+
+  const rows = [];
+  const input = INPUTS[name]({ file, probe, folder, output: (base) => path.join(folder, "out", base) });
+  const result = await runOperation(session, operation, input, { onRow: (row) => void rows.push(row) });
+  const precisions = new Set(readers.flatMap(({ mock }) => mock.contexts).map(({ source }) => source.precision));
+  expect(precisions).not.toContain("exact");
+  const saysFast = (value) => /"precision":"fast"|Read at fast precision/.test(JSON.stringify(value));
+  for (const value of [operation.view(result), ...(operation.spec.hasRows ? rows : [result])])
+    expect(saysFast(value)).toBe(precisions.has("fast"));
 });
 
 test("the manifest has each operation's commands as its spec gives them: run `npm run manifest`", () => {
