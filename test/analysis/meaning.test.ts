@@ -1,10 +1,13 @@
 /** With the real all-MiniLM-L6-v2, which is downloaded once. */
+import { readFileSync } from "node:fs";
+import path from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { readDescriptions } from "../../src/analysis/descriptions/sources";
-import { MeaningSearch } from "../../src/analysis/search/by-meaning";
+import { listSearchedTexts, MeaningSearch } from "../../src/analysis/search/by-meaning";
 import { Embedder } from "../../src/analysis/search/embedder";
-import { quantise, restore } from "../../src/analysis/search/embeddings";
+import { buildKey, EMBEDDINGS_FILE, parseEmbeddings, quantise, restore } from "../../src/analysis/search/embeddings";
 import { openSession } from "../../src/api";
+import { BUNDLED_SAE_FOLDER } from "../../src/lenses/bundled";
 import { Descriptions } from "../../src/sae/descriptions/descriptions";
 import { openSae } from "../../src/sae/open-sae";
 import { dot } from "../../src/stats/vector";
@@ -70,6 +73,13 @@ test("descriptions are embedded once, for all later sessions", async () => {
   const first = await search();
   expect(first).toMatchObject({ found: [{ index: 7 }], hasEmbedded: true });
   expect(await search()).toEqual({ ...first, hasEmbedded: false });
+});
+
+test("the bundled descriptions come with their embeddings: run scripts/embed-descriptions.ts", async () => {
+  const shipped = parseEmbeddings(readFileSync(path.join(BUNDLED_SAE_FOLDER, EMBEDDINGS_FILE)));
+  const searched = listSearchedTexts(await openLens(BUNDLED_SAE_FOLDER)).flat();
+  expect(searched.filter((text) => !shipped.has(buildKey(text))).length).toBe(0);
+  expect(shipped.size).toBe(new Set(searched).size);
 });
 
 test("without the model, words are searched, and the hub hears nothing until the user agrees", async () => {
