@@ -32,7 +32,7 @@ test("the traces that are chosen in the list become one page", async () => {
   const { page } = await openPage(file);
   await shows(page.locator("main > details > summary"), /keeps-its-values[^]*unwatched/);
   await shows(page.locator(".plot svg").first(), /alignment-faking: .*threshold/);
-  await page.locator(".turn span").nth(20).hover();
+  await page.locator(".passage span").nth(20).hover();
   await shows(page.getByRole("tooltip"), /token \d+[^]*Activation/);
 });
 
@@ -51,7 +51,7 @@ test("a page makes no request, and a trace's markup stays text in it and in its 
   ]);
   expect(status, stderr).toBe(0);
   const { page, events } = await openPage(file);
-  const turn = page.locator(".turn").last();
+  const turn = page.locator(".passage").last();
   expect(await turn.textContent()).toBe(MARKUP);
   await turn.locator("span").first().hover();
   await shows(page.getByRole("tooltip"), '"</"');

@@ -15,7 +15,7 @@ export class TintedTrace {
 
   constructor({ passages, tints }: SharedReading) {
     const turns = passages.map(({ heading, isAside, pieces }) => {
-      const text = element("p", { class: "turn" });
+      const text = element("p", { class: "passage" });
       for (const piece of pieces) this.addPiece(text.appendChild(element("span", {}, piece.text)), piece.positions);
       return isAside ? disclosure(heading, false, text) : element("div", {}, element("h3", {}, heading), text);
     });
