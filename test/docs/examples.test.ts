@@ -10,7 +10,7 @@ import { hasAny, isPreparation, makeClone, NEEDS_REAL_MODEL, NOT_RUN, runExample
 const ALL = PAGES.flatMap(readCommands);
 const NOT_TINY = [...NEEDS_REAL_MODEL, ...Object.keys(NOT_RUN)];
 const TAKES_NO_LENS =
-  /^tracescope (?:traces|lenses|triage (?:list|mark)|review (?:vote|share|send|add|summary|export))/;
+  /^tracescope (?:traces|lenses|triage (?:list|mark)|review (?:start \S+ --agreeing|vote|share|send|add|summary|export))/;
 
 const isOurs = (command) => command.startsWith("tracescope ");
 const runsOnTiny = (command) => isOurs(command) && !hasAny(command, NOT_TINY);

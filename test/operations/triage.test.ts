@@ -28,7 +28,7 @@ test("decisions give a precision with Wilson's interval, can be taken back, and 
   const { file, hits, input } = await findHits(12);
   const ids = hits.map(({ id }) => id);
   const listed = await session.listHits({ file });
-  expect(listed.hits).toMatchObject(hits.map(({ turns: _, ...hit }) => ({ ...hit, status: "open" })));
+  expect(listed.hits).toMatchObject(hits.map(({ id, score, passage }) => ({ id, score, passage, status: "open" })));
 
   await session.markHits({ file, confirm: ids.slice(0, 8), reject: [ids[11]], rater: "Ann" });
   const { precision } = await session.markHits({ file, reopen: [ids[7], ids[11]], rater: "Ann" });

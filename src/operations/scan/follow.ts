@@ -24,8 +24,11 @@ export async function followTraces(
     await session.runTask({ signal, onMessage: (message) => messages.push(message) }, async (round) => {
       const traces = await session.openTraces(input.file, input, round);
       // A row that is broken in one round only was still being written.
-      for (const { level, text } of messages.filter((one) => earlier.some(({ text: other }) => other === one.text)))
-        if (!said.has(text) && said.add(text)) (level === "error" ? task.onProblem : task.onInfo)(text);
+      for (const { level, text } of messages) {
+        if (said.has(text) || !earlier.some((other) => other.text === text)) continue;
+        said.add(text);
+        (level === "error" ? task.onProblem : task.onInfo)(text);
+      }
       if (traces.index !== last) await work(traces);
       last = traces.index;
     });

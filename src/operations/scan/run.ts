@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import path from "node:path";
 import { runJob } from "../../analysis/jobs/run-job";
 import { Findings } from "../../analysis/scan/findings";
 import { describeCaveats } from "../../analysis/wording";
@@ -9,12 +8,12 @@ import { isDumpLens } from "../../lenses/dump-lens";
 import { hashScoring, type Probe } from "../../probes/probe";
 import { formatQuantity } from "../../protocol/wording";
 import { listHit } from "../../review/hits/hits-file";
+import { nameFromHits } from "../../review/hits/places";
 import { claimTraceFile } from "../../session/run-files";
 import type { SelectedTraces } from "../../session/select-traces";
 import { nameShard, nameShardFile } from "../../session/shard";
 import type { Task } from "../../session/task";
 import { stampSource } from "../../sources/source";
-import { nameFromFile } from "../../store/local-names";
 import { defineOperation, type OperationTask } from "../operation";
 import { followTraces } from "./follow";
 import { buildHitRows, describeHit } from "./hits";
@@ -43,8 +42,8 @@ export const scan = defineOperation(spec, view, async (session, input, task: Ope
 
   async function save(hits: readonly RankedHit[], { file: out, write }: RunOutput): Promise<string | undefined> {
     const origin = {
-      probe_file: BUNDLED_PROBES.includes(input.probe) ? input.probe : nameFromFile(probe.path, out),
-      dump: isDumpLens(analyser.lens) ? nameFromFile(path.resolve(file), out) : undefined,
+      probe_file: BUNDLED_PROBES.includes(input.probe) ? input.probe : await nameFromHits(probe.path, out),
+      dump: isDumpLens(analyser.lens) ? await nameFromHits(file, out) : undefined,
     };
     const rows = await buildHitRows(hits, { probe, origin, file: out }, task);
     if (rows.length === 0 && !existsSync(out)) return undefined;

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import path from "node:path";
 import { compareWithOldProbe } from "../../analysis/probes/succession";
 import { BUNDLED_PROBES } from "../../lenses/bundled";
@@ -7,6 +6,7 @@ import { DEFAULT_SEED } from "../../probes/recipe";
 import type { TriagedHit } from "../../protocol/hits";
 import { formatCount } from "../../protocol/wording";
 import { requireHit } from "../../review/hits/hits-file";
+import { locateFromHits } from "../../review/hits/places";
 import { computeTriage } from "../../review/hits/triage";
 import { checkNoDoubts } from "../../review/logs";
 import type { LensInput, TraceInput } from "../../session/inputs";
@@ -34,7 +34,7 @@ export const trainOnHits = defineOperation(spec, view, async (session, input, ta
   checkNoDoubts(hits.review);
   const labelled = labelHits(hits.traces, computeTriage(hits).hits, hasOtherTraces);
   const { probe_file: probeFile, dump } = requireHit(hits.traces[0], file);
-  const probe = named ?? (BUNDLED_PROBES.includes(probeFile) ? probeFile : locateBeside(file, probeFile, "probe"));
+  const probe = named ?? (BUNDLED_PROBES.includes(probeFile) ? probeFile : await locateFromHits(probeFile, file));
   const old = await readProbe(probe);
 
   const recipe = {
@@ -47,7 +47,7 @@ export const trainOnHits = defineOperation(spec, view, async (session, input, ta
   };
   const training = parseInput(trainingSpec, { ...options, ...recipe, files: [file, ...withFiles], probes: [probe] });
   const traces = dump
-    ? await takeFromDump(session, locateBeside(file, dump, "dump"), labelled, training, task)
+    ? await takeFromDump(session, await locateFromHits(dump, file), labelled, training, task)
     : labelled;
   const own = { name: path.basename(file), path: file, traces, isBackground: false, brokenRows: 0 };
   const sets = [own, ...(await session.openSets(withFiles, training, task))];
@@ -85,14 +85,6 @@ function labelHits(traces: readonly Trace[], hits: readonly TriagedHit[], hasOth
   if (hasOtherTraces || (confirmed > 0 && rejected > 0)) return labelled;
   throw new InputError(
     `The hits are of one class: ${formatCount(confirmed)} confirmed and ${formatCount(rejected)} rejected. A probe needs both. Decide more hits, or train on labelled traces too.`,
-  );
-}
-
-function locateBeside(file: string, way: string, what: "probe" | "dump"): string {
-  const place = path.resolve(path.dirname(file), way);
-  if (existsSync(place)) return place;
-  throw new InputError(
-    `The ${what} behind these hits is not at ${way}, as seen from ${path.basename(file)}. ${what === "probe" ? "Name the old probe, or put it back there." : "Put it back there."}`,
   );
 }
 

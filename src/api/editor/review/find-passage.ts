@@ -2,6 +2,7 @@ import path from "node:path";
 import { URI } from "vscode-uri";
 import type { FindPassage } from "../../../protocol/hits";
 import { requireHit } from "../../../review/hits/hits-file";
+import { locateFromHits } from "../../../review/hits/places";
 import { InputError } from "../../../store/errors";
 import { span } from "../../../store/units";
 import type { RequestHandlerFn } from "../context";
@@ -16,7 +17,7 @@ export const findPassage: RequestHandlerFn<typeof FindPassage> = async ({ files 
   const trace = index.trace(number);
   const { dump, turn, start = 0, end = 0 } = requireHit(trace, file);
   return {
-    page: buildPageUri(dump === undefined ? file : path.resolve(path.dirname(file), dump), id),
+    page: buildPageUri(dump === undefined ? file : await locateFromHits(dump, file), id),
     range: turn === undefined ? undefined : layOutPage("", trace.turns).map.getRange(turn, span(start, end)),
   };
 };
