@@ -82,7 +82,7 @@ export async function timeOperations(traces: number, only: readonly string[] = O
         "lens" in operation.spec.input.shape && !input.probes ? { lens: "wide", ...input } : input,
       ),
     async editor({ spec }, input) {
-      const reply = await editor.connection.sendRequest(RunOperation, { operation: spec.name, input, keepsRows: true });
+      const reply = await editor.connection.sendRequest(RunOperation, { operation: spec.name, input });
       if ("refusal" in reply) throw new Error(reply.refusal);
     },
     library: ({ spec }, input) => (session[spec.name as "score"] as (input: Values) => Promise<unknown>)(input),
