@@ -197,11 +197,15 @@ export class Analyser {
       signal: signal ? AbortSignal.any([signal, leaving.signal]) : leaving.signal,
     } as const;
     setMaxListeners(2 * IN_FLIGHT.most, options.signal);
+    // Traces are timed as they end, which is not in order.
+    const pace = new Pace(traces.length);
     const begin = (trace: Kind) =>
-      withSecondTry(() => this.analyse(trace.turns, { ...options, probes: selectProbes(trace) })).then(
-        (analysis) => ({ trace, analysis }),
-        (error: unknown) => ({ trace, error }),
-      );
+      withSecondTry(() => this.analyse(trace.turns, { ...options, probes: selectProbes(trace) }))
+        .then(
+          (analysis) => ({ trace, analysis }),
+          (error: unknown) => ({ trace, error }),
+        )
+        .finally(() => pace.add(true));
     const inFlight: { outcome: ReturnType<typeof begin>; characters: number }[] = [];
     // A dump is read no faster for having more traces in memory.
     const most = isDumpLens(this.lens) ? IN_FLIGHT.fewest : IN_FLIGHT.most;
@@ -211,7 +215,6 @@ export class Analyser {
         inFlight.reduce((sum, { characters }) => sum + characters, 0) <
           CHARACTERS_PER_TOKEN * (this.reader.tokensWanted ?? IN_FLIGHT.tokens));
     const title = `Reading ${traces.length} trace${traces.length === 1 ? "" : "s"}`;
-    const pace = new Pace(traces.length);
     try {
       for (let done = 0; done < traces.length; done++) {
         // The first goes alone, so that its result waits for nothing.
@@ -222,9 +225,8 @@ export class Analyser {
           // A hover may be waiting, and many traces in a row would keep it waiting.
           await setImmediate();
         }
-        onProgress?.({ title, precision: this.source.precision, ...pace.progress() });
+        onProgress?.({ title, precision: this.source.precision, ...pace.progress(), done });
         const outcome = await inFlight.splice(0, 1)[0].outcome;
-        pace.add(true);
         if ("analysis" in outcome) yield outcome;
         else if (outcome.error instanceof TraceError) yield { trace: outcome.trace, error: outcome.error };
         else throw outcome.error;

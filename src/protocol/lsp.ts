@@ -156,7 +156,7 @@ export const ApproveDownload = new RequestType<{ question: string; detail: strin
 export const LensChanged = new NotificationType<LensStatus>("tracescope/lensChanged");
 
 /** A job that reads traces at exact precision has minutes to go. */
-export const ReadingIsSlow = new NotificationType<{ duration: string }>("tracescope/readingIsSlow");
+export const ReadingIsSlow = new NotificationType<object>("tracescope/readingIsSlow");
 
 export const ReadingGrew = new NotificationType<InDocument & { version: number; part: ReadingPart }>(
   "tracescope/readingGrew",

@@ -5,15 +5,14 @@ import { ApproveReplacing } from "../../protocol/outputs";
 import { cancellation, InputError } from "../../store/errors";
 import type { Download } from "../../store/hub/repository";
 import type { ApproveReplacement } from "../../store/output";
-import { describeProgress, formatDuration, type Progress, type TaskContext } from "../../store/progress";
+import { describeProgress, type Progress, type TaskContext } from "../../store/progress";
 import { formatBytes } from "../../store/units";
 
 /** Work that ends sooner than this is not worth a progress bar. */
 const QUIET_MS = 300;
 
-/** A job's first traces say little about its pace. */
-const SETTLING_MS = 5000;
-const SLOW_SECONDS = 120;
+/** A job's first traces say little about its pace, so the estimate has to hold for ten seconds. */
+const SLOW = { secondsLeft: 120, ticks: Math.round(10_000 / QUIET_MS) };
 
 export type MessageKind = "error" | "warning" | "info";
 
@@ -84,14 +83,11 @@ export abstract class Client {
     const bar = await this.createProgressBar();
     let latest: Progress | undefined;
     let shown: Progress | undefined;
-    let judgedAt = performance.now() + SETTLING_MS;
+    let slowTicks = 0;
     const timer = setInterval(() => {
+      slowTicks = latest?.precision === "exact" && (latest.secondsLeft ?? 0) >= SLOW.secondsLeft ? slowTicks + 1 : 0;
+      if (slowTicks === SLOW.ticks) this.notify(ReadingIsSlow, {});
       if (!latest || latest === shown) return;
-      const { precision, secondsLeft = 0 } = latest;
-      if (precision === "exact" && secondsLeft >= SLOW_SECONDS && performance.now() >= judgedAt) {
-        this.notify(ReadingIsSlow, { duration: formatDuration(secondsLeft) });
-        judgedAt = Infinity;
-      }
       bar.report(Math.floor((100 * latest.done) / latest.total), describeProgress(latest));
       shown = latest;
     }, QUIET_MS);

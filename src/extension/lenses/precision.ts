@@ -4,7 +4,7 @@ import { ReadingIsSlow } from "../../protocol/lsp";
 import { tell } from "../dialogs/messages";
 import type { Services } from "../services";
 
-const FAST = "about twice the speed or more, with activations within a few percent";
+const FAST = "quicker, with activations within a few percent of exact ones";
 const WAS_OFFERED = "wasFastOffered";
 
 export function switchPrecision({ choices }: Services): Thenable<void> {
@@ -38,10 +38,10 @@ export function registerPrecision({ server, choices, state }: Services): Disposa
     item.show();
   }
 
-  function offerFast({ duration }: { duration: string }): void {
+  function offerFast(): void {
     if (choices.settings.precision === "fast" || state.get<boolean>(WAS_OFFERED)) return;
     state.set(WAS_OFFERED, true);
-    tell(`This will take about ${duration} more. Fast precision has ${FAST}. The status bar switches back.`, {
+    tell(`This will take minutes. Fast precision is ${FAST}. You can switch back in the status bar.`, {
       "Start Again in Fast": () => setPrecision("fast"),
       "Keep Exact": () => undefined,
     });
