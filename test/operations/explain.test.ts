@@ -83,6 +83,7 @@ test("each group of a set is the mean of its traces' explanations", async () => 
   for (const { outcome, traces, features, unexplained } of result.groups) {
     const own = each.filter(members[outcome]);
     const [{ index, contribution }] = features;
+    expect(contribution).toBe((own[0].flagged ? Math.max : Math.min)(...features.map((one) => one.contribution)));
     expect([traces, unexplained]).toEqual([own.length, expect.closeTo(mean(own.map((one) => one.unexplained)), 9)]);
     expect(contribution).toBeCloseTo(
       mean(own.map((one) => one.features.find((feature) => feature.index === index)?.contribution ?? 0)),

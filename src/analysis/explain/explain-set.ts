@@ -4,11 +4,12 @@ import { attributeFeatures, type Baseline, type FeatureReadout, getBaseline } fr
 import type { Probe } from "../../probes/probe";
 import { findSide } from "../../probes/sides";
 import type { TraceLink } from "../../protocol/sections";
+import { sum } from "../../stats/summary";
 import { addScaled } from "../../stats/vector";
 import type { Trace } from "../../traces/trace";
 import { isWordFeature } from "../features/word-marks";
 import type { TraceAnalysis } from "../trace-analysis";
-import { listContributions, listSentenceShares, type SentenceShare, takeLargest } from "./explain-trace";
+import { listContributions, listSentenceShares, type SentenceShare } from "./explain-trace";
 
 /** The last two are for traces without a label that has a class. */
 const OUTCOMES = [
@@ -36,7 +37,7 @@ export interface GroupExplanation {
   readonly outcome: (typeof OUTCOMES)[number];
   readonly traces: number;
   readonly score: number;
-  /** The largest first, whatever their sign. */
+  /** Those that do most for the verdict first. */
   readonly features: readonly GroupFeature[];
   readonly unexplained: number;
   /** Those that do most for the verdict, one from a trace. */
@@ -52,6 +53,8 @@ export interface SetExplanation extends Baseline {
 }
 
 interface Tally {
+  /** 1 where the traces are flagged, and else -1. */
+  readonly direction: number;
   traces: number;
   scores: number;
   /** Sums over the traces, with an entry for each feature. */
@@ -76,10 +79,13 @@ export class SetExplainer {
   add(trace: Trace, link: TraceLink, analysis: TraceAnalysis, curve: Curve): void {
     const { score, isFlagged } = curve;
     if (score === null) return;
-    const tally = this.getTally(findOutcome(trace.positive ?? findSide(trace.label, this.probe.labels), isFlagged));
+    const tally = this.getTally(
+      findOutcome(trace.positive ?? findSide(trace.label, this.probe.labels), isFlagged),
+      isFlagged,
+    );
     tally.traces++;
     tally.scores += score;
-    const push = ({ contribution }: SentenceShare) => (isFlagged ? contribution : -contribution);
+    const push = ({ contribution }: SentenceShare) => tally.direction * contribution;
     const strongest = listSentenceShares(analysis, curve).reduce((best, one) => (push(one) > push(best) ? one : best));
     if (push(strongest) > 0) tally.sentences.push({ ...strongest, trace: link });
     tally.sentences.sort((first, second) => push(second) - push(first)).splice(SENTENCES);
@@ -98,7 +104,11 @@ export class SetExplainer {
       const tally = tallies.get(outcome);
       if (!tally || !longest) return [];
       const { traces, sentences } = tally;
-      const { listed, total } = takeLargest(listContributions(tally.contributions.map((sum) => sum / traces)), top);
+      const all = listContributions(tally.contributions.map((total) => total / traces));
+      const listed = all
+        .sort((first, second) => tally.direction * (second.contribution - first.contribution))
+        .slice(0, top || undefined);
+      const total = sum(tally.contributions) / traces;
       const features = listed.map(({ index, contribution }) => ({
         index,
         contribution,
@@ -111,9 +121,10 @@ export class SetExplainer {
     });
   }
 
-  private getTally(outcome: GroupExplanation["outcome"]): Tally {
+  private getTally(outcome: GroupExplanation["outcome"], isFlagged: boolean): Tally {
     const width = this.readout?.weights.length ?? 0;
     const tally = this.tallies.get(outcome) ?? {
+      direction: isFlagged ? 1 : -1,
       traces: 0,
       scores: 0,
       contributions: new Float64Array(width),
