@@ -136,6 +136,10 @@ export function testMixtureOfExperts(getServer) {
     const rows = await session.score({ file });
     expect(rows[0]).toMatchObject({ source: "vllm", precision: "bfloat16" });
     expect(rows[2].scores.rain).toBeGreaterThan(rows[3].scores.rain);
+    const [best] = rows.toSorted((a, b) => b.scores.rain - a.scores.rain);
+    expect(await session.scan({ file, probe: out, top: 1 })).toMatchObject([
+      { id: best.id, score: best.scores.rain, source: "vllm", precision: "bfloat16" },
+    ]);
 
     const editor = startServer();
     const settings = { lens: "vllm", vllm: url, device: "cpu", extraProbes: [out], workspaceFolder: folder };
