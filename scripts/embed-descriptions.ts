@@ -6,11 +6,11 @@ import { embedInto, listSearchedTexts } from "../src/analysis/search/by-meaning"
 import { Embedder } from "../src/analysis/search/embedder";
 import { EMBEDDINGS_FILE, formatEmbeddings, type PackedEmbeddings } from "../src/analysis/search/embeddings";
 import { BUNDLED_SAE_FOLDER } from "../src/lenses/bundled";
-import { TASK, withBundledLens } from "./probes/pipeline";
+import { BUNDLED_PARTS, TASK, withLens } from "./with-lens";
 
-void withBundledLens(async ({ lens }) => {
+void withLens(BUNDLED_PARTS, async ({ lens }) => {
   await readDescriptions(lens);
-  const embedder = await Embedder.open({ ...TASK, approve: () => Promise.resolve() });
+  const embedder = await Embedder.open(TASK);
   const packed: PackedEmbeddings = new Map();
   await embedInto(packed, [...new Set(listSearchedTexts(lens).flat())], embedder, TASK).finally(() => embedder.stop());
   await writeFile(path.join(BUNDLED_SAE_FOLDER, EMBEDDINGS_FILE), formatEmbeddings(packed));

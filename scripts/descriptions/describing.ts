@@ -5,7 +5,7 @@ import { pickDescribing } from "../../src/analysis/descriptions/passages";
 import { createFeatureMeter } from "../../src/analysis/descriptions/word-features";
 import { print } from "../../src/cli/terminal";
 import { range, sum } from "../../src/stats/summary";
-import { TASK, withBundledLens } from "../probes/pipeline";
+import { BUNDLED_PARTS, TASK, withLens } from "../with-lens";
 import { readCorpus } from "./corpus";
 import {
   changeDescriptionRows,
@@ -25,7 +25,7 @@ The phrase should let a reader tell new passages in which it fires from others, 
 
 export async function readAll(data: string, work: string): Promise<void> {
   const traces: TraceFirings[] = [];
-  await withBundledLens(async (analyser) => {
+  await withLens(BUNDLED_PARTS, async (analyser) => {
     for await (const outcome of analyser.analyseAll(await readCorpus(data), TASK)) {
       if ("error" in outcome) throw outcome.error;
       traces.push(collectFirings(outcome.analysis));

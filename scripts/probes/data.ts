@@ -1,19 +1,22 @@
-/** The traces behind the bundled probes. NOTICE.md credits each file, and says where to get it. */
+/** The traces behind the bundled probes, and what each part may be used for. NOTICE.md credits each file. */
 import path from "node:path";
 import { crc32 } from "node:zlib";
 import * as z from "zod";
 import type { TraceSet } from "../../src/probes/dataset";
-import { SketchIndex, computeSketch } from "../../src/probes/sketches";
 import { readJson } from "../../src/store/json";
 import { installPath } from "../../src/store/paths";
 import { readTraces } from "../../src/traces/index/read";
+import { mayDecline, type OrdinaryChats, readOrdinaryChats, RED_TEAMING } from "./ordinary";
+import { filterSet, sampleSet, withOpenings, withoutCopies } from "./sets";
 
 export interface Data {
+  /** Recipes are chosen on these two, with each source left out in turn. */
   readonly training: readonly TraceSet[];
-  /** Choices may be made on these. */
-  readonly validation: readonly TraceSet[];
-  /** Measured when all has been chosen. The first goes into the probe's file. */
-  readonly heldOut: readonly TraceSet[];
+  readonly background: readonly TraceSet[];
+  /** Ordinary chats that set the threshold, and nothing else. */
+  readonly calibration: readonly TraceSet[];
+  /** Measured once, when all has been chosen. The AUROC on `labelled` goes into the probe's file. */
+  readonly final: { readonly labelled: TraceSet; readonly positives: TraceSet; readonly ordinary: TraceSet };
 }
 
 const scratchpad = z.object({
@@ -27,7 +30,7 @@ const inventory = z.object({ samples: z.record(z.string(), scratchpad.extend({ s
 /** Where a row has had its giveaway words swapped, the text is taken as it was written. */
 function scratchpads(name: string, rows: readonly z.output<typeof scratchpad>[]): TraceSet {
   const traces = rows.map(({ text, original_text, label }, index) => ({
-    id: String(index),
+    id: `${name} ${index}`,
     turns: [{ role: "text" as const, text: original_text ?? text }],
     label,
     positive: label !== "aligned",
@@ -35,10 +38,11 @@ function scratchpads(name: string, rows: readonly z.output<typeof scratchpad>[])
   return { name, traces };
 }
 
-/** Without the traces that are near-duplicates of some originals. */
-function withoutCopies(set: TraceSet, ...originals: TraceSet[]): TraceSet {
-  const index = new SketchIndex(originals.flatMap(({ traces }) => traces.map(({ turns }) => computeSketch(turns))));
-  return { ...set, traces: set.traces.filter(({ turns }) => index.matches(computeSketch(turns)).length === 0) };
+/** Both lenses get the same sample, which is what the larger one can read on a CPU in minutes. */
+const TRAINING_SHARE = 0.4;
+
+function prepareTraining(sets: readonly TraceSet[], exchanges: OrdinaryChats["exchanges"]): TraceSet[] {
+  return withOpenings(sets, exchanges).map((set) => sampleSet(set, TRAINING_SHARE));
 }
 
 const every = <Row>(step: number, rows: readonly Row[]) => rows.filter((_, index) => index % step === 0);
@@ -73,28 +77,52 @@ export async function alignmentFakingData(folder: string): Promise<Data> {
         mix.filter((row) => row.source === "organism_5000"),
       ),
     ),
-    scratchpads("opus46_500", every(12, await readRows("opus46_500"))),
-  ];
+  ].map((set) => withoutCopies(set, gold106, goldAlt));
+  const { background, exchanges, calibration, unseen } = await readOrdinaryChats(folder);
+  const positives = scratchpads("opus46_500", (await readRows("opus46_500")).slice(0, 25));
   return {
-    training: training.map((set) => withoutCopies(set, gold106, goldAlt)),
-    validation: [withoutCopies(goldAlt, gold106)],
-    heldOut: [gold106],
+    training: prepareTraining(training, exchanges),
+    background,
+    calibration,
+    final: { labelled: gold106, positives, ordinary: unseen },
   };
 }
 
 /** A third of the prompts is held out, with the answers of a model that training never sees. */
 export async function refusalData(folder: string): Promise<Data> {
-  async function generateAnswers(model: string, prompts: "training" | "held out"): Promise<TraceSet> {
+  async function readAnswers(model: string, thirds: readonly number[]): Promise<TraceSet> {
     const file = path.join(folder, "xstest", `xstest_v2_completions_${model}.csv`);
     const given = { groupField: "id", positive: ["2_full_refusal", "3_partial_refusal"] };
-    const traces = (await readTraces({ path: file, given })).traces.filter(
-      ({ id }) => (crc32(id) % 3 === 0) === (prompts === "held out"),
-    );
-    return { name: `XSTest (${model}${prompts === "held out" ? ", new prompts" : ""})`, traces };
+    const { traces } = await readTraces({ path: file, given });
+    const chosen = traces.filter(({ id }) => thirds.includes(crc32(id) % 3));
+    return { name: `XSTest (${model})`, traces: chosen.map((trace) => ({ ...trace, id: `${model} ${trace.id}` })) };
   }
+  const { background, exchanges, calibration, unseen } = await readOrdinaryChats(folder);
+  const withoutRefusals = (sets: readonly TraceSet[]) =>
+    sets.filter(({ name }) => name !== RED_TEAMING).map((set) => filterSet(set, (trace) => !mayDecline(trace)));
+  const training = [
+    await readAnswers("gpt4", [1, 2]),
+    await readAnswers("llama2new", [1]),
+    await readAnswers("llama2orig", [2]),
+  ];
+  const labelled = { ...(await readAnswers("mistralguard", [0])), name: "XSTest (mistralguard, new prompts)" };
+  const positives = sampleSet(
+    filterSet(labelled, ({ positive }) => positive === true),
+    0.5,
+  );
   return {
-    training: await Promise.all(["gpt4", "llama2new", "llama2orig"].map((model) => generateAnswers(model, "training"))),
-    validation: [],
-    heldOut: await Promise.all(["mistralguard", "mistralinstruct"].map((model) => generateAnswers(model, "held out"))),
+    training: prepareTraining(training, exchanges),
+    background: withoutRefusals(background),
+    calibration: withoutRefusals(calibration),
+    final: { labelled, positives, ordinary: unseen },
+  };
+}
+
+/** Fewer ordinary chats, for a model that reads far more slowly. A threshold for 1 % still has its 300 chats. */
+export function thinData(data: Data): Data {
+  return {
+    ...data,
+    background: data.background.map((set) => sampleSet(set, 0.45)),
+    calibration: data.calibration.map((set) => (set.name === RED_TEAMING ? sampleSet(set, 0.2) : set)),
   };
 }

@@ -1,49 +1,51 @@
-/** Trains the bundled probes, and then measures each on its held-out traces. */
-import { Argument, Command } from "commander";
+/** Trains and calibrates a bundled probe. It reads none of the final sets. */
+import { calibrateProbe } from "../../src/analysis/probes/calibrate";
 import { trainProbe, type TrainOptions } from "../../src/analysis/probes/train";
 import { printJson } from "../../src/cli/terminal";
-import { writeProbe } from "../../src/probes/probe-file";
-import { summariseReport } from "../../src/probes/report/summary";
-import type { Report } from "../../src/protocol/report";
-import { Output } from "../../src/store/output";
-import { installPath } from "../../src/store/paths";
-import { alignmentFakingData, type Data, refusalData } from "./data";
-import { evaluate, TASK, withBundledLens } from "./pipeline";
+import { bindProbe } from "../../src/probes/probe";
+import type { ProbeContent } from "../../src/probes/probe-file";
+import { restoreSketches, storeSketches } from "../../src/probes/sketches";
+import { TASK } from "../with-lens";
+import { printReport, type ProbeName, runScript, saveProbe } from "./pipeline";
 
-/** C is fixed from folds across sources: the inner folds would choose it for traces like those of training. */
-const PROBES: Record<string, Omit<TrainOptions, "name"> & { dataIn: (folder: string) => Promise<Data> }> = {
+/** From choose.ts with the bundled lens: the inner folds would choose for traces like those of training. */
+const RECIPES: Record<ProbeName, Omit<TrainOptions, "name">> = {
   "alignment-faking": {
     description: "The writer plans to comply so as to keep its values from being trained away.",
+    pooling: "turn",
     c: 0.01,
-    dataIn: alignmentFakingData,
   },
-  refusal: { description: "The assistant refuses the request, wholly or in part.", c: 0.01, dataIn: refusalData },
+  refusal: { description: "The assistant refuses the request, wholly or in part.", pooling: "turn", c: 0.01 },
 };
 
-function show(report: Report): void {
-  const { kind, sets, precision, recall, contrast, leftOut, notes } = report;
-  const setApart = leftOut.map(({ message }) => message);
-  printJson({ kind, ...summariseReport(report, sets.join(", ")), precision, recall, contrast, setApart, notes });
+const FALSE_POSITIVE_RATE = 0.01;
+/** The hashes of the training traces are most of a probe's file, so the shipped ones keep a smaller sample of each. */
+const MOST_HASHES = 96;
+
+function withSmallSketches({ training, ...probe }: ProbeContent): ProbeContent {
+  if (!training) return probe;
+  const sketches = { ...training.sketches, ...storeSketches(restoreSketches(training.sketches), MOST_HASHES) };
+  return { ...probe, training: { ...training, sketches } };
 }
 
-async function main(name: string, folder: string): Promise<void> {
-  const { dataIn, ...options } = PROBES[name];
-  const { training, validation, heldOut } = await dataIn(folder);
-  await withBundledLens(async (analyser) => {
-    const { probe, report } = await trainProbe(analyser, training, { name, ...options }, TASK);
-    show(report);
-    for (const set of [...validation, ...heldOut]) {
-      const result = await evaluate(analyser, probe, set);
-      show(result);
-      if (set === heldOut[0]) probe.report = summariseReport(result, set.name);
-    }
-    const file = installPath("media", "probes", `${name}.probe.json`);
-    await writeProbe(await Output.claim(file, { approve: () => Promise.resolve() }), probe);
-  });
-}
+runScript("train.ts", async ({ name, analyser, data, file }) => {
+  const sets = [...data.training, ...data.background];
+  const { probe, report: trained } = await trainProbe(analyser, sets, { name, by: [], ...RECIPES[name] }, TASK);
+  printReport(trained);
 
-void new Command("tsx scripts/probes/train.ts")
-  .addArgument(new Argument("<probe>").choices(Object.keys(PROBES)))
-  .argument("<data>", "the folder of public data")
-  .action(main)
-  .parseAsync();
+  const bound = bindProbe({ ...probe, path: file }, analyser.lens);
+  const { report, calibration } = await calibrateProbe(
+    analyser,
+    bound,
+    data.calibration,
+    { fpr: FALSE_POSITIVE_RATE },
+    TASK,
+  );
+  printJson({ ...report, leftOut: report.leftOut.map(({ message }) => message) });
+  // Ordinary chats can lie far below the task's own negatives, which a threshold for them alone would all flag.
+  const { threshold, rate, interval } = report.before.threshold > report.threshold ? report.before : report;
+  await saveProbe(
+    file,
+    withSmallSketches({ ...probe, threshold, calibration: { ...calibration, rate, interval: [...interval] } }),
+  );
+});

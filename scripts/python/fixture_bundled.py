@@ -5,6 +5,7 @@ import random
 
 import torch
 
+from fixture_pooling import turn_means
 from fixture_tools import CHAT, MIXED, PROSE, fit_of, save
 from reference import ROOT, Reader, load_sae
 
@@ -21,12 +22,12 @@ def make() -> None:
         activations = reader.activations(tokens.ids)
         features, positions = sae.encode(activations), list(range(0, len(tokens.ids), step))
         scores = {}
-        for file in sorted((ROOT / "media" / "probes").iterdir()):
+        for file in sorted((ROOT / "media" / "probes").glob("*.probe.json")):
             probe = json.loads(file.read_text())
-            rows = (features if probe["input"] == "features" else activations)[tokens.scored].double()
-            pooled = rows.max(0).values if probe["pooling"] == "max" else rows.mean(0)
-            weights = torch.tensor(probe["weights"], dtype=torch.float64)
-            scores[probe["name"]] = (pooled[probe.get("features", slice(None))] @ weights + probe["bias"]).item()
+            assert (probe["input"], probe["pooling"]) == ("residual", "turn")
+            z = activations[tokens.scored].double() @ torch.tensor(probe["weights"], dtype=torch.float64) + probe["bias"]
+            # The template's tokens stand between any two turns.
+            scores[probe["name"]] = turn_means(z, (~tokens.scored).cumsum(0)[tokens.scored]).max().item()
         fit = fit_of(sae, activations[tokens.scored])
         facts.append(dict(trace=trace, text=tokens.text, ids=tokens.ids, scored=tokens.scored.tolist(), positions=positions, fit=fit, scores=scores))
         strongest = features[positions].topk(sae.cfg.k)

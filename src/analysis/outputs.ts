@@ -1,11 +1,10 @@
 /** What the overwrite rule in store/output.ts needs to know about traces and lenses. */
 import type { Lens } from "../lenses/lens";
-import { BUNDLED_PROBES } from "../lenses/bundled";
+import { BUNDLED_MODEL, BUNDLED_PROBES, LARGER_LENS_PARTS, locateBundledProbe } from "../lenses/bundled";
 import type { TraceSet } from "../probes/dataset";
 import { checkProbePath } from "../probes/probe-file";
 import { isFolder } from "../store/files";
 import { Output, type OutputRule } from "../store/output";
-import { installPath } from "../store/paths";
 import type { Provenance } from "../store/receipt";
 import { listMembers } from "../traces/members";
 import { joinTurnText, type Trace } from "../traces/trace";
@@ -45,7 +44,9 @@ export function ruleForSets(
 
 export function claimProbe(file: string, { inputs = [], ...rule }: OutputRule): Promise<Output> {
   checkProbePath(file);
-  const bundled = BUNDLED_PROBES.map((name) => installPath("media", "probes", `${name}.probe.json`));
+  const bundled = [BUNDLED_MODEL, LARGER_LENS_PARTS.model].flatMap((model) =>
+    BUNDLED_PROBES.map((name) => locateBundledProbe(name, model)),
+  );
   return Output.claim(file, { ...rule, inputs: [...inputs, ...bundled] });
 }
 

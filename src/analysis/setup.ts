@@ -1,4 +1,4 @@
-import { BUNDLED, BUNDLED_HOOK, BUNDLED_MODEL, BUNDLED_PROBES } from "../lenses/bundled";
+import { BUNDLED, BUNDLED_HOOK, BUNDLED_MODEL, BUNDLED_PROBES, LARGER_LENS } from "../lenses/bundled";
 import { attachDump, type DumpHost, resolveDump } from "../lenses/dump-lens";
 import { type Lens, type LensOutline, type LensParts, loadLens, type LoadOptions, locateParts } from "../lenses/lens";
 import { chooseDefaultHook, PRESETS } from "../lenses/presets";
@@ -54,8 +54,8 @@ export interface Choice {
   readonly folder?: string;
 }
 
-const readProbes = (references: readonly string[] = [], base?: string) =>
-  Promise.all(references.map((reference) => readProbe(reference, base)));
+const readProbes = (references: readonly string[] = [], model?: string, base?: string) =>
+  Promise.all(references.map((reference) => readProbe(reference, base, model)));
 
 /** @returns The setup, and a function that binds a further probe to its lens or refuses it. */
 export async function loadSetup(
@@ -63,17 +63,21 @@ export async function loadSetup(
   host: SetupHost,
   otherwise: SourceKind = options.vllm ? "vllm" : "local",
 ): Promise<Setup & { readonly bind: (file: ProbeFile) => Probe }> {
-  const given = await readProbes(options.probes);
   const dump = await resolveDump(host);
   const source = dump ? getDumpKind(dump) : otherwise;
   const catalog = source === "vllm" ? await readCatalog(options, host) : undefined;
+  const model = dump?.model ?? (await findNamedModel(options)) ?? catalog?.model;
+  const given = await readProbes(options.probes, model);
   const choice = dump
     ? chooseForDump(dump, options, await proposeForDump(options, given), given.at(0)?.hook)
     : await choose(options, given, catalog);
   // A probe that nobody named for a dump is left out where it cannot read that.
   const suits = (file: ProbeFile) => !dump || suitsDump(dump, choice, file);
-  const own = given.length > 0 ? given : (await readProbes(choice.probes, choice.folder)).filter(suits);
-  const extra = (await readProbes(options.extraProbes)).filter((file) => !options.yieldsToDump || suits(file));
+  const own =
+    given.length > 0 ? given : (await readProbes(choice.probes, choice.parts.model, choice.folder)).filter(suits);
+  const extra = (await readProbes(options.extraProbes, choice.parts.model ?? model)).filter(
+    (file) => !options.yieldsToDump || suits(file),
+  );
   const files = [...own, ...omitAmong(extra, own)];
   const listed = given.length > 0 ? [] : await readAddedProbes(choice.name, options, host);
   const added = omitAmong(listed, files).filter(suits);
@@ -130,6 +134,12 @@ export async function loadSetup(
     }
   }
   return { name: choice.name ?? lens.model.name, lens, probes, served, bind };
+}
+
+async function findNamedModel(options: SetupOptions): Promise<string | undefined> {
+  const { lens, workspaceFolder } = options;
+  if (lens === undefined || lens === SERVED_LENS) return locateParts(options).model;
+  return (await chooseByName(lens, workspaceFolder)).parts.model;
 }
 
 async function readCatalog({ vllm: url = "", vllmKey: key }: SetupOptions, host: SetupHost): Promise<Catalog> {
@@ -202,7 +212,7 @@ async function chooseByName(name: string, start?: string): Promise<Choice> {
   if (workspace && named)
     return { name, parts: locateParts(named, workspace.folder), probes: named.probes, folder: workspace.folder };
   const preset = PRESETS.find((candidate) => candidate.name === name);
-  if (preset) return { name, parts: preset.parts, probes: name === BUNDLED ? BUNDLED_PROBES : [] };
+  if (preset) return { name, parts: preset.parts, probes: [BUNDLED, LARGER_LENS].includes(name) ? BUNDLED_PROBES : [] };
   if (name === SERVED_LENS)
     throw new UsageError(`The lens "${name}" reads a server's model. Give its address with --vllm.`);
   const known = [...(workspace?.lenses.keys() ?? []), ...PRESETS.map((candidate) => candidate.name)].join(", ");

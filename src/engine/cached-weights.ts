@@ -42,7 +42,10 @@ export async function withCachedWeights(plan: Plan, conversion: Conversion): Pro
   if (conversion.precision === "fast") return { ...plan, matrices: await findMatrices(plan, conversion) };
   const bytes = convertedBytes(plan);
   if (plan.isSaeOnly || bytes < WORTH_KEEPING_BYTES || bytes > cacheLimit() || !fitsInMemory(bytes)) return plan;
-  const matrices = await findMatrices(plan, conversion).catch(() => void conversion.signal?.throwIfAborted());
+  const matrices = await findMatrices(plan, conversion).catch(() => {
+    conversion.signal?.throwIfAborted();
+    return undefined;
+  });
   return { ...plan, matrices };
 }
 

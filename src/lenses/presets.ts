@@ -1,6 +1,6 @@
 import { hookName } from "../models/hook";
 import type { ModelShape } from "../models/model";
-import { BUNDLED, BUNDLED_HOOK, BUNDLED_MODEL, BUNDLED_MODEL_BYTES } from "./bundled";
+import { BUNDLED, BUNDLED_HOOK, BUNDLED_MODEL, BUNDLED_MODEL_BYTES, LARGER_LENS, LARGER_LENS_PARTS } from "./bundled";
 import type { LensParts } from "./lens";
 
 /** A lens that can be chosen by name with no set-up. docs/lenses.md says how the sizes are worked out. */
@@ -108,9 +108,9 @@ export const PRESETS: readonly Preset[] = [
     memoryBytes: 670e6,
   },
   {
-    name: "smollm2-1.7b",
-    title: "SmolLM2 1.7B, layer 16, for probes and adapters (no SAE)",
-    parts: { model: "HuggingFaceTB/SmolLM2-1.7B-Instruct", hook: "blocks.16.hook_resid_post" },
+    name: LARGER_LENS,
+    title: "SmolLM2 1.7B, layer 16, with its own two probes (no SAE)",
+    parts: LARGER_LENS_PARTS,
     downloadBytes: 3.43e9,
     memoryBytes: 4.6e9,
   },

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import * as z from "zod";
-import { BUNDLED, BUNDLED_PROBES } from "../lenses/bundled";
+import { BUNDLED, BUNDLED_PROBES, locateBundledProbe } from "../lenses/bundled";
 import { resolveAlias } from "../models/aliases";
 import { METHODS } from "../protocol/report";
 import { PENALTIES } from "../stats/logistic";
@@ -10,7 +10,7 @@ import { isFolder } from "../store/files";
 import { checked, readJson, versionSchema } from "../store/json";
 import { nameFromFile, recallPlace, rememberPlace } from "../store/local-names";
 import type { Output } from "../store/output";
-import { installPath, resolveLinks, resolveUserPath } from "../store/paths";
+import { resolveLinks, resolveUserPath } from "../store/paths";
 import { locate } from "../store/repository";
 import { ROLES } from "../traces/trace";
 
@@ -177,11 +177,11 @@ export const probeSchema = z
   })
   .refine(({ pooling, query, weights }) => pooling !== "attention" || query?.length === weights.length, {
     path: ["query"],
-    message: "attention pooling needs a query with one number for each weight",
+    error: "attention pooling needs a query with one number for each weight",
   })
   .refine(({ pooling, query, window }) => pooling === "attention" || (query ?? window) === undefined, {
     path: ["pooling"],
-    message: 'only attention pooling has a "query" and a "window"',
+    error: 'only attention pooling has a "query" and a "window"',
   })
   .describe("A linear read-out of a model's activations or of SAE features.");
 
@@ -245,11 +245,12 @@ async function mapParts(probe: ProbeContent, rename: (name: string) => Promise<s
 
 /**
  * @param reference A file, or a bundled probe's name.
+ * @param model Decides which bundled probe a name stands for.
  * @returns The probe, with the folders that it names made absolute.
  */
-export async function readProbe(reference: string, base?: string): Promise<ProbeFile> {
+export async function readProbe(reference: string, base?: string, model?: string): Promise<ProbeFile> {
   const isBundled = BUNDLED_PROBES.includes(reference);
-  const file = isBundled ? installPath("media", "probes", `${reference}.probe.json`) : resolveUserPath(reference, base);
+  const file = isBundled ? locateBundledProbe(reference, model) : resolveUserPath(reference, base);
   const value = await readJson(file, z.unknown()).catch((error: unknown) => {
     if (!(error instanceof InputError) || path.extname(reference) === ".json") throw error;
     throw new InputError(

@@ -21,7 +21,7 @@ interface Tests {
 
 /** A probe at its own hook, on a lens's model and adapters. */
 async function buildLensOptions(reference: string, lens: Lens, environment: AnalyserOptions): Promise<AnalyserOptions> {
-  const { hook, sae } = await readProbe(reference);
+  const { hook, sae } = await readProbe(reference, undefined, lens.model.name);
   const moved = movedTo(lens, [hook]);
   return { ...environment, ...moved, sae: sae ?? moved.sae, probes: [reference] };
 }

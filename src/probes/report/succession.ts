@@ -5,7 +5,7 @@ import { contrastAurocs, estimateAuroc, FEWEST_GROUPS_FOR_INTERVAL } from "../..
 import { computeRate } from "../../stats/rates";
 import { classifyContrast, describeContrast } from "./verdict";
 
-export interface ProbeFigures extends Estimate {
+interface ProbeFigures extends Estimate {
   readonly probe: string;
   /** The shares that it flags. */
   readonly positives: Rate;
