@@ -2,6 +2,7 @@
 import { readdir } from "node:fs/promises";
 import path from "node:path";
 import type { ReviewState } from "../protocol/review";
+import { toFileName } from "../store/paths";
 import { spellingOfName } from "../traces/fields";
 import { compareNames } from "../traces/names";
 import type { Trace } from "../traces/trace";
@@ -19,8 +20,11 @@ export async function possibleSources(
   const fields = [...new Set(sample.flatMap((trace) => Object.keys(trace.fields ?? {})))];
   const names = (await readdir(folder)).filter((name) => name !== own && ROWS_FILE.test(name) && !OUR_FILE.test(name));
   const stem = own.replace(ROWS_FILE, "");
+  // A judge names its file after the dataset, but without the spaces.
   const isLikely = (name: string) =>
-    name.startsWith(stem) && /^[-_.](?:.*[-_.])?predictions/i.test(name.slice(stem.length));
+    [stem, toFileName(stem)].some(
+      (start) => name.startsWith(start) && /^[-_.](?:.*[-_.])?predictions/i.test(name.slice(start.length)),
+    );
   const inFolder = (chosen: string[]) => chosen.sort(compareNames).map((name) => path.join(folder, name));
   const raters = fields.filter((name) => RATER_FIELD.test(spellingOfName(name)));
   const likely = { predictions: inFolder(names.filter(isLikely)), raters, probes: [], outOfFold: false };

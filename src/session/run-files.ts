@@ -3,6 +3,7 @@ import path from "node:path";
 import { listTraceFiles } from "../analysis/outputs";
 import { claimRunOutput, type RunOutput } from "../ask/runs/output";
 import { readUserRows } from "../lenses/user-files";
+import { toFileName } from "../store/paths";
 import type { Provenance } from "../store/receipt";
 import type { Fields } from "../traces/fields";
 import type { Input, rowsInput, runOutputInput } from "./inputs";
@@ -44,7 +45,7 @@ export function nameRunOutput(
 ): string {
   if (out !== undefined) return nameShardFile(out, shard);
   const name = [...words, nameShard(shard) ?? []].flat().join("-");
-  return path.join(outFolder, name.replace(/[^\p{L}\p{N}_.-]+/gu, "-") + suffix);
+  return path.join(outFolder, toFileName(name) + suffix);
 }
 
 export interface TraceFileClaim extends Provenance {

@@ -13,6 +13,9 @@ export class EngineDied extends TraceError {
   override name = "EngineDied";
 }
 
+/** A file was rewritten while it was being read. */
+export class FileChanged extends InputError {}
+
 /** The options contradict each other, or leave out something that is needed. */
 export class UsageError extends InputError {
   override name = "UsageError";

@@ -44,3 +44,8 @@ export function nameAmong(file: string, all: readonly string[]): string {
   while (others.some((other) => lastSteps(other, count) === lastSteps(file, count))) count++;
   return lastSteps(file, count);
 }
+
+/** Some words as part of a file's name, which any system takes and a shell needs no quotes for. */
+export function toFileName(words: string): string {
+  return words.replace(/[^\p{L}\p{N}_.-]+/gu, "-");
+}

@@ -38,6 +38,7 @@ test.each([
 test.each([
   ["One. Two [and th]ree. Four.", "Two and three."],
   ["One.[ Two. ]Three.", "Two."],
+  ["One[. Two and] three. Four.", "Two and three."],
   [`${"far ".repeat(80)}ne[ar b]y ${"far ".repeat(80)}`, "near by"],
 ])("passage %# is whole sentences, or else whole words", (marked, passage) => {
   const text = marked.replace(/[[\]]/g, "");

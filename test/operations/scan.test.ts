@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync } from "node:fs";
+import { appendFileSync, existsSync, rmSync } from "node:fs";
 import path from "node:path";
 import { afterAll, expect, test, vi } from "vitest";
 import { openSession } from "../../src/api";
@@ -13,8 +13,8 @@ afterAll(() => session.close());
 const probe = tinyProbe({}, folder);
 const toRows = (texts, prefix = "t") => texts.map((text, at) => ({ id: `${prefix}${at}`, text }));
 const save = (name, rows) => writeFile(name, jsonLines(...rows), folder);
-const rankByScore = async (file) =>
-  (await session.score({ file, probes: [probe] })).toSorted((a, b) => b.scores.tiny - a.scores.tiny);
+const rankByScore = async (file, by = probe) =>
+  (await session.score({ file, probes: [by] })).toSorted((a, b) => b.scores.tiny - a.scores.tiny);
 
 /** The hits, and how many traces were read for them. */
 async function scan(input) {
@@ -25,12 +25,16 @@ async function scan(input) {
 
 test("the top hits are those of score, at exact precision, though most traces are read only at fast", async () => {
   const file = save("many.jsonl", toRows(randomTexts(120, 4, 1)));
-  const best = (await rankByScore(file)).slice(0, 5);
-  const { hits } = await scan({ file, top: 5 });
+  // This lens has no blocks, and so passes the self-check of `fast`.
+  const probe = tinyProbe({ hook: "blocks.0.hook_resid_pre" });
+  const best = (await rankByScore(file, probe)).slice(0, 5);
+  const { hits, read } = await scan({ file, probe, top: 5 });
+  expect(read).toEqual([120, 16]);
+  expect(hits[0]).not.toHaveProperty("precision");
   expect(hits.map(({ id }) => id)).toEqual(best.map(({ id }) => id));
   hits.forEach(({ score }, at) => expect(score).toBeCloseTo(best[at].scores.tiny, 4));
   expect(hits[0]).toMatchObject({ percentile: null, turn: 0 });
-  expect(await scan({ file, top: 5 })).toEqual({ hits, read: [] });
+  expect(await scan({ file, probe, top: 5 })).toEqual({ hits, read: [] });
 });
 
 test("without a number, the hits are the flagged traces, with their percentiles", async () => {
@@ -66,6 +70,23 @@ test("a followed file gives each hit once, and a row that is half written is no 
   stop.abort();
   await expect(following).rejects.toThrow(/abort/i);
   expect(errors).toEqual([]);
+});
+
+test("a log is followed from before its first row, and across a rotation", async () => {
+  const file = writeFile("rotated.jsonl", "", folder);
+  const [ids, stop] = [[], new AbortController()];
+  const add = (id) => appendFileSync(file, jsonLines({ id, text: `it is ${id}` }));
+  const options = {
+    signal: stop.signal,
+    onRow: ({ id }) => void ids.push(id),
+    onProgress: ({ title }) => title.startsWith("Waiting") && ids.length === 0 && add("early"),
+    onPartial: () => ids.length === 1 && rmSync(file),
+    onMessage: ({ text }) => text.includes("rotated.jsonl") && add("late"),
+  };
+  const following = session.scan({ file, probe: tinyProbe({ threshold: -1e6 }), follow: true }, options);
+  await vi.waitFor(() => expect(ids).toEqual(["early", "late"]), 30_000);
+  stop.abort();
+  await expect(following).rejects.toThrow(/abort/i);
 });
 
 test("a hit names the turn and the passage that decide its score, and scores each turn", async () => {

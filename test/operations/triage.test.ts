@@ -1,6 +1,7 @@
 import path from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { openSession } from "../../src/api";
+import { readProbe } from "../../src/probes/probe-file";
 import { jsonLines, scratchFolder, writeFile } from "../support/files";
 import { labelledRows } from "../support/labelled";
 import { TINY_HOOK, TINY_MODEL, tinyProbe } from "../support/lens";
@@ -57,6 +58,27 @@ test("a blind review's votes and a judge's answers count too", async () => {
   expect([triage.precision.rate, triage.judge.rate]).toEqual([0, 0.75]);
 });
 
+test("a new scan keeps the hits that raters have been given, and a hit with a picture only once", async () => {
+  const { file, input } = await findHits(4);
+  await session.startReview({ file });
+  await session.scan({ ...input, top: 1 });
+  expect((await session.listHits({ file })).hits).toHaveLength(4);
+
+  const content = [
+    { type: "image_url", image_url: { url: "cat.png" } },
+    { type: "text", text: "What is it?" },
+  ];
+  const messages = [
+    { role: "user", content },
+    { role: "assistant", content: "It is rain." },
+  ];
+  const pictured = { ...input, file: writeFile("p.jsonl", jsonLines({ id: "cat", messages })), out: `${file}.jsonl` };
+  await session.scan(pictured);
+  await session.markHits({ file: pictured.out, confirm: ["cat"] });
+  await session.scan(pictured);
+  expect((await session.listHits({ file: pictured.out })).hits).toMatchObject([{ id: "cat", status: "confirmed" }]);
+});
+
 test("a probe's flags are the disputes of a file without labels", async () => {
   const { input, hits } = await findHits(6);
   const probes = [tinyProbe({ threshold: (hits[1].score + hits[2].score) / 2 })];
@@ -79,6 +101,19 @@ test("the decided hits train a probe, which is set beside the old one on what ne
   await session.train({ files: [seen], model: TINY_MODEL, hook: TINY_HOOK, c: 1, out: probe });
   const both = await session.trainOnHits({ file, out, probe, withFiles: [seen], force: true });
   expect([both.traces, both.comparison.traces]).toEqual([79, 49]);
+});
+
+test("training keeps the old penalty, and takes no open hit for a negative of the background", async () => {
+  const { file, input, out, folder } = await findHits(60, { out: undefined });
+  const seen = writeFile("seen.jsonl", jsonLines(...labelledRows(30, 8)), folder);
+  const probe = path.join(folder, "old.probe.json");
+  await session.train({ files: [seen], model: TINY_MODEL, hook: TINY_HOOK, penalty: "l1", c: 1, out: probe });
+  const hits = await session.scan({ ...input, probe, top: 20 });
+  await session.markHits({ file, confirm: about("", hits.slice(0, 12)) });
+  const { background, notes } = await session.trainOnHits({ file, out, background: [input.file], pooling: "turn" });
+  expect(background.traces).toBe(40);
+  expect(notes.join()).toMatch(/8 traces left out of the background/);
+  expect((await readProbe(out)).training.penalty).toBe("l1");
 });
 
 test.each(["none", "mean"])("the hits of a dump with pooling %s train on its activations", async (pooling) => {

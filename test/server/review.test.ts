@@ -164,6 +164,13 @@ test.for([true, false])(
   },
 );
 
+test("a rater who has had the hits beside her is asked too", async () => {
+  const hit = { probe: "tiny", probe_file: "./tiny.probe.json", score: 1, flagged: true, group: "a" };
+  const { server, file, enter } = await started(makeRows(4).map((row, at) => ({ ...row, id: `hit-${at}`, hit })));
+  await server.request("findPassage", { file, id: "hit-0" });
+  expect(await enter()).toBeNull();
+});
+
 test.for([true, false])("an undone vote counts only if its label was shown: %s", async (isShown) => {
   const first = await started();
   const sheet = await first.enter();

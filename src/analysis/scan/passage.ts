@@ -17,7 +17,9 @@ export function widenToPassage(turns: readonly Turn[], { turn, start, end }: Pas
       first && last && Math.abs(outer[side] - inner[side]) <= MOST_ADDED_CHARACTERS ? outer[side] : inner[side];
     return trim(text, pick("start"), pick("end"));
   };
-  return { turn, ...widen("sentence", widen("word", trim(text, start, end))) };
+  // The full stop of the sentence before does not bring that sentence in.
+  const skipped = /^[.,;:!?]+\s+(?=\S)/.exec(text.slice(start, end))?.[0].length ?? 0;
+  return { turn, ...widen("sentence", widen("word", trim(text, start + skipped, end))) };
 }
 
 /** Without the white space at its ends, unless that is all that it has. */

@@ -3,6 +3,7 @@ import { calibrateProbe } from "../../analysis/probes/calibrate";
 import { findFreeProbeFile, getProbeName } from "../../analysis/probes/destination";
 import { pickLensParts } from "../../probes/probe";
 import { checkProbePath, readProbe, writeProbe } from "../../probes/probe-file";
+import { toFileName } from "../../store/paths";
 import { defineOperation } from "../operation";
 import { type CalibrateResult, spec } from "./spec";
 import { view } from "./view";
@@ -15,7 +16,7 @@ export const calibrate = defineOperation(spec, view, async (session, input, task
   const analyser = await session.openLens(session.resolveLens({ ...input, probes: [input.probe] }), task);
   const [bound] = analyser.probes;
   const { path: source, ...probe } = await readProbe(bound.path);
-  const stem = `${probe.name.replace(/-calibrated(-\d+)?$/, "").replace(/[^\p{L}\p{N}_.-]+/gu, "-")}-calibrated`;
+  const stem = `${toFileName(probe.name.replace(/-calibrated(-\d+)?$/, ""))}-calibrated`;
   const output = await claimProbe(
     out ?? findFreeProbeFile(folder, stem, analyser.probes),
     ruleForSets(spec.command, sets, [source], { approve: task.approveReplacement }),

@@ -3,8 +3,8 @@ import { existsSync } from "node:fs";
 import { runJob } from "../../analysis/jobs/run-job";
 import { widenToPassage } from "../../analysis/scan/passage";
 import { computePercentile, type Probe } from "../../probes/probe";
-import { getReviewFolder } from "../../review/folder";
-import { buildHitRow, findHit, type HitFigures, type HitOrigin } from "../../review/hits/hits-file";
+import { getReviewFolder, readSetup } from "../../review/folder";
+import { buildHitRow, findHit, hashHit, type HitFigures, type HitOrigin } from "../../review/hits/hits-file";
 import { readVotes } from "../../review/logs";
 import type { Task } from "../../session/task";
 import { readTraces } from "../../traces/index/read";
@@ -23,7 +23,7 @@ export function describeHit({ trace, finding }: RankedHit, probe: Probe): HitFig
   };
 }
 
-/** The rows of the hits file. Earlier hits that have votes stay in it, so that no triage is lost. */
+/** The rows of the hits file. Earlier hits that have votes, or that raters have been given, stay in it, so that no triage is lost. */
 export async function buildHitRows(
   hits: readonly RankedHit[],
   { probe, origin, file }: { readonly probe: Probe; readonly origin: HitOrigin; readonly file: string },
@@ -36,7 +36,7 @@ export async function buildHitRows(
     const group = `#${computeTextHash(traces[groups.indexOf(groups[at])].turns).slice(0, 12)}`;
     return buildHitRow(hit.trace, { ...describeHit(hit, probe), ...origin, group }, foldGroups[at]);
   });
-  const earlier = (await listVotedTraces(file, traces)).flatMap((trace) => {
+  const earlier = (await listReviewedTraces(file, traces)).flatMap((trace) => {
     const hit = findHit(trace);
     // A log that has grown keeps its id, and is another trace.
     const id = traces.some((one) => one.id === trace.id) ? `${trace.id}@${hashTrace(trace).slice(0, 6)}` : trace.id;
@@ -45,9 +45,11 @@ export async function buildHitRows(
   return [...rows, ...earlier];
 }
 
-async function listVotedTraces(file: string, except: readonly Trace[]): Promise<Trace[]> {
-  const voted = new Set((await readVotes(getReviewFolder(file))).votes.map(({ traceHash }) => traceHash));
-  for (const trace of except) voted.delete(hashTrace(trace));
-  if (voted.size === 0 || !existsSync(file)) return [];
-  return (await readTraces({ path: file })).traces.filter((trace) => voted.has(hashTrace(trace)));
+async function listReviewedTraces(file: string, except: readonly Trace[]): Promise<Trace[]> {
+  const folder = getReviewFolder(file);
+  const [{ votes }, setup] = await Promise.all([readVotes(folder), readSetup(folder)]);
+  const reviewed = new Set([...votes, ...(setup?.plan.queue ?? [])].map(({ traceHash }) => traceHash));
+  for (const trace of except) reviewed.delete(hashHit(trace));
+  if (reviewed.size === 0 || !existsSync(file)) return [];
+  return (await readTraces({ path: file })).traces.filter((trace) => reviewed.has(hashTrace(trace)));
 }

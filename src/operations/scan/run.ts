@@ -3,19 +3,19 @@ import { runJob } from "../../analysis/jobs/run-job";
 import { Findings } from "../../analysis/scan/findings";
 import { describeCaveats } from "../../analysis/wording";
 import type { RunOutput } from "../../ask/runs/output";
-import { BUNDLED_PROBES } from "../../lenses/bundled";
 import { isDumpLens } from "../../lenses/dump-lens";
 import { hashScoring, type Probe } from "../../probes/probe";
+import { readProbe } from "../../probes/probe-file";
 import { formatQuantity } from "../../protocol/wording";
 import { listHit } from "../../review/hits/hits-file";
-import { nameFromHits } from "../../review/hits/places";
+import { nameFromHits, nameProbeFromHits } from "../../review/hits/places";
 import { claimTraceFile } from "../../session/run-files";
 import type { SelectedTraces } from "../../session/select-traces";
 import { nameShard, nameShardFile } from "../../session/shard";
 import type { Task } from "../../session/task";
 import { stampSource } from "../../sources/source";
 import { defineOperation, type OperationTask } from "../operation";
-import { followTraces } from "./follow";
+import { followTraces, waitForTraces } from "./follow";
 import { buildHitRows, describeHit } from "./hits";
 import { type RankedHit, scanTraces } from "./scanner";
 import { MOST_HITS, type ScanInput, type ScanRow, type ScanSummary, spec } from "./spec";
@@ -23,8 +23,9 @@ import { view, viewRow } from "./view";
 
 export const scan = defineOperation(spec, view, async (session, input, task: OperationTask<ScanSummary, ScanRow>) => {
   const { file, top, follow, shard } = input;
-  // A file that is being followed may end in half a row, which is no problem yet.
-  const traces = await session.openTraces(file, input, follow ? { ...task, onProblem: () => undefined } : task);
+  // The wait for a first trace may be long, and a misspelt probe should not come to light only then.
+  if (follow) await readProbe(input.probe);
+  const traces = await (follow ? waitForTraces(session, input, task) : session.openTraces(file, input, task));
   const lens = { ...session.resolveLens({ ...input, probes: [input.probe], precision: "exact" }), skipsCache: true };
   const analyser = await session.openLens(lens, task);
   const { source, cache } = analyser;
@@ -42,7 +43,7 @@ export const scan = defineOperation(spec, view, async (session, input, task: Ope
 
   async function save(hits: readonly RankedHit[], { file: out, write }: RunOutput): Promise<string | undefined> {
     const origin = {
-      probe_file: BUNDLED_PROBES.includes(input.probe) ? input.probe : await nameFromHits(probe.path, out),
+      ...(await nameProbeFromHits(probe, out)),
       dump: isDumpLens(analyser.lens) ? await nameFromHits(file, out) : undefined,
     };
     const rows = await buildHitRows(hits, { probe, origin, file: out }, task);

@@ -57,7 +57,9 @@ export async function scanTraces(
   }
 
   const unread = places.filter(({ key }) => !findings.get("exact", key) && !(fastLens && findings.get("fast", key)));
-  const fast = fastLens && unread.length >= FEWEST_FOR_FAST ? await Analyser.open(fastLens, task) : undefined;
+  // Every score that a scan gives is exact, so its results must not be marked as fast.
+  const host = { ...task, precisions: undefined };
+  const fast = fastLens && unread.length >= FEWEST_FOR_FAST ? await Analyser.open(fastLens, host) : undefined;
   try {
     await (fast?.source.precision === "fast" ? read(fast, "fast", unread) : read(analyser, "exact", unread));
   } finally {

@@ -1,19 +1,19 @@
 import path from "node:path";
 import { compareWithOldProbe } from "../../analysis/probes/succession";
-import { BUNDLED_PROBES } from "../../lenses/bundled";
 import { readProbe } from "../../probes/probe-file";
 import { DEFAULT_SEED } from "../../probes/recipe";
 import type { TriagedHit } from "../../protocol/hits";
-import { formatCount } from "../../protocol/wording";
+import { formatCount, formatQuantity } from "../../protocol/wording";
 import { requireHit } from "../../review/hits/hits-file";
-import { locateFromHits } from "../../review/hits/places";
+import { locateFromHits, locateProbeFromHits } from "../../review/hits/places";
 import { computeTriage } from "../../review/hits/triage";
 import { checkNoDoubts } from "../../review/logs";
 import type { LensInput, TraceInput } from "../../session/inputs";
-import type { Session } from "../../session/session";
+import type { OpenSet, Session } from "../../session/session";
 import type { Task } from "../../session/task";
+import { sum } from "../../stats/summary";
 import { InputError } from "../../store/errors";
-import { FOLD_GROUP, hashTrace, type Trace } from "../../traces/trace";
+import { computeTextHash, FOLD_GROUP, hashTrace, type Trace } from "../../traces/trace";
 import { defineOperation } from "../operation";
 import { parseInput } from "../run-operation";
 import { openHits } from "../shared/triage";
@@ -33,25 +33,27 @@ export const trainOnHits = defineOperation(spec, view, async (session, input, ta
   const hits = await openHits(session, { file, judge }, { ...task, firstTraces: [] });
   checkNoDoubts(hits.review);
   const labelled = labelHits(hits.traces, computeTriage(hits).hits, hasOtherTraces);
-  const { probe_file: probeFile, dump } = requireHit(hits.traces[0], file);
-  const probe = named ?? (BUNDLED_PROBES.includes(probeFile) ? probeFile : await locateFromHits(probeFile, file));
+  const origin = requireHit(hits.traces[0], file);
+  const dump = origin.dump && (await locateFromHits(origin.dump, file));
+  const probe = named ?? (await locateProbeFromHits(origin, file));
   const old = await readProbe(probe);
 
   const recipe = {
-    ...{
-      method: old.training?.method,
-      input: old.input,
-      pooling: input.pooling ?? (input.background ? undefined : old.pooling),
-    },
-    ...{ roles: old.roles ?? undefined, featureEncoding: old.encoding ?? undefined, description: old.description },
+    method: old.training?.method,
+    penalty: old.training?.penalty,
+    input: old.input,
+    pooling: input.pooling ?? (input.background ? undefined : old.pooling),
+    roles: old.roles ?? undefined,
+    featureEncoding: old.encoding ?? undefined,
+    description: old.description,
   };
   const training = parseInput(trainingSpec, { ...options, ...recipe, files: [file, ...withFiles], probes: [probe] });
-  const traces = dump
-    ? await takeFromDump(session, await locateFromHits(dump, file), labelled, training, task)
-    : labelled;
+  const traces = dump ? await takeFromDump(session, dump, labelled, training, task) : labelled;
   const own = { name: path.basename(file), path: file, traces, isBackground: false, brokenRows: 0 };
-  const sets = [own, ...(await session.openSets(withFiles, training, task))];
-  task.onSets?.([own]);
+  const others = withoutOpenHits(await session.openSets(withFiles, training, task), hits.traces, labelled);
+  const sets = [own, ...others.sets];
+  // The report's links lead to where the traces are read from.
+  task.onSets?.([{ ...own, path: dump ?? file }, ...others.sets]);
 
   const report = await runTraining(session, training, task, sets);
   if (report.kind === "untested") throw new Error("A training without chosen features has no report.");
@@ -65,7 +67,7 @@ export const trainOnHits = defineOperation(spec, view, async (session, input, ta
   };
   return {
     ...report,
-    notes: [...(hasOtherTraces ? [] : [ONLY_HITS]), UNCALIBRATED, ...report.notes],
+    notes: [...(hasOtherTraces ? [] : [ONLY_HITS]), UNCALIBRATED, ...others.notes, ...report.notes],
     comparison: await compareWithOldProbe(analyser, compared, task),
   };
 });
@@ -86,6 +88,18 @@ function labelHits(traces: readonly Trace[], hits: readonly TriagedHit[], hasOth
   throw new InputError(
     `The hits are of one class: ${formatCount(confirmed)} confirmed and ${formatCount(rejected)} rejected. A probe needs both. Decide more hits, or train on labelled traces too.`,
   );
+}
+
+/** The traffic that was scanned is the background nearest to hand, and its open hits are the likeliest positives in it. */
+function withoutOpenHits(sets: readonly OpenSet[], hits: readonly Trace[], labelled: readonly Trace[]) {
+  const open = new Set(hits.map(({ turns }) => computeTextHash(turns)));
+  for (const { turns } of labelled) open.delete(computeTextHash(turns));
+  const kept = sets.map((set) =>
+    set.isBackground ? { ...set, traces: set.traces.filter(({ turns }) => !open.has(computeTextHash(turns))) } : set,
+  );
+  const count = sum(sets.map(({ traces }, at) => traces.length - kept[at].traces.length));
+  const note = `${formatQuantity(count, "trace")} left out of the background: a hit that nobody has decided may be a positive.`;
+  return { sets: kept, notes: count > 0 ? [note] : [] };
 }
 
 /** The hits' own activations, which are not in their file. */

@@ -3,7 +3,7 @@ import type { LeftOut } from "../../protocol/report";
 import { formatQuantity } from "../../protocol/wording";
 import { groupBy } from "../../stats/summary";
 import { InputError } from "../../store/errors";
-import { digestTurns, type Trace } from "../../traces/trace";
+import { computeTextHash, type Trace } from "../../traces/trace";
 import { FOLDS } from "./folds";
 
 interface Member {
@@ -27,10 +27,10 @@ export function labelBackground<Placed extends Member>(traces: readonly Placed[]
   const isBackground = ({ set }: Placed) => background.includes(set);
   const labelled =
     background.length === 0 ? [] : traces.filter((one) => !isBackground(one) && one.trace.positive !== null);
-  const texts = new Set(labelled.map(({ trace }) => digestTurns(trace.turns)));
+  const texts = new Set(labelled.map(({ trace }) => computeTextHash(trace.turns)));
   const byReason = groupBy(traces, (one): keyof typeof BACKGROUND_REASONS | undefined => {
     if (!isBackground(one)) return undefined;
-    if (texts.has(digestTurns(one.trace.turns))) return "duplicate";
+    if (texts.has(computeTextHash(one.trace.turns))) return "duplicate";
     return one.trace.positive ? "positive" : undefined;
   });
   const asNegative = (one: Placed) => ({ ...one, trace: { ...one.trace, label: null, positive: false } });

@@ -1,8 +1,24 @@
 /** How a file of hits names the probe and the dump behind it, without the machine's paths. */
 import { existsSync } from "node:fs";
 import path from "node:path";
+import { BUNDLED_PROBES, locateBundledProbe } from "../../lenses/bundled";
+import type { ProbeFile } from "../../probes/probe-file";
 import { InputError } from "../../store/errors";
 import { nameFromFile, recallPlace, rememberPlace } from "../../store/local-names";
+import type { HitOrigin } from "./hits-file";
+
+/** A bundled probe goes by its name, as its place changes with each update. */
+export async function nameProbeFromHits(
+  { path: file, model }: Pick<ProbeFile, "path" | "model">,
+  hitsFile: string,
+): Promise<HitOrigin> {
+  const bundled = BUNDLED_PROBES.find((name) => locateBundledProbe(name, model) === file);
+  return bundled ? { probe_file: bundled, model } : { probe_file: await nameFromHits(file, hitsFile) };
+}
+
+export async function locateProbeFromHits({ probe_file: name, model }: HitOrigin, hitsFile: string): Promise<string> {
+  return BUNDLED_PROBES.includes(name) ? locateBundledProbe(name, model) : locateFromHits(name, hitsFile);
+}
 
 export async function nameFromHits(place: string, hitsFile: string): Promise<string> {
   const name = nameFromFile(path.resolve(place), hitsFile);

@@ -1,7 +1,7 @@
 /** An index keeps a few numbers for each trace, and no text, so that a million of them fit. */
 import { closeSync, openSync } from "node:fs";
 import { readRegion } from "../../store/byte-reader";
-import { InputError } from "../../store/errors";
+import { FileChanged, InputError } from "../../store/errors";
 import { sha256 } from "../../store/hash";
 import { parseLooseJson } from "../../store/json";
 import { isColumnar, isOneText } from "../containers";
@@ -135,5 +135,5 @@ export class EntryReader {
 }
 
 export function changed({ file }: Member): InputError {
-  return new InputError(`${file} has changed since it was opened. Try again.`);
+  return new FileChanged(`${file} has changed since it was opened. Try again.`);
 }

@@ -9,8 +9,10 @@ import type { RequestHandlerFn } from "../context";
 import { buildPageUri, layOutPage } from "../files/pages";
 
 /** A hit of a dump opens in the dump, as only that has its activations. */
-export const findPassage: RequestHandlerFn<typeof FindPassage> = async ({ files }, { file, id }) => {
+export const findPassage: RequestHandlerFn<typeof FindPassage> = async ({ files, blindReviews }, { file, id }) => {
   files.blindGuard.check();
+  // The list beside it has every hit's score, and what others have decided.
+  blindReviews.noteListed(file);
   const { index } = await files.at(URI.file(file).toString()).whole();
   const number = index.getNumber(id);
   if (number === undefined) throw new InputError(`The hit ${id} is no longer in ${path.basename(file)}.`);
