@@ -55,6 +55,7 @@ export class HitsView implements TreeDataProvider<string> {
   private isBusy = false;
   /** Only the latest request's reply is drawn. */
   private requests = 0;
+  private loading?: Promise<void>;
   private readonly keys = new KeyRepeat();
   private readonly changed = new EventEmitter<void>();
   readonly onDidChangeTreeData = this.changed.event;
@@ -161,7 +162,13 @@ export class HitsView implements TreeDataProvider<string> {
     }
   }
 
+  /** The watcher may ask again meanwhile, and then it is that reply which is drawn and waited for. */
   private async refresh(): Promise<void> {
+    this.loading = this.load();
+    for (let awaited; awaited !== this.loading;) await (awaited = this.loading);
+  }
+
+  private async load(): Promise<void> {
     const { file } = this;
     const request = ++this.requests;
     await commands.executeCommand("setContext", "tracescope.hasHits", file !== undefined);
