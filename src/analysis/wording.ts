@@ -24,12 +24,17 @@ export function formatScore(score: number): string {
 
 export function describeVerdict(curve: Curve): string {
   const threshold = curve.score === null ? "" : ` (threshold ${formatScore(curve.probe.threshold)})`;
-  return describeVerdictBriefly(curve) + threshold;
+  return describeScore(curve, ", percentile ") + threshold;
 }
 
-export function describeVerdictBriefly({ score, percentile, isFlagged }: Curve): string {
+/** Short enough to leave the probe's AUROC in sight, in the line above a trace. */
+export function describeVerdictBriefly(curve: Curve): string {
+  return describeScore(curve, " p");
+}
+
+function describeScore({ score, percentile, isFlagged }: Curve, beforePercentile: string): string {
   if (score === null) return "no score";
-  const place = percentile === null ? "" : `, percentile ${formatPercentile(percentile)}`;
+  const place = percentile === null ? "" : beforePercentile + formatPercentile(percentile);
   return `${formatScore(score)}${place}, ${isFlagged ? "flagged" : "not flagged"}`;
 }
 

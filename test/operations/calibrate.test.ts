@@ -33,7 +33,7 @@ test("a calibrated probe keeps its scores, flags the share that was asked for, a
   expect((await readProbe(out("calm"))).threshold).toBeCloseTo((ranked[5].scores.calm + ranked[6].scores.calm) / 2);
 
   const { curves } = await analyse(await open({ probes: [out("calm")] }), texts[Number(ranked[3].id)]);
-  expect(describeVerdictBriefly(curves[0])).toMatch(/, percentile 94\.9, flagged$/);
+  expect(describeVerdictBriefly(curves[0])).toMatch(/\d p94\.9, flagged$/);
 });
 
 test("a background that is too small, all positive or trained on is refused with its cause", async () => {
