@@ -1,5 +1,4 @@
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
 
 /** One line of the benchmark's table. */
 export interface Result {
@@ -37,7 +36,9 @@ export function atMost(name: string, value: number, limit: number, format: (valu
 /** The most memory that a process and its children have each had at once, added up. Linux alone says. */
 export function readPeakMemory(pid: number | undefined): number {
   if (process.platform !== "linux") return NaN;
-  const own = Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${String(pid)}/status`, "utf8"))?.[1]) * 1024;
+  // A process may end at any moment, and then counts for nothing.
+  const status = spawnSync("cat", [`/proc/${String(pid)}/status`], { encoding: "utf8" }).stdout;
+  const own = Number(/VmHWM:\s+(\d+)/.exec(status)?.[1] ?? 0) * 1024;
   const children = spawnSync("pgrep", ["-P", String(pid)], { encoding: "utf8" })
     .stdout.split("\n")
     .filter(Boolean);
