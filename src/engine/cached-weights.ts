@@ -12,6 +12,7 @@ import { cacheFolder } from "../store/paths";
 import { byteOffset } from "../store/units";
 import type { Precision } from "./devices";
 import { EngineProcess } from "./engine-process";
+import { guardFiles } from "./file-guard";
 import { fitsInMemory } from "./memory";
 import type { CachedMatrix, MatrixPlace, Plan } from "./messages";
 import { convertedBytes } from "./plan";
@@ -22,6 +23,9 @@ export const CONVERSION = 1;
 
 /** Less is converted to fp32 in a second or two, at each start. */
 const WORTH_KEEPING_BYTES = 1e9;
+
+/** A conversion that began this long ago has been killed. */
+const ABANDONED_MS = 24 * 3600_000;
 
 const FILE = "matrices.bin";
 
@@ -58,6 +62,7 @@ async function findMatrices(
   const folder = path.join(cacheFolder(), "weights", key);
   const file = path.join(folder, FILE);
   const { length: blocks } = plan.network.blocks;
+  const checkFiles = guardFiles(plan);
   const recall = async () => {
     const index = await indexes.recall(key);
     const serves = index && index.blocks >= blocks && index.digest === (await digestFile(file).catch(() => undefined));
@@ -75,6 +80,8 @@ async function findMatrices(
         throw error;
       },
     );
+    // Or a checkpoint that was saved over meanwhile would be kept under the old one's fingerprint.
+    checkFiles();
     await indexes.keep(key, { digest: await digestFile(file), blocks, places });
     await trimBeside(folder);
     return places;
@@ -101,19 +108,20 @@ function locateMatrix(file: string, { offset, inputs, outputs }: MatrixPlace, pr
   };
 }
 
-/** Other matrices stay as far as the cache's limit allows, the last used first. */
+/** Other matrices stay as far as the cache's limit allows, the last used first. A killed conversion's draft does not. */
 async function trimBeside(own: string): Promise<void> {
   const folders = (await readdir(path.dirname(own))).map((name) => path.join(path.dirname(own), name));
   const entries = await Promise.all(
     folders.map((folder) =>
-      Promise.all([stat(folder), stat(path.join(folder, FILE))]).then(
-        ([{ mtimeMs }, { size }]) => [{ folder, mtimeMs, size }],
+      Promise.all([stat(folder), stat(path.join(folder, FILE)).catch(() => undefined)]).then(
+        ([{ mtimeMs }, file]) => [{ folder, mtimeMs, size: file?.size }],
         () => [],
       ),
     ),
   );
   let kept = 0;
-  for (const { folder, size } of entries.flat().sort((a, b) => b.mtimeMs - a.mtimeMs))
-    if ((kept += size) > cacheLimit() && folder !== own)
-      await rm(folder, { recursive: true, force: true }).catch(() => undefined);
+  for (const { folder, mtimeMs, size } of entries.flat().sort((a, b) => b.mtimeMs - a.mtimeMs)) {
+    const isDue = size === undefined ? Date.now() - mtimeMs > ABANDONED_MS : (kept += size) > cacheLimit();
+    if (isDue && folder !== own) await rm(folder, { recursive: true, force: true }).catch(() => undefined);
+  }
 }

@@ -178,9 +178,14 @@ export class EngineProcess {
   /** A worker is started by the first request for it. */
   private async requestOf<Request extends EngineRequest>({ worker }: Caller, request: Request) {
     if (worker === undefined || !this.workerLoad) return this.request(request);
-    if (!this.workers.has(worker)) this.workers.set(worker, this.request(this.workerLoad, worker));
+    if (!this.workers.has(worker)) this.workers.set(worker, this.loadWorker(this.workerLoad, worker));
     await this.workers.get(worker);
     return this.request(request, worker);
+  }
+
+  /** Another process may have taken the converted weights out of the cache by now. The next start converts them again. */
+  private loadWorker(load: EngineRequest, worker: number): Promise<unknown> {
+    return this.request(load, worker).catch((error: unknown) => this.died(getErrorMessage(error)));
   }
 
   private request<Request extends EngineRequest>(request: Request, worker?: number): Promise<Results[Request["kind"]]> {

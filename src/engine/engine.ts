@@ -62,9 +62,15 @@ export class Engine {
     return new Engine(describeSaeWorkload(sae, hook), { ...options, precision: "exact" });
   }
 
-  /** The precision that readings will have. For `fast` that takes the self-check, unless its result has been kept. */
-  settlePrecision(): Promise<Precision> {
-    return this.member.selector.settlePrecision();
+  /**
+   * The precision that readings will have. For `fast` that takes the self-check, unless its result has been kept.
+   * @param signal Disposes of the engine, for as long as that takes.
+   */
+  async settlePrecision(signal?: AbortSignal): Promise<Precision> {
+    signal?.throwIfAborted();
+    const dispose = () => this.dispose();
+    signal?.addEventListener("abort", dispose);
+    return this.member.selector.settlePrecision().finally(() => signal?.removeEventListener("abort", dispose));
   }
 
   start(): Promise<Placement> {

@@ -3,6 +3,7 @@ import type { Precision } from "../engine/devices";
 import { Engine, type EngineOptions } from "../engine/engine";
 import type { Chunk } from "../engine/messages";
 import type { Lens } from "../lenses/lens";
+import type { TaskContext } from "../store/progress";
 import type { ActivationSource, Pace, ReadRequest, Urgency } from "./source";
 
 /**
@@ -52,11 +53,11 @@ export class LocalSource implements ActivationSource {
     readonly context: number,
   ) {}
 
-  static async open(lens: Lens, options: EngineOptions): Promise<LocalSource> {
+  static async open(lens: Lens, options: EngineOptions & TaskContext): Promise<LocalSource> {
     const engine = Engine.forLens(lens, options);
     // Devices agree, so they share readings. But a user who names a GPU wants that GPU's numbers, or its error.
     const identity = options.device === "cpu" ? "auto" : options.device;
-    return new LocalSource(engine, await engine.settlePrecision(), identity, lens.model.context);
+    return new LocalSource(engine, await engine.settlePrecision(options.signal), identity, lens.model.context);
   }
 
   async start(): Promise<Pace> {

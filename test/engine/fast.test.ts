@@ -1,15 +1,17 @@
 /** 8-bit products on the CPU, and the matrices that the cache keeps. */
-import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import path from "node:path";
 import { beforeEach, expect, test, vi } from "vitest";
 import { withCachedWeights } from "../../src/engine/cached-weights";
+import { DeviceChecker } from "../../src/engine/device-check";
 import { EngineProcess } from "../../src/engine/engine-process";
 import * as plans from "../../src/engine/plan";
 import { describeLensWorkload } from "../../src/engine/workload";
 import { quantile, sorted } from "../../src/stats/summary";
 import { expected, worstError } from "../support/expected";
 import { fixture, scratchFolder } from "../support/files";
-import { analyse, getActivations, MODELS, open, TINY, TINY_HOOK } from "../support/lens";
+import { analyse, getActivations, MODELS, open, TINY, TINY_HOOK, toTurns } from "../support/lens";
 
 beforeEach(() => {
   vi.stubEnv("TRACESCOPE_CACHE", scratchFolder());
@@ -101,4 +103,46 @@ test("where the matrices cannot be written, fast is exact and says why", async (
   await analyse(analyser, "text");
   expect([analyser.source.precision, states.at(-1).isFallback]).toEqual(["exact", true]);
   expect(states.at(-1).reason).toMatch(/CPU does not run at fast precision: .*Cannot write/);
+});
+
+test("a conversion clears away the draft of one that was killed, and not of one that is running", async () => {
+  const weights = path.join(process.env.TRACESCOPE_CACHE, "weights");
+  for (const name of ["killed", "running"]) mkdirSync(path.join(weights, name), { recursive: true });
+  utimesSync(path.join(weights, "killed"), 0, 0);
+  await readWithCachedWeights(TINY, "fast", [5, 6, 7]);
+  expect(readdirSync(weights).filter((name) => name.length < 64)).toEqual(["running"]);
+});
+
+test("matrices of a checkpoint that was saved over while they were converted are not used", async () => {
+  const model = scratchFolder();
+  cpSync(TINY.model, model, { recursive: true });
+  const { convert } = EngineProcess;
+  const converting = vi.spyOn(EngineProcess, "convert").mockImplementationOnce((...input) => {
+    utimesSync(path.join(model, "model.safetensors"), 0, 0);
+    return convert(...input);
+  });
+  const read = () => readWithCachedWeights({ model, hook: TINY_HOOK }, "fast", [5, 6, 7]);
+  await expect(read()).rejects.toThrow("has changed since the lens was opened");
+  await read();
+  expect(converting).toHaveBeenCalledTimes(2);
+});
+
+test("the self-check of fast precision can be cancelled", async () => {
+  const cancelling = new AbortController();
+  const onEngineState = ({ phase }) => phase === "checking" && cancelling.abort();
+  const opening = open({ ...TINY, precision: "fast" }, { signal: cancelling.signal, onEngineState });
+  await expect(opening).rejects.toMatchObject({ name: "AbortError" });
+});
+
+test.runIf(availableParallelism() > 1)("workers that find the matrices gone have them converted again", async () => {
+  const passed = { verdict: "agrees", attention: "fused", median: 0.01, tail: 0.02 };
+  vi.spyOn(DeviceChecker.prototype, "checkFast").mockResolvedValue(passed);
+  const analyser = await open({ ...TINY, precision: "fast" });
+  await analyser.source.start();
+  rmSync(listMatrixFiles()[0]);
+  const traces = ["One", "Two", "Three", "Four"].map((word) => ({ turns: toTurns(`${word} and more. `.repeat(900)) }));
+  const errors = [];
+  for await (const { error } of analyser.analyseAll(traces)) errors.push(error);
+  expect(errors).toEqual(traces.map(() => undefined));
+  expect(statSync(listMatrixFiles()[0]).size).toBeGreaterThan(0);
 });

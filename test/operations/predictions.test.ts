@@ -1,7 +1,8 @@
 /** Surprisal, the logit lens and two models compared, against transformers and PEFT. */
 import path from "node:path";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { openSession } from "../../src/api";
+import { DeviceChecker } from "../../src/engine/device-check";
 import { chooseDefaultHook } from "../../src/lenses/presets";
 import { mean } from "../../src/stats/summary";
 import { runCli } from "../support/cli";
@@ -151,6 +152,17 @@ describe("two models", () => {
     expect(session.said()).toContain("Only their predictions are compared");
     expect(await session.compareModels(input)).toMatchObject({ distance: null, features: [] });
     await expect(session.compareModels({ ...input, by: "distance" })).rejects.toThrow("Rank by KL");
+  });
+
+  test("a second model that cannot run at fast precision is said to have run at exact", async () => {
+    const check = vi.spyOn(DeviceChecker.prototype, "checkFast").mockImplementation(async function () {
+      const verdict = this.workload.plan.updates.length > 0 ? "disagrees" : "agrees";
+      return { verdict, attention: "fused", median: 0.01, tail: 0.02 };
+    });
+    onTestFinished(() => check.mockRestore());
+    const input = { file: writeTexts(TEXT), ...TINY, versusAdapter: LORA, precision: "fast" };
+    const { notes } = await start().compareModels(input);
+    expect(notes).toEqual([expect.stringContaining("ran at exact precision, and the lens's model at fast")]);
   });
 
   test("a trace that the second model cannot hold is named, and the rest go on", async () => {

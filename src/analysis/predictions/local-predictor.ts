@@ -1,3 +1,4 @@
+import type { Precision } from "../../engine/devices";
 import { Engine, type EngineOptions } from "../../engine/engine";
 import type { Forecast } from "../../engine/messages";
 import { countHeadRows } from "../../engine/plan";
@@ -47,6 +48,8 @@ export class LocalPredictor implements Predictor {
   private constructor(
     readonly lens: Lens,
     private readonly engine: Engine,
+    /** It is `exact` where `fast` was asked for and cannot be had. */
+    readonly precision: Precision,
   ) {
     this.inTurn = takeTurns(engine);
   }
@@ -61,7 +64,8 @@ export class LocalPredictor implements Predictor {
       width: model.width,
     }));
     const fingerprint = sha256(JSON.stringify(["predicting", lens.fingerprint, weights.fingerprint, sae?.fingerprint]));
-    return new LocalPredictor(lens, Engine.forLens({ ...lens, weights, fingerprint, otherHooks }, host));
+    const engine = Engine.forLens({ ...lens, weights, fingerprint, otherHooks }, host);
+    return new LocalPredictor(lens, engine, await engine.settlePrecision(host.signal));
   }
 
   predict(input: TokenizedTrace, { signal, onGrow }: PredictOptions = {}): Promise<TokenPrediction[]> {

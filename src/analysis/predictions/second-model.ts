@@ -66,6 +66,8 @@ export class SecondModel implements Predictor {
         `${this.versus} has ${describe(other)}, and the lens's model ${describe(own)}. Only their predictions are compared, not their activations.`,
       own.vocabulary !== other.vocabulary &&
         `The two heads differ in size, so KL is over the ${Math.min(own.vocabulary, other.vocabulary)} tokens that both have.`,
+      this.own.precision !== this.other.precision &&
+        `${this.versus} ran at ${this.other.precision} precision, and the lens's model at ${this.own.precision}, as one of them cannot run at fast.`,
     ].filter((note) => note !== false);
   }
 

@@ -32,7 +32,7 @@ export function view(result: ModelComparison): ResultPage {
     { title: "most in", cell: ({ example, index }) => linkPlace(example, index) },
     { title: "on", cell: ({ example }) => quote(example.text) },
   );
-  const rounding = "Both ran at fast precision, whose rounding alone adds to these differences.";
+  const rounding = "At fast precision, rounding alone adds to these differences.";
   return {
     title: "Two Models Compared",
     sections: [
