@@ -1,8 +1,9 @@
 import path from "node:path";
 import { expect, test } from "vitest";
+import { locateBundledProbe } from "../../src/lenses/bundled";
 import { runCli as run } from "../support/cli";
 import { dense, expected, worstError } from "../support/expected";
-import { DEMO, jsonLines, writeFile } from "../support/files";
+import { DEMO, jsonLines, readJsonFile, writeFile } from "../support/files";
 import { startOutage, startHub } from "../support/hub";
 import { TINY_HOOK, TINY_MODEL, TINY_SAE, tinyProbe } from "../support/lens";
 
@@ -86,7 +87,11 @@ test("a broken row is named by line and an empty trace has no score, and the res
 test("with no options, score uses the bundled probes and says how good they are", async () => {
   const result = await run(["score", DEMO, "--trace", "refusal", "--device", "cpu"]);
   expect(result.stdout).toMatch(/alignment-faking +refusal\nrefusal +refusal( +[+−]\d\.\d+ [* ]){2}\n$/);
-  expect(result.stderr).toMatch(/alignment-faking: Held-out AUROC 0\.\d\d .*gold_106[^]*only reads the trace/);
+  const { auroc, dataset } = readJsonFile(locateBundledProbe("alignment-faking")).report;
+  const quality = result.stderr.split("\n").find((line) => line.startsWith("alignment-faking: "));
+  expect(quality).toContain(`Held-out AUROC ${auroc.toFixed(2)} `);
+  expect(quality).toContain(` on ${dataset}`);
+  expect(result.stderr).toContain("only reads the trace");
 }, 900_000);
 
 test("a trace cannot send escape codes to the terminal, and inspect's own colours still get there", async () => {
@@ -140,7 +145,7 @@ test.each([
   [["traces"], 2, "missing required argument"],
   [["traces", DEMO, "--limit", "-1"], 2, "whole number"],
   [["score", DEMO, "--device", "tpu"], 2, "Allowed choices"],
-  [["score", DEMO, "--model", TINY_MODEL], 2, "--hook"],
+  [["score", DEMO, "--model", TINY_MODEL], 2, `read at ${TINY_HOOK}.\nThis lens has no probes`],
   [["score", DEMO, ...TINY_LENS], 2, "--probe"],
 ])("%j exits with %i", async (args, status, message) => {
   const result = await run(args);
