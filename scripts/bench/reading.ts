@@ -57,7 +57,7 @@ export async function timeCommand(...args: string[]) {
   let first: number | undefined;
   child.stdout.on("data", () => (first ??= performance.now()));
   let memory = 0;
-  const watch = setInterval(() => (memory = Math.max(memory, readPeakMemory(child.pid) || 0)), 1000);
+  const watch = setInterval(() => (memory = Math.max(memory, readPeakMemory(child.pid))), 1000);
   const [status] = (await once(child, "exit").finally(() => clearInterval(watch))) as [number];
   if (status !== 0) throw new Error(`tracescope ${args.join(" ")} ended with status ${status}.`);
   const exit = performance.now();

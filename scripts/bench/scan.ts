@@ -46,13 +46,7 @@ export async function scanMemory(): Promise<Result[]> {
   const args = ["scan", file, "--probe", probe, "--top", "1000", "--device", "cpu", "--json"];
   const child = spawn(process.execPath, [installPath("dist", "cli", "main.js"), ...args], { stdio: "ignore" });
   let peak = 0;
-  const watch = setInterval(() => {
-    try {
-      peak = Math.max(peak, readPeakMemory(child.pid) || 0);
-    } catch {
-      // An engine has ended while it was looked at.
-    }
-  }, 250);
+  const watch = setInterval(() => (peak = Math.max(peak, readPeakMemory(child.pid))), 250);
   const milliseconds = await measureMilliseconds(() => once(child, "close"));
   clearInterval(watch);
   if (child.exitCode !== 0) throw new Error(`The scan ended with status ${String(child.exitCode)}.`);
