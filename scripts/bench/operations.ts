@@ -36,7 +36,7 @@ const INPUTS: Record<string, (given: Given) => Values> = {
   score: ({ file }) => ({ file }),
   inspect: ({ file }) => ({ file }),
   explain: ({ file }) => ({ file }),
-  scan: ({ file }) => ({ file }),
+  scan: ({ file, probe }) => ({ file, probe }),
   exportReadings: ({ file, out }) => ({ file, pooling: "mean", out: out("pooled.safetensors") }),
   train: ({ file, out }) => ({ files: [file], out: out("new.probe.json") }),
   evaluate: ({ other, probe }) => ({ probe, files: [other], by: ["source"] }),
