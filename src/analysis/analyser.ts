@@ -215,6 +215,8 @@ export class Analyser {
         inFlight.reduce((sum, { characters }) => sum + characters, 0) <
           CHARACTERS_PER_TOKEN * (this.reader.tokensWanted ?? IN_FLIGHT.tokens));
     const title = `Reading ${traces.length} trace${traces.length === 1 ? "" : "s"}`;
+    // The caller's work on each trace, such as running a second model, can take far longer than reading it.
+    let callerMs = 0;
     try {
       for (let done = 0; done < traces.length; done++) {
         // The first goes alone, so that its result waits for nothing.
@@ -225,11 +227,17 @@ export class Analyser {
           // A hover may be waiting, and many traces in a row would keep it waiting.
           await setImmediate();
         }
-        onProgress?.({ title, precision: this.source.precision, ...pace.progress(), done });
+        const progress = { title, precision: this.source.precision, ...pace.progress(), done };
+        const callerSeconds = (callerMs / 1000 / Math.max(1, done - 1)) * (traces.length - done);
+        if (progress.secondsLeft !== undefined) progress.secondsLeft = Math.max(progress.secondsLeft, callerSeconds);
+        onProgress?.(progress);
         const outcome = await inFlight.splice(0, 1)[0].outcome;
+        const yielded = performance.now();
         if ("analysis" in outcome) yield outcome;
         else if (outcome.error instanceof TraceError) yield { trace: outcome.trace, error: outcome.error };
         else throw outcome.error;
+        // The first may load a model.
+        if (done > 0) callerMs += performance.now() - yielded;
       }
     } finally {
       leaving.abort();

@@ -126,6 +126,13 @@ test.each([
   expect(here.of(3)).toMatchObject({ text: "the whole text", source: name });
 });
 
+test("an object from index to a row is imported with its scores", async () => {
+  const here = await workspaceWith();
+  await here.import(writeFile("a.json", { 1: { explanation: "one", score: 0.9 }, 2: "two" }), true);
+  await here.read();
+  expect([1, 2].map(here.of)).toMatchObject([{ text: "one", score: 0.9 }, { text: "two" }]);
+});
+
 test("an imported score and category are kept, and go with the description that they came with", async () => {
   const here = await workspaceWith();
   await here.import(

@@ -6,7 +6,7 @@ import { describeByTokens, fillFromCache, indexFeatures } from "../../src/analys
 import { loadOutputHead, computeLogitEffects } from "../../src/analysis/features/logit-effects";
 import { computeFeatureProfile } from "../../src/analysis/features/profile";
 import { rankByLabel } from "../../src/operations/rank-features/rank";
-import { searchByWord } from "../../src/analysis/search/by-word";
+import { findHiddenMatch, searchByWord } from "../../src/analysis/search/by-word";
 import { computeFeatureUsage } from "../../src/analysis/features/usage";
 import { evaluateProbe } from "../../src/analysis/probes/evaluate";
 import { crossValidate, trainOnChosenFeatures } from "../../src/analysis/probes/train";
@@ -132,6 +132,19 @@ describe("the index", () => {
     lens.descriptions.use("user", (at) => names[at] && { text: names[at], kind: "user", source: "your name" });
     onTestFinished(() => lens.descriptions.use("user", undefined));
     expect(names.map((name) => searchByWord(lens, name).join())).toEqual(["0,1", "0,1", "2,3", "2,3"]);
+  });
+
+  test("a match in the description that is shown comes before one in another, which is named", async () => {
+    const { lens } = await open(TINY);
+    const describeAs = (kind, texts) => {
+      lens.descriptions.use(kind, (at) => texts[at] && { text: texts[at], kind, source: kind });
+      onTestFinished(() => lens.descriptions.use(kind, undefined));
+    };
+    describeAs("user", ["weather", "thunderstorms"]);
+    describeAs("imported", ["thunder, more thunder"]);
+    expect(searchByWord(lens, "thunder")).toEqual([1, 0]);
+    const hidden = [1, 0].map((feature) => findHiddenMatch(lens.descriptions.all(feature), "thunder")?.source);
+    expect(hidden).toEqual([undefined, "imported"]);
   });
 
   test("is left on disk by any reading, for that lens alone, and is made again where it is damaged", async () => {

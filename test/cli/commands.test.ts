@@ -110,6 +110,13 @@ test("a trace cannot send escape codes to the terminal, and inspect's own colour
   expect((await run(["inspect", file, "--probe", tinyProbe()], { FORCE_COLOR: "3" })).stdout).toContain("\u001B[30m");
 });
 
+test("inspect lists the features that count most in the explanation", async () => {
+  const args = [writeFile("a.trace", "It is the rain. I will not go!"), ...TINY_LENS, "--probe", tinyProbe()];
+  const { features } = JSON.parse((await run(["explain", ...args, "--json"])).stdout);
+  const [, listed] = /count most for tiny:([^]*)Strongest/.exec((await run(["inspect", ...args, "--top", "3"])).stdout);
+  expect(listed.match(/#\d+/g)).toEqual(features.slice(0, 3).map(({ index }) => `#${index}`));
+});
+
 test("a failed download gives a message and status 1, and the same command then works", async () => {
   const hub = await startHub(TINY_MODEL);
   const args = [

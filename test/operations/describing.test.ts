@@ -128,6 +128,16 @@ test("a user's name and an import stay ahead, and another model's description is
   expect((await shown(5)).map(({ text }) => text).slice(0, 4)).toEqual(["mine", "theirs", "thing 3", "thing 1"]);
 });
 
+test("a description that another run writes meanwhile is kept", async () => {
+  const plain = answerPlainly();
+  const { describe, endpoint, folder, kept } = await start();
+  await describe({ features: [9] });
+  const theirs = { ...kept()[0], feature: 5, description: "theirs", source: "another model" };
+  endpoint.answer = (prompt) => (writeFile("tracescope.autointerp.jsonl", jsonLines(theirs), folder), plain(prompt));
+  await describe({ features: [5] });
+  expect(kept()).toMatchObject([{ description: "thing 1", earlier: [{ description: "theirs" }] }]);
+});
+
 test("without labels it takes the strongest features, and in a small file it gives no score", async () => {
   const { describe } = await start(answerPlainly(), jsonLines({ text: "rain and soup" }, { text: "bread" }));
   const strongest = { features: "ranked", top: 3 };

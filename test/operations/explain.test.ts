@@ -53,6 +53,26 @@ test("a trained probe explains against its negatives, and finds its nearest trai
   await expect(explain({ training: [chats] })).rejects.toThrow("trained on no trace in few.jsonl");
 });
 
+test("a feature that adds by being weaker than in the negatives is listed apart, for a trace and for a set", async () => {
+  const file = writeFile("apart.jsonl", labelledFile(24), folder);
+  const out = path.join(folder, "apart.probe.json");
+  await session.train({ files: [file], out, ...TINY, c: 0.1 });
+  const explain = (ids) => session.explain({ file, ids, sae: TINY.sae, probes: [out], top: 0 });
+  const [first, second] = [await explain(["rain-2"]), await explain(["rain-4"])];
+  const weaker = first.features.filter(({ activation, usual }) => activation < usual).map(({ index }) => `#${index}`);
+  const apart = listSections(view(first).sections).find(({ title }) => title?.includes("weaker here"));
+  expect(apart.sections[0].rows.map(([{ text }]) => text)).toEqual(weaker);
+  const open = listSections(view(first).sections).find(({ title }) => title === "Features").sections[0];
+  expect(open.rows.filter(([{ text }]) => weaker.includes(text))).toEqual([]);
+
+  const [{ features, traces }] = (await explain(["rain-2", "rain-4"])).groups;
+  expect(traces).toBe(2);
+  for (const { index, isLacking } of features) {
+    const shares = [first, second].flatMap((one) => one.features.filter((feature) => feature.index === index));
+    expect(isLacking).toBe(mean(shares.map(({ activation, usual }) => activation - usual)) < 0);
+  }
+});
+
 test("without a sentence, the score is that of the text without it", async () => {
   const { without } = await session.explain({ file: chats, ids: ["0"], without: 2, ...lens });
   const [, shorter] = await session.score({ file: chats, ...lens });

@@ -1,7 +1,7 @@
 /** The descriptions that models have written at the user's request. The file is also what lets a run resume. */
 import type * as z from "zod";
 import type { Sae } from "../../sae/sae";
-import { changeKept, GENERATED, keptFile, readKept } from "./kept-file";
+import { type Change, changeKept, GENERATED, keptFile, readKept } from "./kept-file";
 
 type Row = z.output<typeof GENERATED.schema>;
 export type Generated = NonNullable<Row["earlier"]>[number];
@@ -14,7 +14,7 @@ export function listGenerated(row: Row | undefined): Generated[] {
 }
 
 export class GeneratedDescriptions {
-  private unwritten = new Map<number, Partial<Row>>();
+  private unwritten = new Map<number, Change<Row>>();
   private writing = Promise.resolve();
 
   private constructor(
@@ -35,17 +35,14 @@ export class GeneratedDescriptions {
 
   /** It replaces only what the same model wrote from the same file. Resolves once it is on the disk. */
   add(feature: number, entry: Generated): Promise<void> {
-    const earlier = this.list(feature).filter(({ source, set }) => source !== entry.source || set !== entry.set);
-    // Those that are undefined clear the values of the line that is there.
-    const { score, category, lockedSet } = entry;
     // Each write replaces the whole file, so all that arrives during one goes into the next.
     if (this.unwritten.size === 0) this.writing = this.writing.then(() => this.write());
-    this.unwritten.set(feature, {
-      ...entry,
-      score,
-      category,
-      lockedSet,
-      earlier: earlier.length > 0 ? earlier : undefined,
+    // Another run may have described the feature since the file was opened.
+    this.unwritten.set(feature, (old) => {
+      const earlier = listGenerated(old).filter(({ source, set }) => source !== entry.source || set !== entry.set);
+      // Those that are undefined clear the values of the line that is there.
+      const { score, category, lockedSet } = entry;
+      return { ...entry, score, category, lockedSet, earlier: earlier.length > 0 ? earlier : undefined };
     });
     return this.writing;
   }

@@ -93,12 +93,15 @@ export async function readKept<Row extends Keyed>(
   return { rows, problems };
 }
 
-/** @param changes By feature, the keys to change in its row, or null to remove it. */
+/** The keys to change in a row. A function is given the row as it is once the file is locked. */
+export type Change<Row> = Partial<Row> | ((old: Row | undefined) => Partial<Row>);
+
+/** @param changes By feature. Null removes its row. */
 export async function changeKept<Row extends Keyed>(
   file: string,
   schema: z.ZodType<Row>,
   sae: string,
-  changes: ReadonlyMap<number, Partial<Row> | null>,
+  changes: ReadonlyMap<number, Change<Row> | null>,
 ): Promise<void> {
   // Another window or command may be changing the file.
   const release = await takeLock(file);
@@ -106,7 +109,11 @@ export async function changeKept<Row extends Keyed>(
     const { lines, newline } = await readLines(file, schema);
     const old = new Map(lines.flatMap(({ row }) => (row?.sae === sae ? [[row.feature, row] as const] : [])));
     const added = [...changes]
-      .flatMap(([feature, change]) => (change ? [{ version: 1, sae, feature, ...old.get(feature), ...change }] : []))
+      .flatMap(([feature, change]) => {
+        const row = old.get(feature);
+        if (!change) return [];
+        return [{ version: 1, sae, feature, ...row, ...(typeof change === "function" ? change(row) : change) }];
+      })
       .sort((first, second) => second.feature - first.feature);
     const written: string[] = [];
     const addUpTo = (next?: Keyed) => {

@@ -9,7 +9,7 @@ import { isFolder } from "../../store/files";
 import { sha256 } from "../../store/hash";
 import type { TaskContext } from "../../store/progress";
 import { hasContainer } from "../../traces/containers";
-import { type Fields, findKey, lookUp } from "../../traces/fields";
+import { type Fields, findKey, isFields, lookUp } from "../../traces/fields";
 import type { Problem } from "../../traces/index/batch";
 
 export interface ForeignRow {
@@ -73,7 +73,10 @@ function filesIn(place: string): string[] {
 function parseForeignRows(row: Fields, fileName: string): ForeignRow[] {
   const keys = Object.keys(row);
   if (keys.length > 0 && keys.every((key) => /^\d+$/.test(key)))
-    return keys.flatMap((key) => parseForeignRows({ feature: key, description: row[key] }, fileName));
+    return keys.flatMap((feature) => {
+      const value = row[feature];
+      return parseForeignRows({ ...(isFields(value) ? value : { description: value }), feature }, fileName);
+    });
 
   const has = (name: string) => findKey(row, name) !== undefined;
   const textIn = (name: string) => {

@@ -1,6 +1,12 @@
 /** What drives a probe's scores in a whole set: the mean explanation of its true positives, its false ones, and so on. */
 import type { Curve } from "../../probes/curve";
-import { attributeFeatures, type Baseline, type FeatureReadout, getBaseline } from "../../probes/explain/attribution";
+import {
+  attributeFeatures,
+  type Baseline,
+  type FeatureReadout,
+  getBaseline,
+  isLacking,
+} from "../../probes/explain/attribution";
 import type { Probe } from "../../probes/probe";
 import { findSide } from "../../probes/sides";
 import type { TraceLink } from "../../protocol/sections";
@@ -29,6 +35,8 @@ export interface GroupFeature {
   readonly byOutcome: Partial<Record<GroupExplanation["outcome"], number>>;
   /** The share of the group's traces in which it fires on a token that decides the score. */
   readonly rate: number;
+  /** By its mean activation in the group. */
+  readonly isLacking: boolean;
   readonly isWord: boolean;
 }
 
@@ -59,6 +67,7 @@ interface Tally {
   scores: number;
   /** Sums over the traces, with an entry for each feature. */
   readonly contributions: Float64Array;
+  readonly activations: Float64Array;
   readonly firings: Uint32Array;
   readonly sentences: GroupExplanation["sentences"][number][];
 }
@@ -91,14 +100,20 @@ export class SetExplainer {
     tally.sentences.sort((first, second) => push(second) - push(first)).splice(SENTENCES);
     if (analysis.rows.length > (this.longest?.rows.length ?? 0)) this.longest = analysis;
     if (!this.readout) return;
-    const { contributions, positions } = attributeFeatures(curve, analysis.rows, analysis.lens, this.readout);
+    const { activations, contributions, positions } = attributeFeatures(
+      curve,
+      analysis.rows,
+      analysis.lens,
+      this.readout,
+    );
     addScaled(tally.contributions, 1, contributions);
+    addScaled(tally.activations, 1, activations);
     positions.forEach((position, feature) => (tally.firings[feature] += Number(position >= 0)));
   }
 
   /** @param top How many features to list for each group; 0 for all. */
   summarise(top: number): GroupExplanation[] {
-    const { tallies, longest } = this;
+    const { tallies, longest, readout } = this;
     const { baseline } = getBaseline(this.probe);
     return OUTCOMES.flatMap((outcome) => {
       const tally = tallies.get(outcome);
@@ -114,6 +129,7 @@ export class SetExplainer {
         contribution,
         byOutcome: Object.fromEntries([...tallies].map(([name, one]) => [name, one.contributions[index] / one.traces])),
         rate: tally.firings[index] / traces,
+        isLacking: !!readout && isLacking(readout, index, tally.activations[index] / traces),
         isWord: isWordFeature(longest, index),
       }));
       const score = tally.scores / traces;
@@ -128,6 +144,7 @@ export class SetExplainer {
       traces: 0,
       scores: 0,
       contributions: new Float64Array(width),
+      activations: new Float64Array(width),
       firings: new Uint32Array(width),
       sentences: [],
     };

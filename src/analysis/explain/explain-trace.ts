@@ -6,6 +6,7 @@ import {
   type Baseline,
   type FeatureReadout,
   getBaseline,
+  isLacking,
 } from "../../probes/explain/attribution";
 import type { Curve } from "../../probes/curve";
 import type { Probe } from "../../probes/probe";
@@ -39,6 +40,7 @@ export interface FeatureShare {
   /** Pooled over the tokens that decide the score, and its mean in the probe's negatives. */
   readonly activation: number;
   readonly usual: number;
+  readonly isLacking: boolean;
   readonly isWord: boolean;
   /** Where it is strongest, with that token in «». Null for a feature that counts by its absence. */
   readonly passage: string | null;
@@ -142,6 +144,7 @@ function explainFeatures(analysis: TraceAnalysis, curve: Curve, readout: Feature
     contribution,
     activation: activations[index],
     usual: readout.usual?.[index] ?? 0,
+    isLacking: isLacking(readout, index, activations[index]),
     isWord: isWordFeature(analysis, index),
     passage: positions[index] < 0 ? null : quotePassage(analysis, positions[index]),
     place: positions[index] < 0 ? null : findPlace(analysis, positions[index], positions[index]),

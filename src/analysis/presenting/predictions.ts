@@ -70,6 +70,9 @@ export function describePrediction(analysis: TraceAnalysis, position: number): s
 }
 
 function listExpected(lead: string, { surprisal, predicted }: Pick<TokenPrediction, "surprisal" | "predicted">) {
-  const likeliest = predicted.map(({ text, probability }) => `${quoted(text)}\u00A0${formatPercent(probability)}`);
+  // A line that broke inside the quotes would hide the token's space.
+  const likeliest = predicted.map(({ text, probability }) =>
+    `${quoted(text)} ${formatPercent(probability)}`.replaceAll(" ", "\u00A0"),
+  );
   return `${lead} ${formatFigure(surprisal, 2)} nats. Likeliest here:  \n${likeliest.join(" · ")}`;
 }

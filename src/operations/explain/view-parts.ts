@@ -1,11 +1,11 @@
 /** What the explanation of a trace and that of a set have in common. */
-import type { SentenceShare } from "../../analysis/explain/explain-trace";
+import type { FeatureShare, SentenceShare } from "../../analysis/explain/explain-trace";
 import { formatScore, showBriefly } from "../../analysis/wording";
 import type { Baseline } from "../../probes/explain/attribution";
 import type { ShowInTrace } from "../../protocol/explanation";
 import type { Action, RichCell, Section } from "../../protocol/sections";
 import { formatPercent, formatQuantity } from "../../protocol/wording";
-import type { Described } from "../shared/features";
+import { sum } from "../../stats/summary";
 import { folded, table, type TableColumn } from "../shared/sections";
 
 /** So many rows of each table fit a laptop's screen. The others are folded. */
@@ -64,19 +64,27 @@ export function viewRows<Row>(
   ];
 }
 
-/** Word features are folded away. */
-export function viewFeatures<Row extends Described & { readonly isWord: boolean; readonly contribution: number }>(
+type ListedFeature = Pick<FeatureShare, "isWord" | "isLacking" | "contribution">;
+
+/** The features whose descriptions say what a text has, beyond its words. */
+export function listTelling<Row extends ListedFeature>(features: readonly Row[]): Row[] {
+  return features.filter(({ isWord, isLacking }) => !isWord && !isLacking);
+}
+
+/** The others are folded away. */
+export function viewFeatures<Row extends ListedFeature>(
   features: readonly Row[],
   columns: readonly TableColumn<Row>[],
 ): Section[] {
-  const words = features.filter(({ isWord }) => isWord);
-  const total = words.reduce((sum, { contribution }) => sum + contribution, 0);
+  const fold = (rows: readonly Row[], noun: string, more = "") => {
+    const total = formatScore(sum(rows.map(({ contribution }) => contribution)));
+    return folded(`${formatQuantity(rows.length, noun)}${more}, ${total}`, false, table(rows, columns));
+  };
+  const lacking = features.filter(({ isLacking }) => isLacking);
+  const words = features.filter(({ isWord, isLacking }) => isWord && !isLacking);
   return [
-    ...viewRows(
-      features.filter(({ isWord }) => !isWord),
-      columns,
-      "feature",
-    ),
-    folded(`${formatQuantity(words.length, "word feature")}, ${formatScore(total)}`, false, table(words, columns)),
+    ...viewRows(listTelling(features), columns, "feature"),
+    fold(lacking, "feature", " weaker here than in the negatives"),
+    fold(words, "word feature"),
   ];
 }

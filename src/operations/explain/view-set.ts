@@ -29,17 +29,25 @@ const OPEN: readonly Outcome[] = ["true positives", "false positives", "flagged"
 
 export function viewSet(explanation: SetResult): Section[] {
   const { groups, notes } = explanation;
-  const counts = groups.map(({ outcome, traces }) => `${outcome} ${formatCount(traces)}`).join(", ");
+  const hasClasses = groups.some(({ outcome }) => !outcome.endsWith("flagged"));
+  const nameGroup = (outcome: Outcome) => (hasClasses && outcome.endsWith("flagged") ? `others ${outcome}` : outcome);
+  const counts = groups.map(({ outcome, traces }) => `${nameGroup(outcome)} ${formatCount(traces)}`).join(", ");
   const rows = groups.flatMap(({ outcome, features }) => features.map((feature) => ({ ...feature, outcome })));
-  const columns = (["outcome", "index", "contribution", "rate", "isWord", "description"] as const).map((title) => ({
-    title,
-    cell: (row: (typeof rows)[number]) => row[title],
-  }));
+  const columns = (["outcome", "index", "contribution", "rate", "isLacking", "isWord", "description"] as const).map(
+    (title) => ({
+      title,
+      cell: (row: (typeof rows)[number]) => row[title],
+    }),
+  );
   return [
     paragraph(`${capitalise(counts)}.`, "verdict"),
     caveats({ notes }),
     ...groups.map((group, at) =>
-      folded(capitalise(group.outcome), at === 0 || OPEN.includes(group.outcome), ...viewGroup(group, explanation)),
+      folded(
+        capitalise(nameGroup(group.outcome)),
+        at === 0 || OPEN.includes(group.outcome),
+        ...viewGroup(group, explanation),
+      ),
     ),
     { ...table(rows, columns, "features"), only: "csv" },
   ];
@@ -55,8 +63,11 @@ function viewGroup({ outcome, score, features, unexplained, sentences }: Describ
       cell: ({ byOutcome }) => scoreCell(byOutcome[other] ?? 0),
       style: "number",
     })),
-    { title: "Fires in", cell: ({ rate }) => formatPercent(rate, 0), style: "number" },
-    { title: "Description", cell: formatDescription, style: "prose" },
+    {
+      title: "Description",
+      cell: (feature) => ({ text: formatDescription(feature), detail: `fires in ${formatPercent(feature.rate, 0)}` }),
+      style: "prose",
+    },
   ];
   const sum = features.length > 0 ? ` ${describeUnexplained(score, set, unexplained)}` : "";
   return [

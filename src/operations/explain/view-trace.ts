@@ -45,8 +45,8 @@ const FEATURES: TableColumn<DescribedExplanation["features"][number]>[] = [
 
 /** The verdict comes first. */
 export function viewExplanation(explanation: DescribedExplanation): Section[] {
-  const { probe, score, flagged, sentences, features, unexplained, rest, notes } = explanation;
-  const verdict = `${probe} ${formatScore(score)}, ${flagged ? "flagged" : "not flagged"}: ${describeDistance(score, explanation)}.`;
+  const { probe, score, threshold, flagged, sentences, features, unexplained, rest, notes } = explanation;
+  const verdict = `${probe} ${formatScore(score)}, ${flagged ? "flagged" : "not flagged"} (threshold ${formatScore(threshold)}): ${describeDistance(score, explanation)}.`;
   const viewRest = ({ count, contribution }: Explanation["rest"]["features"], noun: string) =>
     count > 0 && contribution !== 0 ? `${formatQuantity(count, `other ${noun}`)}: ${formatScore(contribution)}. ` : "";
   const deciding = sentences.filter(({ contribution }) => contribution !== 0);
@@ -76,10 +76,9 @@ function viewCsv<Key extends string>(
 }
 
 /** A feature can add by firing less than it does in the negatives. */
-function describeFiring({ passage, activation, usual }: FeatureShare): string {
-  if (passage === null) return `silent here, ${formatActivation(usual)} in the negatives`;
-  const quoted = `“${showOnOneLine(passage)}”`;
-  return activation < usual ? `weaker here than in the negatives: ${quoted}` : quoted;
+function describeFiring({ passage, activation, usual, isLacking }: FeatureShare): string {
+  if (passage !== null && !isLacking) return `“${showOnOneLine(passage)}”`;
+  return `${passage === null ? "silent" : formatActivation(activation)} here, ${formatActivation(usual)} in the negatives`;
 }
 
 export function viewWithout({ without, score }: TraceResult): Section[] {

@@ -1,8 +1,13 @@
 import { type ColourScales, findColourScales } from "../../analysis/colour-scales";
+import { explainTrace } from "../../analysis/explain/explain-trace";
 import { buildInspection } from "../../analysis/inspection";
 import { buildTintLegend, tintInView } from "../../analysis/presenting/predictions";
+import type { TraceAnalysis } from "../../analysis/trace-analysis";
 import { isDumpLens } from "../../lenses/dump-lens";
+import type { Task } from "../../session/task";
 import { stampSource } from "../../sources/source";
+import type { Trace } from "../../traces/trace";
+import { listTelling } from "../explain/view-parts";
 import { defineOperation, type OperationTask } from "../operation";
 import { openTable } from "../shared/table-file";
 import { analyseEach, listEvidence } from "../shared/trace-rows";
@@ -40,7 +45,12 @@ export const inspect = defineOperation(spec, view, async (session, input, task: 
       if ((page ?? table) || !(await predict(trace, analysis))) return [];
       const tint = tintInView(analysis, shown);
       scale = tint && buildTintLegend(analysis, tint);
-      return viewTrace(trace, analysis, { scales: await getScales(), top, tint });
+      return viewTrace(trace, analysis, {
+        scales: await getScales(),
+        top,
+        tint,
+        drivers: await listDrivers(trace, analysis, top, task),
+      });
     });
     await table?.append(listTokenRows(trace, row));
     if (page && (await predict(trace, analysis))) await page.add(trace, analysis);
@@ -49,3 +59,9 @@ export const inspect = defineOperation(spec, view, async (session, input, task: 
   task.setPage(page?.finish(file) ?? null);
   return { probe: (page ?? table) ? undefined : analyser.probes.at(0)?.name, scale, evidence: listEvidence(analyser) };
 });
+
+async function listDrivers(trace: Trace, analysis: TraceAnalysis, top: number, task: Task) {
+  const curve = analysis.curves.at(0);
+  if (!curve || curve.score === null) return [];
+  return listTelling((await explainTrace(trace, analysis, curve, 0, task)).features).slice(0, top || undefined);
+}

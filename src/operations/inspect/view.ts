@@ -1,9 +1,10 @@
 import { type ColourScales, intensity } from "../../analysis/colour-scales";
+import type { FeatureShare } from "../../analysis/explain/explain-trace";
 import { summariseFeature } from "../../analysis/features/summary";
 import { strongestFeatures } from "../../analysis/inspection";
 import { computeTintStrength } from "../../analysis/presenting/predictions";
 import type { TraceAnalysis } from "../../analysis/trace-analysis";
-import { describeFit, describeVerdict } from "../../analysis/wording";
+import { describeFit, describeVerdict, formatScore } from "../../analysis/wording";
 import type { Curve } from "../../probes/curve";
 import type { ModelTint } from "../../protocol/reading";
 import type { ResultPage, Section } from "../../protocol/sections";
@@ -22,14 +23,25 @@ interface Look {
   readonly top: number;
   /** In place of the first probe. */
   readonly tint?: ModelTint;
+  /** Those that add most to the first probe, or take most from it. */
+  readonly drivers: readonly FeatureShare[];
 }
 
-export function viewTrace({ id, label }: Trace, analysis: TraceAnalysis, { scales, top, tint }: Look): Section[] {
+export function viewTrace(
+  { id, label }: Trace,
+  analysis: TraceAnalysis,
+  { scales, top, tint, drivers }: Look,
+): Section[] {
   const { fit, curves, lens } = analysis;
   const features = table(strongestFeatures(analysis, top > 0 ? top : Infinity), [
     { title: "", cell: ({ index }) => `#${index}`, style: "number" },
     { title: "", cell: ({ activation }) => activation.toFixed(1), style: "number" },
     { title: "", cell: ({ position }) => `on "${analysis.getText(position)}"` },
+    { title: "", cell: ({ index }) => withSource(summariseFeature(lens, index)), style: "prose" },
+  ]);
+  const adding = table(drivers, [
+    { title: "", cell: ({ index }) => `#${index}`, style: "number" },
+    { title: "", cell: ({ contribution }) => formatScore(contribution), style: "number" },
     { title: "", cell: ({ index }) => withSource(summariseFeature(lens, index)), style: "prose" },
   ]);
   return [
@@ -39,6 +51,7 @@ export function viewTrace({ id, label }: Trace, analysis: TraceAnalysis, { scale
       paragraph(""),
       ...(tint ? [listHighest(analysis, tint)] : []),
       ...curves.map((curve) => paragraph(`${sparkline(curve)} ${curve.probe.name} ${describeVerdict(curve)}`)),
+      group(`Features that count most for ${showOnOneLine(curves.at(0)?.probe.name ?? "")}:`, adding),
       ...(fit ? [group(`Strongest features (${describeFit(fit)}):`, features)] : []),
     ),
   ];

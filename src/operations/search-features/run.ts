@@ -1,4 +1,4 @@
-import { searchByWord } from "../../analysis/search/by-word";
+import { findHiddenMatch, searchByWord } from "../../analysis/search/by-word";
 import { EMBEDDING_MODEL_PIN } from "../../store/hub/pins";
 import { formatBytes } from "../../store/units";
 import { defineOperation, type OperationTask } from "../operation";
@@ -26,6 +26,9 @@ export const searchFeatures = defineOperation(
     const similar = isByMeaning ? await meaningSearch.search(lens, query, task) : [];
     const found = [...[...byWord].map((index) => ({ index })), ...similar.filter(({ index }) => !byWord.has(index))];
     for (const one of found) await task.emit({ ...one, descriptions: lens.descriptions.all(one.index) }, () => []);
-    return found.map((one) => addDescription(lens, one));
+    return found.map((one) => ({
+      ...addDescription(lens, one),
+      foundIn: byWord.has(one.index) ? findHiddenMatch(lens.descriptions.all(one.index), query) : undefined,
+    }));
   },
 );

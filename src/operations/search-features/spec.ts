@@ -34,5 +34,8 @@ export interface FoundFeature {
   readonly descriptions: readonly Description[];
 }
 
-/** Each with its best description. */
-export type Matches = readonly (Described & Pick<FoundFeature, "similarity">)[];
+/** A feature with its best description. */
+export interface Match extends Described, Pick<FoundFeature, "similarity"> {
+  /** The description that matches by word, where that is not the best one. */
+  readonly foundIn?: Description;
+}

@@ -57,6 +57,11 @@ export interface FeatureAttribution {
   readonly positions: Int32Array;
 }
 
+/** Whether a feature counts by firing less than in the probe's negatives. Its description then says what a trace lacks. */
+export function isLacking({ usual }: FeatureReadout, feature: number, activation: number): boolean {
+  return activation < (usual?.[feature] ?? -Infinity);
+}
+
 /** Not for `max` pooling of activations, which is no sum over features. */
 export function attributeFeatures(
   curve: Curve,

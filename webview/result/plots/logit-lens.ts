@@ -4,7 +4,7 @@ import { element } from "../../element";
 import { scrolling } from "../../parts";
 
 /** A token that is only spaces would look like none. */
-const spell = (text: string) => (text.trim() ? showOnOneLine(text) : showOnOneLine(text).replaceAll(" ", "␣"));
+const spell = (text: string) => (text.trim() ? showOnOneLine(text) : showOnOneLine(text).replace(/\s/g, "␣"));
 
 /** A table, so that every token can be read, copied and found. */
 export function drawLogitLens({ columns, layers, cells }: LogitLensGrid): HTMLElement {
