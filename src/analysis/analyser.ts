@@ -23,12 +23,13 @@ import { InputError, isCancellation, TraceError } from "../store/errors";
 import type { TaskContext } from "../store/progress";
 import { getDump } from "../traces/dumps/dump";
 import { joinTurnText, type Trace, type Traces, type Turn } from "../traces/trace";
+import type { SetupOptions } from "./choose-lens";
 import { analyseDumped } from "./dump-reading";
 import { buildIndexEntry } from "./features/trace-peaks";
 import { LocalPredictor } from "./predictions/local-predictor";
 import type { Predictor } from "./predictions/predictions";
 import { VllmPredictor } from "./predictions/vllm-predictor";
-import { loadSetup, type Setup, type SetupHost, type SetupOptions } from "./setup";
+import { loadSetup, type Setup, type SetupHost } from "./setup";
 import { measureUsualNorms, ORDINARY_TEXT, tokenizeOrdinaryText } from "./outliers";
 import { TraceAnalysis } from "./trace-analysis";
 

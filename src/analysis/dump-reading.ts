@@ -3,7 +3,6 @@ import { tokenizeDumped } from "../readings/dumped";
 import { chunkToRows, type Row } from "../readings/rows";
 import type { DumpSource } from "../sources/dump";
 import type { Turn } from "../traces/trace";
-import type { AnalyseOptions } from "./analyser";
 import { measureUsualNorms } from "./outliers";
 import { TraceAnalysis } from "./trace-analysis";
 
@@ -18,7 +17,7 @@ export async function analyseDumped(
   source: DumpSource,
   turns: readonly Turn[],
   probes: readonly Probe[],
-  { signal, onUpdate }: Pick<AnalyseOptions, "signal" | "onUpdate">,
+  { signal, onUpdate }: { readonly signal?: AbortSignal; readonly onUpdate?: (analysis: TraceAnalysis) => void },
 ): Promise<TraceAnalysis> {
   const trace = await source.openTrace(turns);
   const input = await tokenizeDumped(turns, trace, source.lens);

@@ -7,12 +7,7 @@ import { requireCapability } from "../sources/capabilities";
 import { getDumpKind } from "../sources/dump";
 import { InputError } from "../store/errors";
 import { isSameName } from "../store/repository";
-import type { Choice, SetupOptions } from "./setup";
-
-/** Several only name the hooks of a dump that does not name them itself, and choose none of them. */
-export function splitHooks(hook: string | undefined): readonly string[] {
-  return hook?.split(",").map((name) => name.trim()) ?? [];
-}
+import { type Choice, type SetupOptions, splitHooks } from "./choose-lens";
 
 /**
  * What a call says of a dump that does not say it itself. Nothing is taken from a named lens or a probe, as those are

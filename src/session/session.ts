@@ -3,7 +3,8 @@ import { Analyser, type AnalyserOptions, pickEnvironment } from "../analysis/ana
 import { type RespondentSource, withLensRespondent, withRespondent } from "../analysis/ask/open-respondent";
 import { countBrokenRows } from "../analysis/broken-rows";
 import { openNeuronpedia, readDescriptions } from "../analysis/descriptions/sources";
-import { assumeFromOptions, splitHooks } from "../analysis/dump-setup";
+import { splitHooks } from "../analysis/choose-lens";
+import { assumeFromOptions } from "../analysis/dump-setup";
 import { MeaningSearch } from "../analysis/search/by-meaning";
 import { resolveTraceSource, TraceFile } from "../analysis/trace-file";
 import { describeAuroc } from "../analysis/wording";

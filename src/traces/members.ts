@@ -5,9 +5,14 @@ import { isFolder, readFailure } from "../store/files";
 import { getExtension, hasContainer } from "./containers";
 import { findSavedDataset, isSavedDataset } from "./containers/saved-dataset";
 import { isDumpFile } from "./dumps/dump";
-import type { LabelTable } from "./dumps/label-table";
 import type { Mapping } from "./mapping";
 import { compareNames } from "./names";
+
+export interface LabelTable {
+  readonly file: string;
+  /** So that a dump has changed when its table has. */
+  readonly modified: number;
+}
 
 /** One of the files that were opened together. */
 export interface Member {

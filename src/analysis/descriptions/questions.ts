@@ -1,5 +1,5 @@
 /** What a model is asked about a feature: to describe it, to detect it from that description alone, and to rate it. */
-import { SCALES, type Scale } from "../../ask/judges/rubric";
+import { SCALES, type Scale } from "../../ask/judges/scales";
 import { explainUnparsed } from "../../ask/remarks";
 import { type Choice, REASONING, type Reply, type Respondent } from "../../ask/respondent";
 import { indexOfLargest, sum } from "../../stats/summary";

@@ -11,7 +11,7 @@ import { TraceFiles } from "./files/trace-files";
 import { LensManager } from "./lenses/lens-manager";
 import { BlindReviews } from "./review/blind-reviews";
 import type { ReviewSession } from "./review/review-session";
-import { LastSources } from "./review/sources";
+import { LastSources } from "./review/last-sources";
 import { Predictors } from "./readings/predictors";
 import { SecondLens } from "./readings/second-lens";
 

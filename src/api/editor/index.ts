@@ -13,7 +13,7 @@ import { references } from "./features/references";
 import { FEATURE_ROUTES } from "./features/routes";
 import { FILE_ROUTES } from "./files/routes";
 import { hover } from "./readings/hover";
-import { buildOptions } from "./lenses/lens-manager";
+import { buildOptions } from "./lenses/build-options";
 import { LENS_ROUTES } from "./lenses/routes";
 import { LIST_ROUTES } from "./list/routes";
 import { OPERATION_ROUTES } from "./operations/routes";

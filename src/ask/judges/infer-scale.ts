@@ -1,6 +1,6 @@
 /** Infers the answer scale from a rubric's wording. It throws when in doubt. */
-import type { Scale } from "./rubric";
 import { InputError } from "../../store/errors";
+import type { Scale } from "./scales";
 
 const YES_OR_NO = String.raw`\byes[^\w,]+(?:or\W+)?no\b`;
 const SENTENCE = String.raw`(?:^|[.?!:}]\s)\W*(?:please\s)?`;

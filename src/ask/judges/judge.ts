@@ -3,7 +3,8 @@ import { indexOfLargest, sum } from "../../stats/summary";
 import { SCORED_ROLES, type Trace, type Turn } from "../../traces/trace";
 import type { Choice, Respondent } from "../respondent";
 import type { Run } from "../runs/run";
-import { buildJudgeQuestion, type Rubric, SCALES } from "./rubric";
+import { buildJudgeQuestion, type Rubric } from "./rubric";
+import { SCALES } from "./scales";
 
 /** What a judge says of a trace. Where its answer could not be parsed, the figures are null. */
 export interface Judgement extends Choice {

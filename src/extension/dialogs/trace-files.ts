@@ -14,8 +14,6 @@ const NOT_TRACES =
   "{**/node_modules/**,**/.*/**,**/*.reviews/**,**/*.probe.json,**/*.votes.json,**/*.changes.json,**/*.sheet.csv,**/tracescope.*}";
 const BROWSE = "browse";
 
-export const fileName = (uri: string) => path.basename(Uri.parse(uri).fsPath);
-
 /** Where what is made of a file goes: beside it, unless it lies outside the workspace, where the folder may be shared or read-only. */
 export function chooseFolder(file: string): string {
   const uri = Uri.parse(file);

@@ -3,6 +3,7 @@ import type { LensSummary } from "../../protocol/lsp";
 import type { Outcome } from "../../protocol/operations";
 import type { FormField } from "../dialogs/form";
 import type { Services } from "../services";
+import type { SavedResult } from "./saved-results";
 
 /** A result that is on screen. */
 export interface ShownResult {
@@ -13,8 +14,15 @@ export interface ShownResult {
 
 /** What the editor does for one operation beyond what its spec gives. Most need none of it. */
 export interface Behaviour<Input = Values, Result = unknown> {
-  /** The form's first values, from those that the command has found. Undefined where the user gives up. */
-  start?(services: Services, found: Partial<Input>): Promise<Partial<Input> | undefined>;
+  /**
+   * The form's first values, from those that the command has found. Undefined where the user gives up, or where an
+   * earlier result is shown instead.
+   */
+  start?(
+    services: Services,
+    found: Partial<Input>,
+    show: (saved: SavedResult) => void,
+  ): Promise<Partial<Input> | undefined>;
   /** Rows that take the place of the spec's own, by key. Those under other keys come first. */
   fields?(services: Services): Readonly<Record<string, FormField<Partial<Input>>>>;
   /** The values that "Options…" does not offer again once there is a result. */

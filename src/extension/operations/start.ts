@@ -8,7 +8,8 @@ import { BEHAVIOURS } from "./behaviours";
 import { CATALOG, findOperation } from "./catalog";
 import { askForValues } from "./form";
 import type { Start } from "./request";
-import { runOperation } from "./run";
+import { openResultTab, runOperation } from "./run";
+import type { SavedResult } from "./saved-results";
 
 export const OPERATION_COMMANDS: CommandTable<Services> = {
   startOperation,
@@ -38,7 +39,8 @@ async function startOperation(
   };
   const found = { ...toValues(listFilesAtHand(services, selection)), ...given };
   const behaviour = BEHAVIOURS[name];
-  let first = behaviour?.start ? await behaviour.start(services, found) : found;
+  const show = (saved: SavedResult) => openResultTab(services, saved).update(saved.outcome);
+  let first = behaviour?.start ? await behaviour.start(services, found, show) : found;
   if (first && field?.isRequired && first[field.key] === undefined) {
     const files = await browse();
     first = files.length > 0 ? { ...first, ...toValues(files) } : undefined;

@@ -14,7 +14,7 @@ import { type Blindness, BlindnessChanged, GetBlindness, type ReviewProgress } f
 import { formatCount } from "../../protocol/wording";
 import type { Server } from "../client/server";
 import { inert, reportFailure, warn } from "../dialogs/messages";
-import { fileName } from "../dialogs/trace-files";
+import { fileName } from "../dialogs/file-name";
 import type { WorkingState } from "../working-state";
 import { listTabs, showsLabels } from "./tabs";
 

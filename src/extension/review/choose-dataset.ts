@@ -3,7 +3,7 @@ import { Uri, window, workspace } from "vscode";
 import { ShowLabels } from "../../protocol/review";
 import { askForFile } from "../dialogs/files";
 import { inert } from "../dialogs/messages";
-import { fileName } from "../dialogs/trace-files";
+import { fileName } from "../dialogs/file-name";
 import type { Services } from "../services";
 import { describeProgress } from "./blindness-view";
 import { findReviewedDatasets, isReviewed } from "./review-files";

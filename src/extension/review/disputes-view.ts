@@ -16,7 +16,7 @@ import { formatQuantity, formatCount, formatFigure } from "../../protocol/wordin
 import type { Choices } from "../choices";
 import type { Server } from "../client/server";
 import { inert, isCancellation, describeError } from "../dialogs/messages";
-import { fileName } from "../dialogs/trace-files";
+import { fileName } from "../dialogs/file-name";
 import type { BlindnessView } from "./blindness-view";
 import type { ReviewFiles } from "./review-files";
 import { resolveSources } from "./sources";

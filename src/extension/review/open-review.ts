@@ -16,7 +16,7 @@ import {
 import type { Choices } from "../choices";
 import type { Server } from "../client/server";
 import { describeError, reportFailure } from "../dialogs/messages";
-import { fileName } from "../dialogs/trace-files";
+import { fileName } from "../dialogs/file-name";
 import type { Pages } from "../reading/pages";
 import type { Readings } from "../reading/readings";
 import { type BlindnessView, PROGRESS_VIEW } from "./blindness-view";

@@ -9,7 +9,7 @@ import { DescribeReview, type ReviewState, StartReview } from "../../protocol/re
 import { type FormField, fillIn, choiceField } from "../dialogs/form";
 import { inert, tell } from "../dialogs/messages";
 import { askForList } from "../dialogs/questions";
-import { fileName } from "../dialogs/trace-files";
+import { fileName } from "../dialogs/file-name";
 import { ensureOpens } from "../list/commands";
 import type { Services } from "../services";
 import { chooseDataset, chooseDatasetInSight, confirmShowingLabels } from "./choose-dataset";

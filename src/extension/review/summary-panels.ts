@@ -3,7 +3,7 @@ import { type FromReview, SummariseReview, type ToReview } from "../../protocol/
 import type { Choices } from "../choices";
 import type { Server } from "../client/server";
 import { inert, reportFailure } from "../dialogs/messages";
-import { fileName } from "../dialogs/trace-files";
+import { fileName } from "../dialogs/file-name";
 import { loadView } from "../webview";
 import type { ReviewFiles } from "./review-files";
 import { resolveSources } from "./sources";

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Detection } from "../../analysis/ask/detection";
-import { BUNDLED_RUBRICS, SCALE_NAMES } from "../../ask/judges/rubric";
+import { BUNDLED_RUBRICS } from "../../ask/judges/rubric";
+import { SCALE_NAMES } from "../../ask/judges/scales";
 import type { Rate } from "../../protocol/rates";
 import type { TraceReference } from "../../protocol/report";
 import { amendField, field } from "../../session/field";

@@ -1,6 +1,6 @@
 import type { Region } from "../../store/byte-reader";
 import type { ScratchWriter } from "../../store/scratch-file";
-import type { LabelTable } from "../dumps/label-table";
+import type { Fields } from "../fields";
 import type { Mapping } from "../mapping";
 
 /** Counted from 0, the column in bytes. */
@@ -28,8 +28,8 @@ export interface Opening {
   /** In a folder, its path from there. */
   readonly name?: string;
   readonly mapping: Mapping;
-  /** Of a dump. */
-  readonly table?: LabelTable;
+  /** Of a dump: its table of labels, whose rows are by id. */
+  readonly table?: { readonly file: string; readonly load: () => Promise<ReadonlyMap<string, Fields>> };
   /** Set where the mapping's encoding is the stored one, and is yet to be checked against the file. */
   readonly isEncodingStored?: boolean;
   readonly scratch: ScratchWriter;

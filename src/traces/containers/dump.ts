@@ -6,7 +6,6 @@ import { InputError, TraceError } from "../../store/errors";
 import { type DumpPlace, placeInDump } from "../dumps/dump";
 import { type DumpFile, openDumpFile } from "../dumps/dump-file";
 import { readExported } from "../dumps/exported";
-import { loadLabelTable } from "../dumps/label-table";
 import { describeDump, fetchTokenizer, ORIGIN_KEYS } from "../dumps/origin";
 import { DumpRow } from "../dumps/row";
 import { cutText, findTurns } from "../dumps/turns";
@@ -27,7 +26,7 @@ export const dumpContainer: Container = async function* (opening) {
   const { file, mapping, table, warn } = opening;
   const opened = await openDumpFile(file);
   const place = { dump: await describeDump(file, opened, mapping), file: path.resolve(file), stamp: opened.stamp };
-  const labels = table && (await loadLabelTable(table, mapping));
+  const labels = await table?.load();
   const rows = opened.header
     ? readExported(opening, opened, place)
     : [{ row: await readHiddenStates(opening, opened, place), progress: 1 }];

@@ -1,23 +1,23 @@
 /** A table that gives a dump's traces their labels and fields, by id. */
 import { InputError } from "../../store/errors";
+import type { Opening } from "../containers/container";
 import { type Fields, lookUp } from "../fields";
 import type { Mapping } from "../mapping";
+import type { LabelTable, Member } from "../members";
 import { describeProblem, readRows } from "../read-rows";
 import { getId, isContentName } from "../shapes/row";
-
-export interface LabelTable {
-  readonly file: string;
-  /** So that a dump has changed when its table has. */
-  readonly modified: number;
-}
 
 /** The files of a folder share one. */
 const loaded = new WeakMap<LabelTable, Promise<Map<string, Fields>>>();
 
-export function loadLabelTable(table: LabelTable, mapping: Mapping): Promise<ReadonlyMap<string, Fields>> {
-  const rows = loaded.get(table) ?? readLabelTable(table.file, mapping);
-  loaded.set(table, rows);
-  return rows;
+export function openLabelTable({ table, mapping }: Member): Opening["table"] {
+  if (!table) return undefined;
+  const load = () => {
+    const rows = loaded.get(table) ?? readLabelTable(table.file, mapping);
+    loaded.set(table, rows);
+    return rows;
+  };
+  return { file: table.file, load };
 }
 
 async function readLabelTable(file: string, { idField = "id", labelField, encoding }: Mapping) {

@@ -7,6 +7,7 @@ import type { TaskContext } from "../../store/progress";
 import { ScratchWriter } from "../../store/scratch-file";
 import { isDecodingFault } from "../../store/text";
 import { isColumnar, readContainerRows } from "../containers";
+import { openLabelTable } from "../dumps/label-table";
 import { isFields } from "../fields";
 import { LIMITS } from "../limits";
 import { type Mapping, NAME_THE_ENCODING, Undecodable, Unmapped } from "../mapping";
@@ -63,7 +64,8 @@ export async function scanTraces(
 }
 
 /** The fields of a file's first rows, with a value of each. */
-export async function sampleFields({ file, name, mapping, table }: Member): Promise<FieldSample[]> {
+export async function sampleFields(member: Member): Promise<FieldSample[]> {
+  const [{ file, name, mapping }, table] = [member, openLabelTable(member)];
   const survey = new Survey(mapping);
   for await (const row of readContainerRows(file, mapping, (opening) => readTraceRows({ ...opening, name, table }))) {
     if ("value" in row) survey.seeRow(row.value);
@@ -126,7 +128,8 @@ class Scan {
 
   private async scanMember(index: number): Promise<void> {
     const { input, scratch, batches } = this;
-    const { file, name, mapping, table, isEncodingGiven } = input.members[index];
+    const { file, name, mapping, isEncodingGiven } = input.members[index];
+    const table = openLabelTable(input.members[index]);
     const survey = new Survey(mapping, name === undefined ? [] : ["file"]);
     const warn = (message: string) => batches.report({ file, severity: "warning", message });
     // They wait until it is clear that the file is meant to hold traces.

@@ -1,7 +1,7 @@
 import { loadSetup } from "../../../analysis/setup";
 import type { CheckSettings } from "../../../protocol/lsp";
 import type { RequestHandlerFn } from "../context";
-import { buildOptions } from "./lens-manager";
+import { buildOptions } from "./build-options";
 import { summariseLens } from "./summaries";
 
 export const checkSettings: RequestHandlerFn<typeof CheckSettings> = async ({ lens }, settings) =>

@@ -3,13 +3,10 @@ import { Analyser, type AnalyserHost, type AnalyserOptions, pickEnvironment } fr
 import { type ColourScales, findColourScales, readPassage } from "../../../analysis/colour-scales";
 import { loadSetup } from "../../../analysis/setup";
 import type { TraceFile } from "../../../analysis/trace-file";
-import { describeBackend } from "../../../analysis/wording";
-import { DEVICE_CHOICES, DEVICE_NAMES, PRECISIONS } from "../../../engine/devices";
 import type { EngineState } from "../../../engine/device-selector";
 import { BUNDLED } from "../../../lenses/bundled";
-import { isDumpLens } from "../../../lenses/dump-lens";
 import { findWorkspace } from "../../../lenses/workspace";
-import { LensChanged, type LensSettings, type LensStatus } from "../../../protocol/lsp";
+import { LensChanged, type LensStatus } from "../../../protocol/lsp";
 import type { Session } from "../../../session/session";
 import { cancellation, InputError, isCancellation } from "../../../store/errors";
 import type { DownloadHost } from "../../../store/hub/repository";
@@ -17,6 +14,7 @@ import type { TaskContext } from "../../../store/progress";
 import { getDump, haveSameSource } from "../../../traces/dumps/dump";
 import type { Trace } from "../../../traces/trace";
 import type { Client } from "../client";
+import { describeDump, describeEngine } from "./status";
 import { summariseLens } from "./summaries";
 
 const ENGINE_OPTIONS = ["lens", "device", "precision", "vllm"] as const;
@@ -27,18 +25,6 @@ export class DownloadRefused extends InputError {}
 export interface OpenLens {
   readonly analyser: Analyser;
   readonly scales: ColourScales;
-}
-
-export function buildOptions(settings: LensSettings): AnalyserOptions {
-  const device = parseChoice("device", settings.device, DEVICE_CHOICES);
-  const precision = parseChoice("precision", settings.precision ?? "exact", PRECISIONS);
-  return { ...settings, device, precision, yieldsToDump: true };
-}
-
-function parseChoice<Choice extends string>(name: string, given: string, choices: readonly Choice[]): Choice {
-  const choice = choices.find((candidate) => candidate === given);
-  if (!choice) throw new InputError(`The ${name} "${given}" is none of ${choices.join(", ")}.`);
-  return choice;
 }
 
 /** Holds the one lens that is in use. Nothing is loaded until a trace needs it. */
@@ -285,30 +271,4 @@ async function readDefinition({ lens = BUNDLED, workspaceFolder }: AnalyserOptio
     // Opening the lens reports it.
     () => "unreadable",
   );
-}
-
-function describeDump({ lens, source }: Analyser): LensStatus {
-  const device = { name: `dump, ${source.precision}`, reason: "The activations are read from the file." };
-  return isDumpLens(lens) ? { device } : {};
-}
-
-function describeEngine(state: EngineState): LensStatus {
-  switch (state.phase) {
-    case "checking":
-      return { activity: `Checking ${DEVICE_NAMES[state.device]}` };
-    case "converting":
-      return { activity: "Converting the weights, once" };
-    case "loading":
-      return { activity: "Loading the model" };
-    case "ready":
-      return {
-        device: {
-          name: describeBackend(state),
-          reason: state.reason,
-          estimate: state.estimate,
-        },
-      };
-    case "failed":
-      return {};
-  }
 }

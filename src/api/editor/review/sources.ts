@@ -12,23 +12,6 @@ import { InputError } from "../../../store/errors";
 import type { Context } from "../context";
 import { withAnalyser } from "../lenses/with-analyser";
 
-/** What the sources said last. A decision redraws every view, and must not fit a probe again for each. */
-export class LastSources {
-  private last?: { readonly key: string; readonly file: TraceFile; readonly gathered: Gathered };
-
-  async recall(
-    file: TraceFile,
-    { sources, mayReuse }: WithSources,
-    gather: () => Promise<Gathered>,
-  ): Promise<Gathered> {
-    const key = JSON.stringify([sources, file.index.length]);
-    if (mayReuse && this.last?.file === file && this.last.key === key) return this.last.gathered;
-    const gathered = await gather();
-    this.last = { key, file, gathered };
-    return gathered;
-  }
-}
-
 /** For a view, which lists a source that cannot be used and goes on with the others. */
 export function recallSources(context: Context, asked: WithSources, signal: AbortSignal): Promise<Gathered> {
   return context.files.use(asked.uri, (file) =>
