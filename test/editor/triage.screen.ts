@@ -31,14 +31,17 @@ test("a user scans, decides hits by keyboard, and finds them as she left them af
 
   // The keys work once the view has selected the hit on screen.
   await shows(ui.page.locator(".sidebar .monaco-list-row.selected"), /\w/);
-  await ui.editor.locator(".view-lines").click();
   await ui.page.keyboard.press("y");
   await ui.quickInput.getByText("Your votes are filed under it").waitFor();
   await ui.quickInput.locator("input[type=text]").fill("Ann");
   await ui.page.keyboard.press("Enter");
   await shows(message(), /1 of 3 decided\. Precision so far: 100\.0 %/);
+  // The next hit's page has taken the place of the first, and needs no click.
+  await expect.poll(() => ui.page.locator(".sidebar .monaco-list-row.selected").getAttribute("data-index")).toBe("1");
+  await ui.page.keyboard.press("n");
+  await shows(message(), /2 of 3 decided/);
 
   await ui.page.reload();
-  await shows(message(), /1 of 3 decided/);
-  await expect.poll(statuses).toEqual(["confirmed", "open", "open"]);
+  await shows(message(), /2 of 3 decided/);
+  await expect.poll(statuses).toEqual(["confirmed", "rejected", "open"]);
 });

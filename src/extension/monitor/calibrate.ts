@@ -4,6 +4,7 @@ import { requireTrust } from "../dialogs/files";
 import { chooseFolder } from "../dialogs/trace-files";
 import { askForProbePath } from "../lenses/probes";
 import type { Behaviour } from "../operations/behaviour";
+import { requestOperation } from "../operations/request";
 import { useSavedProbe } from "../probes/save-probe";
 
 export const calibrating: Behaviour<CalibrateInput, CalibrateResult> = {
@@ -19,5 +20,9 @@ export const calibrating: Behaviour<CalibrateInput, CalibrateResult> = {
   },
 
   finish: (services, { result }) => useSavedProbe(services, result.saved),
+  steps: {
+    scan: (_, { outcome }) =>
+      requestOperation("scan", { given: { probe: (outcome.result as CalibrateResult).saved.file } }),
+  },
   locateProbe: ({ result }) => result.saved.file,
 };

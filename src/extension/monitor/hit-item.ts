@@ -33,7 +33,8 @@ export function buildHitItem({
   return {
     id,
     contextValue: "hit",
-    label: place ? `p${place}` : formatFigure(score, 2),
+    // The best hits often share the percentile 100.
+    label: `${formatFigure(score, 2)}${place ? `  p${place}` : ""}`,
     description: inert([judged, words || id].filter(Boolean).join(" · ")),
     iconPath: ICONS[status],
     tooltip: facts.join("\n"),

@@ -72,6 +72,7 @@ export class HitsView implements TreeDataProvider<string> {
   ) {
     const { server, blindness, reviewFiles } = parts;
     const refresh = () => void this.refresh();
+    const follow = () => this.followEditor().catch(reportFailure);
     subscriptions.push(
       this.view,
       this.passage,
@@ -79,7 +80,9 @@ export class HitsView implements TreeDataProvider<string> {
       server.onDidRestart(refresh),
       blindness.onDidToggle(refresh),
       reviewFiles.onDidChange((uri) => Uri.parse(uri).fsPath === this.file && refresh()),
-      window.onDidChangeActiveTextEditor(() => this.followEditor().catch(reportFailure)),
+      window.onDidChangeActiveTextEditor(follow),
+      // After a reload, a page's text comes later than its editor.
+      workspace.onDidChangeTextDocument(({ document }) => document.uri.scheme === PAGE_SCHEME && follow()),
     );
     this.watch();
     refresh();
@@ -113,15 +116,17 @@ export class HitsView implements TreeDataProvider<string> {
   /** Lists a file's hits, and opens the first that is open. Undefined closes the view. */
   async show(file: string | undefined): Promise<void> {
     this.parts.state.set("hits", file === undefined ? undefined : { file });
+    this.draw(undefined);
     this.watch();
     await this.refresh();
     if (file === undefined) return;
     await commands.executeCommand(`${HITS_VIEW}.focus`);
     const first = this.findNextOpen() ?? this.ids.at(0);
-    if (first !== undefined) await this.open(first, false);
+    if (first !== undefined) await this.open(first);
   }
 
-  async open(id: string, preserveFocus: boolean): Promise<void> {
+  /** The page takes the focus by default: it replaces the one that had it, and with no focus the keys would do nothing. */
+  async open(id: string, preserveFocus = false): Promise<void> {
     const { file } = this;
     if (file === undefined) return;
     const { page, range } = await this.parts.server.client.sendRequest(FindPassage, { file, id });
@@ -134,7 +139,7 @@ export class HitsView implements TreeDataProvider<string> {
   async step(direction: 1 | -1): Promise<void> {
     const next = this.ids[this.ids.indexOf(this.findShown() ?? this.place?.current?.id ?? "") + direction] as
       string | undefined;
-    if (next !== undefined) await this.open(next, true);
+    if (next !== undefined) await this.open(next);
   }
 
   /** @param clicked By default the hit on screen, from which a decision then moves on. */
@@ -144,7 +149,7 @@ export class HitsView implements TreeDataProvider<string> {
     // A key that is held, or that comes while the last is being saved, would decide a hit that nobody has read.
     const wasBusy = this.isBusy;
     if ((clicked === undefined && (await this.keys.isRepeat(how))) || wasBusy || this.isBusy) return;
-    if (id === undefined) return this.open(this.place?.current?.id ?? this.ids[0], true);
+    if (id === undefined) return this.open(this.place?.current?.id ?? this.ids[0]);
     this.isBusy = true;
     try {
       if (!(await introduceRater(server))) return;
@@ -156,7 +161,7 @@ export class HitsView implements TreeDataProvider<string> {
       this.requests++;
       this.draw(triage);
       const next = how !== "reopen" && id === this.findShown() ? this.findNextOpen(id) : undefined;
-      if (next !== undefined) await this.open(next, true);
+      if (next !== undefined) await this.open(next);
     } finally {
       this.isBusy = false;
     }

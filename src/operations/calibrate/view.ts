@@ -3,7 +3,7 @@ import type { FlagRate } from "../../probes/calibration/calibration";
 import { formatRate } from "../../protocol/rates";
 import type { ResultPage, RichCell } from "../../protocol/sections";
 import { formatQuantity } from "../../protocol/wording";
-import { caveats, group, paragraph, table } from "../shared/sections";
+import { button, caveats, group, paragraph, table } from "../shared/sections";
 import type { CalibrateResult } from "./spec";
 
 const FLAGGED = "flagged (95 % interval)";
@@ -18,6 +18,7 @@ export function view(result: CalibrateResult): ResultPage {
       paragraph(`A threshold of ${formatScore(threshold)} flags ${formatRate(result)} of ordinary traces.`, "verdict"),
       paragraph(`Measured on ${background}. The rate holds only for traffic that is like them.`, "faint"),
       caveats(result),
+      button("Scan Traces with It…", { kind: "step", name: "scan" }),
       table(
         [
           { name: "calibrated", ...result },
