@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { scratchFolder } from "../support/files";
+import { expectAccessible } from "./accessibility";
 import { shows, useWindow } from "./window";
 
 const ui = useWindow(() => Promise.resolve({ HF_HOME: scratchFolder(), HF_HUB_CACHE: "" }), { opensDemo: false });
@@ -11,19 +12,27 @@ async function follow(step, button) {
   const heading = ui.page.locator(".getting-started-step", { hasText: step });
   if (!(await heading.isVisible())) await ui.command("Trace Scope: Get Started");
   await heading.locator(".step-title").click();
-  await heading.locator(".monaco-button", { hasText: button }).click();
+  await heading.locator(".monaco-button, .monaco-link", { hasText: button }).click();
 }
 
 test("with empty caches, the tour's first step downloads the model and highlights a trace", async () => {
   await ui.page.setViewportSize({ width: 1280, height: 720 });
-  await follow("See what a probe reads", "Open the Demo");
+  await follow("Open traces", "Open the Demo");
   await ui.page.getByRole("button", { name: "Download" }).click();
   await expect.poll(() => ui.status.textContent(), { timeout: 170_000 }).toMatch(/alignment-faking [+−]\d/);
   expect(await ui.page.locator('.view-overlays [class*="TextEditorDecorationType"]').count()).toBeGreaterThan(20);
   await ui.page.locator(".getting-started-step:visible").first().waitFor();
 });
 
-test("its second step trains a probe", async () => {
+test("its next step explains the score, and a sentence leads to its text", async () => {
+  await follow("See why", "Explain This Score");
+  await shows(ui.result.locator("h1"), "keeps-its-values explained");
+  await expectAccessible(ui.result);
+  await ui.result.locator("tbody .link").first().click();
+  await ui.page.locator(".view-overlays .selected-text").first().waitFor();
+});
+
+test("its next step trains a probe", async () => {
   await follow("Train a probe", "Open the Practice Set");
   await shows(ui.page.locator(".sidebar"), /118 traces in practice.jsonl/);
   await follow("Train a probe", "Train a Probe");
@@ -34,7 +43,22 @@ test("its second step trains a probe", async () => {
   expect(report).toMatchObject({ traces: 118, groups: 59 });
 });
 
-test("its third step casts a vote", async () => {
+test("its next step refuses to calibrate on the training traces, and scans for hits", async () => {
+  await follow("Scan and calibrate", "calibrate it");
+  await ui.pick("practice");
+  await shows(ui.quickInput, /False-positive rate/);
+  await ui.page.keyboard.press("Enter");
+  await shows(ui.notifications, /trained on/);
+
+  await follow("Scan and calibrate", "Scan for Hits");
+  await ui.pick("practice");
+  await shows(ui.quickInput, /Follow as it grows/);
+  await ui.page.keyboard.press("Enter");
+  await shows(ui.page.locator(".sidebar .message"), /0 of \d+ decided/);
+  await shows(ui.page.locator(".tab.active"), /practice-practice\.hits · /);
+});
+
+test("its next step casts a vote", async () => {
   await follow("Vote on a label", "Start or Resume a Review");
   await shows(ui.quickInput, /Start a Review of practice.jsonl/);
   await ui.page.keyboard.press("Enter");

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { jsonLines, writeFile } from "../support/files";
 import { labelledRows } from "../support/labelled";
 import { TINY, tinyProbe } from "../support/lens";
-import { answerWithPath, shows, useWindow } from "./window";
+import { answerWithPath, enter, shows, useWindow } from "./window";
 
 const ui = useWindow();
 const message = () => ui.page.locator(".sidebar .message");
@@ -44,4 +44,20 @@ test("a user scans, decides hits by keyboard, and finds them as she left them af
   await ui.page.reload();
   await shows(message(), /2 of 3 decided/);
   await expect.poll(statuses).toEqual(["confirmed", "rejected", "open"]);
+});
+
+test("she calibrates the probe on ordinary traces, and its scores then have percentiles", async () => {
+  const ordinary = labelledRows(40, 7).map(({ id, text }) => ({ id, text }));
+  await ui.command("Trace Scope: Open a Trace File");
+  await answerWithPath(ui, writeFile("ordinary.jsonl", jsonLines(...ordinary), ui.folder));
+  await ui.rows.filter({ hasText: "rain-2" }).first().click();
+  await shows(ui.editor.locator(".tab.active"), "ordinary · rain-2");
+  await ui.command("Trace Scope: Calibrate a Probe");
+  await ui.pick("tiny");
+  await ui.quickInput.locator(".label-name", { hasText: "False-positive rate" }).click();
+  await enter(ui, "0.1");
+  await shows(ui.quickInput, /False-positive rate0\.1/);
+  await ui.page.keyboard.press("Enter");
+  await shows(ui.result.locator(".verdict"), /flags 10\.0 %/);
+  await shows(ui.editor.locator(".codelens-decoration"), /: [+−][\d.]+ p[\d.]+, /);
 });

@@ -1,6 +1,6 @@
 import { cpSync } from "node:fs";
 import path from "node:path";
-import { afterAll, beforeAll, expect } from "vitest";
+import { afterAll, afterEach, beforeAll, expect } from "vitest";
 import { openBrowser } from "../../scripts/editor/browser";
 import { startCodeServer } from "../../scripts/editor/code-server";
 import { createWorkbench } from "./workbench";
@@ -46,6 +46,11 @@ export function useWindow(
     await browser?.close();
     await server?.stop();
   }
+  afterEach(async ({ task }) => {
+    const { SCREENSHOTS } = process.env;
+    if (!SCREENSHOTS) return;
+    await ui.page.screenshot({ path: path.join(SCREENSHOTS, `${path.basename(task.file.name)}-${task.id}.png`) });
+  });
   afterAll(stop);
   return ui;
 }
