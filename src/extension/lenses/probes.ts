@@ -48,6 +48,11 @@ export async function askForProbePath(parts: Parts, title: string): Promise<stri
       .sort((first, second) => second.rank - first.rank),
     { label: "$(add) A probe file…", file: undefined },
   ]);
-  const picked = await window.showQuickPick(items, { title, placeHolder: "Which probe", matchOnDescription: true, ignoreFocusOut: true });
+  const picked = await window.showQuickPick(items, {
+    title,
+    placeHolder: "Which probe",
+    matchOnDescription: true,
+    ignoreFocusOut: true,
+  });
   return picked && (picked.file ?? askForProbeFile(title));
 }
