@@ -165,9 +165,9 @@ test.each([
   expect(existsSync(path.join(here.folder, IMPORTED))).toBe(false);
 });
 
-test("100 bundled features have a model-labelled description, under the bundled SAE's fingerprint", async () => {
+test("3,826 bundled features have a model-labelled description, under the bundled SAE's fingerprint", async () => {
   const { lens, read, of } = await workspaceWith(BUNDLED_SAE_FOLDER);
   expect(await read()).toEqual([]);
   const sources = Array.from({ length: lens.sae.network.features }, (_, feature) => of(feature).source);
-  expect(sources.filter((source) => source === "model-labelled")).toHaveLength(100);
+  expect(sources.filter((source) => source === "model-labelled")).toHaveLength(3826);
 });

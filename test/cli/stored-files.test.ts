@@ -1,4 +1,4 @@
-/** test/fixtures/stored has a folder for each version of the files that users keep. No sample is ever changed. */
+/** test/fixtures/stored has the files that users keep: those of version 1, and what each later release added. No sample is ever changed. */
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
@@ -14,14 +14,17 @@ const USES = {
   description: ["features", "search", "a description", ...LENS],
   judge: ["ask", "judge", "short.jsonl", "--question", "Wet?", "--out", "short.predictions.jsonl", ...LENS],
   predictions: ["review", "queue", "short.jsonl", "--predictions", "short.predictions.jsonl"],
+  added: ["score", "found.hits.jsonl", "--limit", "1", ...LENS],
+  hits: ["triage", "list", "found.hits.jsonl"],
+  generated: ["features", "search", "wet weather", ...LENS],
 };
 
 /** With the tiny lens, where its files say that it is. */
-function copyOfSamples() {
+function copyOfSamples(release = "1") {
   const root = scratchFolder();
-  for (const part of ["stored/1", "models/llama", "saes/topk"])
+  for (const part of [`stored/${release}`, "models/llama", "saes/topk"])
     cpSync(fixture(part), path.join(root, part), { recursive: true });
-  return path.join(root, "stored", "1");
+  return path.join(root, "stored", release);
 }
 
 const use = (name, folder) => runCli([...USES[name], "--json"], {}, folder);
@@ -45,6 +48,15 @@ test.concurrent.for([
   ["predictions", { sources: [{ traces: 2 }] }],
 ])("the files of version 1 open: %s", async ([name, expected]) => {
   const result = await use(name, copyOfSamples());
+  expect([result.status, result.objects()[0]]).toMatchObject([0, expected]);
+});
+
+test.concurrent.for([
+  ["added", { scores: { attention: expect.any(Number), calibrated: expect.closeTo(2.474, 2) } }],
+  ["hits", { hits: [{ id: "t4", status: "confirmed" }, { id: "t6", status: "rejected" }, { status: "open" }] }],
+  ["generated", { index: 5, descriptions: [{ score: 0.5 }] }],
+])("the files of 0.2.0 open: %s", async ([name, expected]) => {
+  const result = await use(name, copyOfSamples("0.2.0"));
   expect([result.status, result.objects()[0]]).toMatchObject([0, expected]);
 });
 

@@ -68,7 +68,10 @@ describe.skipIf(process.platform === "win32")("on a full disk", () => {
     const out = path.join(scratchFolder(), "out.safetensors");
     const args = ["export", writeFile("a.jsonl", labelledFile(2)), ...LENS.with(1, "tiny/llama"), "--out", out];
     const { status, stderr } = await runOnFullDisk(args, { room: 40_960 });
-    expect([status, stderr]).toEqual([1, expect.stringMatching(/Cannot write model.safetensors \(\d+ kB\) to /)]);
+    expect([status, stderr]).toEqual([
+      1,
+      expect.stringMatching(/Cannot write tiny\/llama\/model.safetensors \(\d+ kB\) to /),
+    ]);
     expect((await run(args)).status).toBe(0);
     expect(hub.requests.findLast(({ host }) => host === "storage").range).toBe("bytes=40960-");
   });

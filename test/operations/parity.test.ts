@@ -11,7 +11,7 @@ import { spellArguments } from "../../scripts/bench/spell-arguments";
 import { type Manifest, withOperationCommands } from "../../scripts/packaging/manifest";
 import { runCli } from "../support/cli";
 import { fixture, jsonLines, ROOT, scratchFolder, writeFile } from "../support/files";
-import { labelledFile } from "../support/labelled";
+import { labelledFile, labelledRows } from "../support/labelled";
 import { TINY, tinyProbe } from "../support/lens";
 import { startAsExtension } from "../support/server";
 
@@ -79,15 +79,20 @@ const INPUTS = {
 
 /** What has to be there before an operation runs. */
 const PREPARATIONS = {
-  async trainOnHits(server, { file, probe, folder }) {
+  async trainOnHits(run, { file, probe, folder }) {
     const out = path.join(folder, "found.hits.jsonl");
-    const ids = (await server.run("scan", { file, probe, top: 30, out })).result.map(({ id }) => id);
+    await run("scan", { file, probe, top: 30, out });
+    const ids = labelledRows(30).map(({ id }) => id);
     const [confirm, reject] = ["rain", "soup"].map((topic) => ids.filter((id) => id.startsWith(topic)));
-    await server.run("markHits", { file: out, confirm, reject, rater: "Ann" });
+    await run("markHits", { file: out, confirm, reject, rater: "Ann" });
   },
 };
 
+/** Whatever the setting. A scan reads at fast precision only from 100 traces. */
+const ALWAYS_EXACT = ["scan", "writeTestVectors"];
+
 const operations = listOperations(STUDIES);
+const findOperation = (name) => operations.find(({ spec }) => spec.name === name);
 
 test("no two operations share a name, a command or an id in the editor", () => {
   const names = operations.flatMap(({ spec }) => [
@@ -104,7 +109,7 @@ test("every operation that the editor has is compared", () => {
 });
 
 test.each(Object.keys(INPUTS))("%s gives one result through all three", async (name) => {
-  const operation = operations.find(({ spec }) => spec.name === name);
+  const operation = findOperation(name);
   const server = await startAsExtension();
   const { workspaceFolder } = server.settings;
   const file = writeFile("traces.jsonl", labelledFile(30), workspaceFolder);
@@ -118,7 +123,7 @@ test.each(Object.keys(INPUTS))("%s gives one result through all three", async (n
     });
   const normalise = (result) => JSON.parse(JSON.stringify(result).replace(/via-(?:editor|cli|library)/g, "via"));
 
-  await PREPARATIONS[name]?.(server, { file, probe, folder: workspaceFolder });
+  await PREPARATIONS[name]?.(server.run, { file, probe, folder: workspaceFolder });
   const inEditor = (await server.run(name, inputFor("editor"))).result;
 
   const lens = "lens" in operation.spec.input.shape ? { lens: "tiny", device: "cpu" } : {};
@@ -134,7 +139,7 @@ test.each(Object.keys(INPUTS))("%s gives one result through all three", async (n
 });
 
 test.each(Object.keys(INPUTS))("%s says so if, and only if, it has read at fast precision", async (name) => {
-  const operation = operations.find(({ spec }) => spec.name === name);
+  const operation = findOperation(name);
   const [folder, probe] = [scratchFolder(), tinyProbe()];
   const file = writeFile("traces.jsonl", labelledFile(30), folder);
   writeFile("tracescope.json", { version: 1, lenses: { tiny: { ...TINY, probes: [probe] } } }, folder);
@@ -146,11 +151,18 @@ test.each(Object.keys(INPUTS))("%s says so if, and only if, it has read at fast 
   const session = new Session({ onMessage: () => undefined }, defaults);
   onTestFinished(() => (session.close(), vi.restoreAllMocks()));
 
+  await PREPARATIONS[name]?.((first, input) => runOperation(session, findOperation(first), input), {
+    file,
+    probe,
+    folder,
+  });
+  for (const reader of readers) reader.mockClear();
+
   const rows = [];
   const input = INPUTS[name]({ file, probe, folder, output: (base) => path.join(folder, "out", base) });
   const result = await runOperation(session, operation, input, { onRow: (row) => void rows.push(row) });
   const precisions = new Set(readers.flatMap(({ mock }) => mock.contexts).map(({ source }) => source.precision));
-  expect(precisions).not.toContain("exact");
+  expect(precisions).not.toContain(ALWAYS_EXACT.includes(name) ? "fast" : "exact");
   const saysFast = (value) => /"precision":"fast"|Read at fast precision/.test(JSON.stringify(value));
   for (const value of [operation.view(result), ...(operation.spec.hasRows ? rows : [result])])
     expect(saysFast(value)).toBe(precisions.has("fast"));

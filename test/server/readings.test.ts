@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { jsonLines, writeFile } from "../support/files";
+import { fixture, jsonLines, writeFile } from "../support/files";
 import { startHub, startOutage } from "../support/hub";
 import { listEngines, TINY_HOOK, TINY_MODEL, tinyProbe } from "../support/lens";
 import { at, startAsExtension, typed } from "../support/server";
@@ -142,7 +142,7 @@ test("a lens is saved only once it loads, and the rest of tracescope.json stays 
   expect(`${gemma.title} ${gemma.detail}`).toMatch(/recommended.*MB to download.*MB of memory.*gated/);
 });
 
-test("a change of lens reads the open documents again and ends the old engine; a probe of another lens is turned away", async () => {
+test("a change of probes keeps the engine and a change of lens ends it; a probe of another lens is turned away", async () => {
   const server = await startAsExtension();
   await server.open(URI, "some text");
   await server.reading(URI);
@@ -155,5 +155,11 @@ test("a change of lens reads the open documents again and ends the old engine; a
   await server.notify("setView", { probe: "second", chartedFeatures: [] });
   await server.request("configure", adding({}));
   await expect.poll(async () => (await server.reading(URI)).summary.curve.name).toBe("second");
-  expect(listEngines(server.child.pid)).not.toContain(before);
+  expect(listEngines(server.child.pid)).toEqual([before]);
+
+  const lenses = { other: { model: fixture("models", "qwen2") } };
+  writeFile("tracescope.json", { version: 1, lenses }, server.settings.workspaceFolder);
+  await server.request("configure", { ...server.settings, lens: "other" });
+  await expect.poll(async () => (await server.reading(URI)).summary.curve?.name).not.toBe("second");
+  await expect.poll(() => listEngines(server.child.pid)).not.toContain(before);
 });

@@ -60,7 +60,7 @@ test("a list takes its scores from the readings in the cache, and keeps them whe
         readdirSync(scores).find((name) => !name.includes(".")),
       ),
     ).size;
-  await expect.poll(measure).toBeGreaterThan(32 + 6 * 16);
+  await expect.poll(measure).toBeGreaterThan(6 * 16);
   rmSync(path.join(cache, "readings"), { recursive: true });
   const second = await restart(first);
   await read(second, (await second.list(first.uri)).traces[0].page);

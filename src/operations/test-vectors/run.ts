@@ -5,7 +5,8 @@ import { spec } from "./spec";
 import { view } from "./view";
 
 export const writeTestVectors = defineOperation(spec, view, async (session, input, task) => {
-  const analyser = await session.openLens(session.resolveLens({ ...input, probes: [input.probe] }), task);
+  const lens = session.resolveLens({ ...input, probes: [input.probe], precision: "exact" });
+  const analyser = await session.openLens(lens, task);
   const output = await task.claimFile(input.out, [], listAnalyserFiles(analyser));
   return { file: output.file, ...(await writeVectors(analyser, output, task.signal)) };
 });

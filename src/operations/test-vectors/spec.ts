@@ -4,6 +4,9 @@ import { forceInput } from "../../session/inputs";
 import type { Spec } from "../operation";
 import { lensPartsInput, probeField } from "../shared/probe-input";
 
+/** Others are checked against the vectors, so they are always exact. */
+const { precision: _, ...lensParts } = lensPartsInput;
+
 export const spec = {
   name: "writeTestVectors",
   command: "probe vectors",
@@ -18,7 +21,7 @@ export const spec = {
       },
     ),
     ...forceInput,
-    ...lensPartsInput,
+    ...lensParts,
   }),
   editor: {
     commands: [
