@@ -1,4 +1,4 @@
-import { BUNDLED_MODEL_PIN } from "../store/hub/pins";
+import { BUNDLED_MODEL_PIN, LARGER_MODEL_PIN } from "../store/hub/pins";
 import { installPath } from "../store/paths";
 import { isSameName } from "../store/repository";
 
@@ -13,7 +13,7 @@ export const BUNDLED_PROBES = ["alignment-faking", "refusal"];
 
 /** The preset for which the bundled probes are trained too. */
 export const LARGER_LENS = "smollm2-1.7b";
-export const LARGER_LENS_PARTS = { model: "HuggingFaceTB/SmolLM2-1.7B-Instruct", hook: "blocks.16.hook_resid_post" };
+export const LARGER_LENS_PARTS = { model: LARGER_MODEL_PIN.id, hook: "blocks.16.hook_resid_post" };
 
 /** @param model The one that is read, where that is known. Any other than the larger one gets the bundled lens's probe. */
 export function locateBundledProbe(name: string, model?: string): string {

@@ -1,5 +1,6 @@
 import { hookName } from "../models/hook";
 import type { ModelShape } from "../models/model";
+import { LARGER_MODEL_PIN } from "../store/hub/pins";
 import { BUNDLED, BUNDLED_HOOK, BUNDLED_MODEL, BUNDLED_MODEL_BYTES, LARGER_LENS, LARGER_LENS_PARTS } from "./bundled";
 import type { LensParts } from "./lens";
 
@@ -111,7 +112,7 @@ export const PRESETS: readonly Preset[] = [
     name: LARGER_LENS,
     title: "SmolLM2 1.7B, layer 16, with its own two probes (no SAE)",
     parts: LARGER_LENS_PARTS,
-    downloadBytes: 3.43e9,
+    downloadBytes: LARGER_MODEL_PIN.bytes,
     memoryBytes: 4.6e9,
   },
 ];

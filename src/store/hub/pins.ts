@@ -17,6 +17,15 @@ export const BUNDLED_MODEL_PIN: Pin = {
   fingerprint: "8657da9d952062deaf692bc6428d6a4fbed6758e670afaf2fda5dfce3c8b2a36",
 };
 
+/** The other model for which probes are bundled. */
+export const LARGER_MODEL_PIN: Pin = {
+  id: "HuggingFaceTB/SmolLM2-1.7B-Instruct",
+  commit: "31b70e2e869a7173562077fd711b654946d38674",
+  bytes: 3.43e9,
+  files: BUNDLED_MODEL_PIN.files,
+  fingerprint: "3308330a19f68233bb22a0217b25cc862c0a1fbfcb2da1ea1111b9790cd39182",
+};
+
 /** For the search by meaning. */
 export const EMBEDDING_MODEL_PIN: Pin = {
   id: "Xenova/all-MiniLM-L6-v2",
@@ -26,7 +35,9 @@ export const EMBEDDING_MODEL_PIN: Pin = {
   fingerprint: "8faaae8d8d5a42aad92059d363d99a6bc491982dcdb77ea4eca410826195c3c1",
 };
 
+const PINS = [BUNDLED_MODEL_PIN, LARGER_MODEL_PIN, EMBEDDING_MODEL_PIN];
+
 /** @param name A name with a revision has no pin. The hub ignores letter case. */
 export function findPin(name: string): Pin | undefined {
-  return [BUNDLED_MODEL_PIN, EMBEDDING_MODEL_PIN].find(({ id }) => id.toLowerCase() === name.toLowerCase());
+  return PINS.find(({ id }) => id.toLowerCase() === name.toLowerCase());
 }
