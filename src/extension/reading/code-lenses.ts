@@ -2,11 +2,11 @@ import {
   CodeLens,
   type Command,
   Disposable,
-  type Event,
   EventEmitter,
   languages,
   Range,
   type TextDocument,
+  window,
   workspace,
 } from "vscode";
 import { ListRows } from "../../protocol/files";
@@ -15,6 +15,7 @@ import { formatQuantity } from "../../protocol/wording";
 import type { Server } from "../client/server";
 import { inert } from "../dialogs/messages";
 import type { Services } from "../services";
+import { HeaderRefresh } from "./header-refresh";
 import type { Reading } from "./readings";
 
 const lensAt = (line: number, command: Command) => new CodeLens(new Range(line, 0, line, 0), command);
@@ -37,14 +38,15 @@ const NEXT_STEPS: Command[] = [
 export function registerCodeLenses(services: Services): Disposable {
   const { readings, server, sync } = services;
   const rowsChanged = new EventEmitter<void>();
-  const headersChanged = new EventEmitter<void>();
-  const relay = (event: Event<unknown>, emitter: EventEmitter<void>) => event(() => emitter.fire());
+  const headers = new HeaderRefresh();
   return Disposable.from(
-    relay(server.onDidChangeFile, rowsChanged),
-    relay(workspace.onDidSaveTextDocument, rowsChanged),
-    relay(server.onDidChangeStatus, headersChanged),
+    headers,
+    server.onDidChangeFile(() => rowsChanged.fire()),
+    workspace.onDidSaveTextDocument(() => rowsChanged.fire()),
+    server.onDidChangeStatus(() => headers.request()),
+    window.onDidChangeVisibleTextEditors(() => headers.request()),
     readings.onDidChange(
-      ({ document, from }) => (from === 0 || readings.of(document)?.summary?.isComplete) && headersChanged.fire(),
+      ({ document, from }) => (from === 0 || readings.of(document)?.summary?.isComplete) && headers.request(),
     ),
     languages.registerCodeLensProvider(
       { scheme: "file", pattern: "**/*.{json,jsonl,ndjson,csv,tsv}" },
@@ -55,8 +57,9 @@ export function registerCodeLenses(services: Services): Disposable {
       },
     ),
     languages.registerCodeLensProvider("*", {
-      onDidChangeCodeLenses: headersChanged.event,
+      onDidChangeCodeLenses: headers.onDidChange,
       provideCodeLenses(document) {
+        headers.markFresh(document);
         const reading = readings.of(document);
         if (!reading) return [];
         const header = buildHeader(reading, document.uri.scheme === PAGE_SCHEME, server.status);
