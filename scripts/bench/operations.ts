@@ -40,7 +40,7 @@ const INPUTS: Record<string, (given: Given) => Values> = {
   exportReadings: ({ file, out }) => ({ file, pooling: "mean", out: out("pooled.safetensors") }),
   train: ({ file, out }) => ({ files: [file], out: out("new.probe.json") }),
   evaluate: ({ other, probe }) => ({ probe, files: [other], by: ["source"] }),
-  calibrate: ({ other, probe, out }) => ({ probe, files: [other], fpr: 0.25, out: out("calm.probe.json") }),
+  calibrate: ({ other, probe, out }) => ({ probe, files: [other], fpr: 0.4, out: out("calm.probe.json") }),
   audit: ({ file, other }) => ({ reference: file, files: [other] }),
   showFeatures: ({ file }) => ({ features: [5], file }),
   topFeatures: ({ file }) => ({ file }),
