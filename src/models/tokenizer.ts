@@ -1,13 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { inspect } from "node:util";
 import type { Tokenizer as NativeTokenizer } from "tokenizers";
 import { InputError, getErrorMessage, TraceError } from "../store/errors";
 import { readText } from "../store/files";
-import { adviseOnNativeFailure } from "../store/native-code";
 import { type CodePointOffset, span } from "../store/units";
 import { encodeInParts } from "./encode-in-parts";
 import { decodeWithSpans, type Encoding } from "./encoding";
 import { FedText, type Run } from "./fed-text";
+import { importTokenizers } from "./native-tokenizers";
 
 /** A range of the model's input. */
 export interface Piece {
@@ -74,7 +73,7 @@ export class Tokenizer {
   }
 
   static async load(file: string): Promise<Tokenizer> {
-    const [{ Tokenizer: Native }, text] = await Promise.all([importLibrary(), readText(file)]);
+    const [{ Tokenizer: Native }, text] = await Promise.all([importTokenizers(), readText(file)]);
     try {
       const definition = JSON.parse(text) as Definition;
       const { model, added_tokens: added } = definition;
@@ -214,14 +213,6 @@ export class Tokenizer {
     insert(after, found.ids.length, length - after.map(({ source }) => source).join("").length);
     return found;
   }
-}
-
-export function importLibrary() {
-  return import("tokenizers").catch((error: unknown) => {
-    // The library gives the system's own error as the cause of a cause.
-    const advice = adviseOnNativeFailure(inspect(error, { depth: null }));
-    throw advice ? new InputError(advice) : error;
-  });
 }
 
 function getSpelling(token: AddedToken, mark: string): string {

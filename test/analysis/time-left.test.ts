@@ -8,7 +8,8 @@ test("the time left counts what the caller does with each trace, though all have
   const clock = vi.spyOn(performance, "now").mockImplementation(() => now);
   onTestFinished(() => clock.mockRestore());
   const onProgress = vi.fn();
-  for await (const _ of analyser.analyseAll(markedTraces(8, 3), { onProgress })) now += 10_000;
+  const outcomes = analyser.analyseAll(markedTraces(8, 3), { onProgress });
+  while (!(await outcomes.next()).done) now += 10_000;
   const { done, total, secondsLeft } = onProgress.mock.lastCall[0];
   expect([total - done, secondsLeft]).toEqual([1, 10]);
 });

@@ -1,6 +1,6 @@
 import type { Tokenizer } from "tokenizers";
 import { EngineProcess } from "../../engine/engine-process";
-import { importLibrary } from "../../models/tokenizer";
+import { importTokenizers } from "../../models/native-tokenizers";
 import { normalise } from "../../stats/vector";
 import { InputError, getErrorMessage } from "../../store/errors";
 import { readText } from "../../store/files";
@@ -34,7 +34,7 @@ export class Embedder {
     const approve: DownloadHost["approve"] = (download) => host.approve({ ...download, purpose: PURPOSE });
     const { id, files } = EMBEDDING_MODEL_PIN;
     const [modelFile, tokenizerFile] = await openRepository(id, { ...host, approve }).fetch(files);
-    const [{ Tokenizer }, definition] = await Promise.all([importLibrary(), readText(tokenizerFile)]);
+    const [{ Tokenizer }, definition] = await Promise.all([importTokenizers(), readText(tokenizerFile)]);
     try {
       const tokenizer = Tokenizer.fromString(definition);
       tokenizer.disablePadding();
