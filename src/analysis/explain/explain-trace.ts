@@ -4,6 +4,7 @@ import {
   attributeFeatures,
   attributeTokens,
   type Baseline,
+  type FeatureAttribution,
   type FeatureReadout,
   getBaseline,
   isLacking,
@@ -158,6 +159,14 @@ export function listContributions(contributions: Float64Array): { index: number;
   for (let index = 0; index < contributions.length; index++)
     if (contributions[index] !== 0) listed.push({ index, contribution: contributions[index] });
   return listed;
+}
+
+/** For a row that has no room to say that a feature adds by its absence, which the explanation does. Largest first. */
+export function rankPresentFeatures({ activations, contributions }: FeatureAttribution, readout: FeatureReadout) {
+  const present = listContributions(contributions).filter(
+    ({ index }) => !isLacking(readout, index, activations[index]),
+  );
+  return takeLargest(present, 0).listed;
 }
 
 /** @param top 0 for all. */

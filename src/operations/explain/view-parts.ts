@@ -66,12 +66,7 @@ export function viewRows<Row>(
 
 type ListedFeature = Pick<FeatureShare, "isWord" | "isLacking" | "contribution">;
 
-/** The features whose descriptions say what a text has, beyond its words. */
-export function listTelling<Row extends ListedFeature>(features: readonly Row[]): Row[] {
-  return features.filter(({ isWord, isLacking }) => !isWord && !isLacking);
-}
-
-/** The others are folded away. */
+/** Those whose descriptions do not say what a text has, beyond its words, are folded away. */
 export function viewFeatures<Row extends ListedFeature>(
   features: readonly Row[],
   columns: readonly TableColumn<Row>[],
@@ -83,7 +78,11 @@ export function viewFeatures<Row extends ListedFeature>(
   const lacking = features.filter(({ isLacking }) => isLacking);
   const words = features.filter(({ isWord, isLacking }) => isWord && !isLacking);
   return [
-    ...viewRows(listTelling(features), columns, "feature"),
+    ...viewRows(
+      features.filter(({ isWord, isLacking }) => !isWord && !isLacking),
+      columns,
+      "feature",
+    ),
     fold(lacking, "feature", " weaker here than in the negatives"),
     fold(words, "word feature"),
   ];

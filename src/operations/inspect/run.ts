@@ -1,13 +1,14 @@
 import { type ColourScales, findColourScales } from "../../analysis/colour-scales";
-import { explainTrace } from "../../analysis/explain/explain-trace";
+import { rankPresentFeatures } from "../../analysis/explain/explain-trace";
+import { loadFeatureReadout } from "../../analysis/explain/feature-readout";
+import { isWordFeature } from "../../analysis/features/word-marks";
 import { buildInspection } from "../../analysis/inspection";
 import { buildTintLegend, tintInView } from "../../analysis/presenting/predictions";
 import type { TraceAnalysis } from "../../analysis/trace-analysis";
 import { isDumpLens } from "../../lenses/dump-lens";
+import { attributeFeatures } from "../../probes/explain/attribution";
 import type { Task } from "../../session/task";
 import { stampSource } from "../../sources/source";
-import type { Trace } from "../../traces/trace";
-import { listTelling } from "../explain/view-parts";
 import { defineOperation, type OperationTask } from "../operation";
 import { openTable } from "../shared/table-file";
 import { analyseEach, listEvidence } from "../shared/trace-rows";
@@ -49,7 +50,7 @@ export const inspect = defineOperation(spec, view, async (session, input, task: 
         scales: await getScales(),
         top,
         tint,
-        drivers: await listDrivers(trace, analysis, top, task),
+        drivers: await listDrivers(analysis, top, task),
       });
     });
     await table?.append(listTokenRows(trace, row));
@@ -60,8 +61,15 @@ export const inspect = defineOperation(spec, view, async (session, input, task: 
   return { probe: (page ?? table) ? undefined : analyser.probes.at(0)?.name, scale, evidence: listEvidence(analyser) };
 });
 
-async function listDrivers(trace: Trace, analysis: TraceAnalysis, top: number, task: Task) {
-  const curve = analysis.curves.at(0);
-  if (!curve || curve.score === null) return [];
-  return listTelling((await explainTrace(trace, analysis, curve, 0, task)).features).slice(0, top || undefined);
+async function listDrivers(analysis: TraceAnalysis, top: number, task: Task) {
+  const { curves, lens, rows } = analysis;
+  const curve = curves.at(0);
+  const readout = curve && curve.score !== null && (await loadFeatureReadout(curve.probe, lens, task));
+  if (!readout) return [];
+  const drivers = [];
+  for (const feature of rankPresentFeatures(attributeFeatures(curve, rows, lens, readout), readout)) {
+    if (top > 0 && drivers.length === top) break;
+    if (!isWordFeature(analysis, feature.index)) drivers.push(feature);
+  }
+  return drivers;
 }

@@ -24,7 +24,7 @@ interface Look {
   /** In place of the first probe. */
   readonly tint?: ModelTint;
   /** Those that add most to the first probe, or take most from it. */
-  readonly drivers: readonly FeatureShare[];
+  readonly drivers: readonly Pick<FeatureShare, "index" | "contribution">[];
 }
 
 export function viewTrace(

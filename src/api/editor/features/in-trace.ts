@@ -1,5 +1,5 @@
 /** The list "In this trace". */
-import { listContributions, takeLargest } from "../../../analysis/explain/explain-trace";
+import { rankPresentFeatures } from "../../../analysis/explain/explain-trace";
 import { loadFeatureReadout } from "../../../analysis/explain/feature-readout";
 import { requireSae } from "../../../analysis/features/index-features";
 import { hasFeatures, scoredPeaks } from "../../../analysis/features/trace-peaks";
@@ -7,7 +7,7 @@ import { getNotedRates, measureRates, rankByUnusualness } from "../../../analysi
 import { isWordFeature } from "../../../analysis/features/word-marks";
 import { curveInView } from "../../../analysis/presenting/presenter";
 import { formatScore } from "../../../analysis/wording";
-import { attributeFeatures, isLacking } from "../../../probes/explain/attribution";
+import { attributeFeatures } from "../../../probes/explain/attribution";
 import type { FeaturesIn, ListedFeature } from "../../../protocol/features";
 import { formatActivation } from "../../../protocol/wording";
 import { computePeaks, type Peaks, strongestFirst } from "../../../readings/peaks";
@@ -51,12 +51,9 @@ async function rankByContribution({ view }: Context, { analysis, ranges }: Token
   const curve = curveInView(analysis, view);
   const readout = curve && curve.score !== null && (await loadFeatureReadout(curve.probe, lens));
   if (!readout) return undefined;
-  const { activations, contributions, positions } = attributeFeatures(curve, rows, lens, readout);
-  // A row has no room to say that a feature adds by its absence, which the explanation does.
-  const present = listContributions(contributions).filter(
-    ({ index }) => !isLacking(readout, index, activations[index]),
-  );
-  const features = takeLargest(present, 0).listed.map(({ index, contribution }) => ({
+  const attribution = attributeFeatures(curve, rows, lens, readout);
+  const { activations, positions } = attribution;
+  const features = rankPresentFeatures(attribution, readout).map(({ index, contribution }) => ({
     index,
     list(): ListedFeature {
       const [figure, position] = [formatScore(contribution), positions[index]];
