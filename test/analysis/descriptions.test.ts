@@ -7,7 +7,7 @@ import { nameFeature, openNeuronpedia, readDescriptions } from "../../src/analys
 import { BUNDLED_SAE_FOLDER } from "../../src/lenses/bundled";
 import { Descriptions } from "../../src/sae/descriptions/descriptions";
 import { openSae } from "../../src/sae/open-sae";
-import { fixture, jsonLines, scratchFolder, writeFile } from "../support/files";
+import { fixture, jsonLines, readJsonFile, scratchFolder, writeFile } from "../support/files";
 import { AGREES, TINY_SAE } from "../support/lens";
 import { LISTED_ID, listedSae, startNeuronpedia } from "../support/neuronpedia";
 
@@ -165,9 +165,11 @@ test.each([
   expect(existsSync(path.join(here.folder, IMPORTED))).toBe(false);
 });
 
-test("3,826 bundled features have a model-labelled description, under the bundled SAE's fingerprint", async () => {
+test("each bundled feature is a word feature, or has a model-labelled description under the SAE's fingerprint", async () => {
   const { lens, read, of } = await workspaceWith(BUNDLED_SAE_FOLDER);
   expect(await read()).toEqual([]);
+  const notes = readJsonFile(path.join(BUNDLED_SAE_FOLDER, "features.json"));
   const sources = Array.from({ length: lens.sae.network.features }, (_, feature) => of(feature).source);
-  expect(sources.filter((source) => source === "model-labelled")).toHaveLength(3826);
+  const others = sources.filter((_, feature) => !notes[feature].isWord);
+  expect(others).toEqual(new Array(3826).fill("model-labelled"));
 });
