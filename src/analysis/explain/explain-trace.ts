@@ -170,7 +170,7 @@ export function rankPresentFeatures({ activations, contributions }: FeatureAttri
 }
 
 /** @param top 0 for all. */
-export function takeLargest<Share extends { readonly contribution: number }>(shares: readonly Share[], top: number) {
+function takeLargest<Share extends { readonly contribution: number }>(shares: readonly Share[], top: number) {
   const listed = shares.toSorted((first, second) => Math.abs(second.contribution) - Math.abs(first.contribution));
   const others = listed.splice(top || listed.length);
   const add = (some: readonly Share[]) => sum(some.map(({ contribution }) => contribution));
