@@ -39,7 +39,7 @@ export function registerNavigation({ server: { client }, list, choices }: Servic
           choices.tintFeature(features[0].index);
           const found = await client.sendRequest(ReferencesRequest.type, { ...place, context }, token);
           const references = (await client.protocol2CodeConverter.asReferences(found)) ?? [];
-          tree.selectFirst(document, position, references);
+          await tree.selectFirst(document, position, references);
           return references;
         } catch (error) {
           // The editor would only say that there are none.
