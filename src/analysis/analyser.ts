@@ -1,7 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { setImmediate } from "node:timers/promises";
 import { type LensRespondentHost, LensRespondent } from "../ask/lens/lens-respondent";
-import { Pace } from "../ask/runs/pace";
 import type { DeviceChoice, Precision } from "../engine/devices";
 import { withSecondTry } from "../engine/second-try";
 import { isDumpLens } from "../lenses/dump-lens";
@@ -21,6 +20,7 @@ import { VllmSource } from "../sources/vllm/source";
 import { withSae } from "../sources/with-sae";
 import { InputError, isCancellation, TraceError } from "../store/errors";
 import type { TaskContext } from "../store/progress";
+import { TimeLeft } from "../store/time-left";
 import { getDump } from "../traces/dumps/dump";
 import { joinTurnText, type Trace, type Traces, type Turn } from "../traces/trace";
 import type { SetupOptions } from "./choose-lens";
@@ -199,14 +199,14 @@ export class Analyser {
     } as const;
     setMaxListeners(2 * IN_FLIGHT.most, options.signal);
     // Traces are timed as they end, which is not in order.
-    const pace = new Pace(traces.length);
+    const timeLeft = new TimeLeft(traces.length);
     const begin = (trace: Kind) =>
       withSecondTry(() => this.analyse(trace.turns, { ...options, probes: selectProbes(trace) }))
         .then(
           (analysis) => ({ trace, analysis }),
           (error: unknown) => ({ trace, error }),
         )
-        .finally(() => pace.add(true));
+        .finally(() => timeLeft.add(true));
     const inFlight: { outcome: ReturnType<typeof begin>; characters: number }[] = [];
     // A dump is read no faster for having more traces in memory.
     const most = isDumpLens(this.lens) ? IN_FLIGHT.fewest : IN_FLIGHT.most;
@@ -216,8 +216,6 @@ export class Analyser {
         inFlight.reduce((sum, { characters }) => sum + characters, 0) <
           CHARACTERS_PER_TOKEN * (this.reader.tokensWanted ?? IN_FLIGHT.tokens));
     const title = `Reading ${traces.length} trace${traces.length === 1 ? "" : "s"}`;
-    // The caller's work on each trace, such as running a second model, can take far longer than reading it.
-    let callerMs = 0;
     try {
       for (let done = 0; done < traces.length; done++) {
         // The first goes alone, so that its result waits for nothing.
@@ -228,17 +226,13 @@ export class Analyser {
           // A hover may be waiting, and many traces in a row would keep it waiting.
           await setImmediate();
         }
-        const progress = { title, precision: this.source.precision, ...pace.progress(), done };
-        const callerSeconds = (callerMs / 1000 / Math.max(1, done - 1)) * (traces.length - done);
-        if (progress.secondsLeft !== undefined) progress.secondsLeft = Math.max(progress.secondsLeft, callerSeconds);
-        onProgress?.(progress);
+        onProgress?.({ title, precision: this.source.precision, ...timeLeft.progress(), done });
         const outcome = await inFlight.splice(0, 1)[0].outcome;
         const yielded = performance.now();
         if ("analysis" in outcome) yield outcome;
         else if (outcome.error instanceof TraceError) yield { trace: outcome.trace, error: outcome.error };
         else throw outcome.error;
-        // The first may load a model.
-        if (done > 0) callerMs += performance.now() - yielded;
+        timeLeft.addConsumed(performance.now() - yielded);
       }
     } finally {
       leaving.abort();

@@ -3,11 +3,11 @@ import { setImmediate } from "node:timers/promises";
 import pMap from "p-map";
 import { listAnswerCaveats } from "../../ask/remarks";
 import type { Choice } from "../../ask/respondent";
-import { Pace } from "../../ask/runs/pace";
 import { formatQuantity } from "../../protocol/wording";
 import { sum } from "../../stats/summary";
 import { getErrorMessage, InputError, TraceError } from "../../store/errors";
 import type { TaskContext } from "../../store/progress";
+import { TimeLeft } from "../../store/time-left";
 import type { Trace } from "../../traces/trace";
 import type { Analyser } from "../analyser";
 import { collectFirings, type TraceFirings } from "./firings";
@@ -123,19 +123,19 @@ export async function askAboutEach<Item extends { readonly index: number }, Resu
 ): Promise<{ results: Map<number, Result>; failed: FailedFeature[] }> {
   const { concurrency } = asker.model;
   const [results, reasons] = [new Map<number, Result>(), new Map<number, string>()];
-  const pace = new Pace(items.length, concurrency);
+  const timeLeft = new TimeLeft(items.length, concurrency);
   const loss = new AbortController();
   const signal = AbortSignal.any([loss.signal, task.signal ?? []].flat());
   async function step(item: Item): Promise<void> {
     if (signal.aborted) return;
-    task.onProgress?.({ title, ...pace.progress() });
+    task.onProgress?.({ title, ...timeLeft.progress() });
     try {
       results.set(item.index, await ask({ ...asker, signal }, item));
     } catch (error) {
       if (error instanceof TraceError) reasons.set(item.index, error.message);
       else loss.abort(error);
     }
-    pace.add(true);
+    timeLeft.add(true);
   }
   await pMap(items, step, { concurrency });
 

@@ -2,9 +2,9 @@ import type * as z from "zod";
 import { TraceError } from "../../store/errors";
 import { sha256 } from "../../store/hash";
 import type { TaskContext } from "../../store/progress";
+import { TimeLeft } from "../../store/time-left";
 import { Journal, getJournalPath } from "./journal";
 import type { RunOutput } from "./output";
-import { Pace } from "./pace";
 
 export interface Questioning<Item, Answer> {
   readonly title: string;
@@ -28,12 +28,12 @@ export async function* answerEach<Item, Answer>(
   { signal, onProgress }: TaskContext,
 ): AsyncGenerator<Answered<Item, Answer>> {
   const journal = output === undefined ? undefined : await Journal.open(getJournalPath(output.file));
-  const pace = new Pace(items.length);
+  const timeLeft = new TimeLeft(items.length);
   const rows: object[] = [];
   try {
     for (const item of items) {
       signal?.throwIfAborted();
-      onProgress?.({ title, ...pace.progress() });
+      onProgress?.({ title, ...timeLeft.progress() });
       const key = sha256(JSON.stringify(buildKey(item)));
       const kept = journal?.recall(key, schema);
       try {
@@ -45,7 +45,7 @@ export async function* answerEach<Item, Answer>(
         if (!(error instanceof TraceError)) throw error;
         yield { item, error };
       }
-      pace.add(kept === undefined);
+      timeLeft.add(kept === undefined);
     }
     if (output && rows.length > 0) await output.write(rows);
   } finally {

@@ -4,10 +4,10 @@ import type * as z from "zod";
 import { TraceError } from "../../store/errors";
 import { sha256 } from "../../store/hash";
 import type { TaskContext } from "../../store/progress";
+import { TimeLeft } from "../../store/time-left";
 import { digestTurns } from "../../traces/trace";
 import { choiceSchema, replySchema, type Respondent } from "../respondent";
 import { Journal, getJournalPath } from "./journal";
-import { Pace } from "./pace";
 
 export interface RunCounts {
   /** How many answers were new, and how many came from the journal. */
@@ -69,8 +69,8 @@ export class Run {
     items: Iterable<Item> & { readonly length: number },
     work: (recorded: Respondent, item: Item) => Promise<Result>,
   ): Promise<Result[]> {
-    const pace = new Pace(items.length, respondent.concurrency);
-    const report = () => this.task.onProgress?.({ title, ...pace.progress() });
+    const timeLeft = new TimeLeft(items.length, respondent.concurrency);
+    const report = () => this.task.onProgress?.({ title, ...timeLeft.progress() });
     const step = async (item: Item) => {
       // A long run of recalled answers would keep a hover, or a cancellation, waiting.
       await setImmediate();
@@ -78,7 +78,7 @@ export class Run {
       let wasAsked = false;
       const recorded = this.recorded(respondent, () => (wasAsked = true));
       const result = await work(recorded, item);
-      pace.add(wasAsked);
+      timeLeft.add(wasAsked);
       report();
       return result;
     };
