@@ -135,10 +135,11 @@ test("an object from index to a row is imported with its scores", async () => {
 
 test("an imported score and category are kept, and go with the description that they came with", async () => {
   const here = await workspaceWith();
-  await here.import(
+  const { problems } = await here.import(
     writeFile("a.csv", "feature;description;Score;Category\n1;one;0,85;intent\n2;two;n/a;\n3;three;0;\n4;four;85 %;\n"),
     true,
   );
+  expect(problems).toEqual(['Left out the score of 1 row, which is not a number. The first is "n/a".']);
   await here.read();
   expect([1, 2, 3, 4].map(here.of)).toMatchObject([
     { score: 0.85, category: "intent" },

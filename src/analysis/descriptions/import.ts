@@ -11,6 +11,7 @@ import { InputError } from "../../store/errors";
 import type { TaskContext } from "../../store/progress";
 import { describeProblem } from "../../traces/read-rows";
 import { runJob } from "../jobs/run-job";
+import { showBriefly } from "../wording";
 import { changeKept, IMPORTED, keptFile } from "./kept-file";
 import type { ForeignRow } from "./read-foreign";
 
@@ -73,6 +74,11 @@ export async function importDescriptions(input: DescriptionImportInput, task: Ta
   );
   const file = keptFile(workspaceFolder, IMPORTED.file);
   await changeKept(file, IMPORTED.schema, sae.fingerprint, changes);
+  const unread = rows.flatMap(({ unreadScore }) => unreadScore ?? []);
+  if (unread.length > 0)
+    problems.push(
+      `Left out the score of ${formatQuantity(unread.length, "row")}, which is not a number. The first is "${showBriefly(unread[0])}".`,
+    );
   const others = read.rows.length - rows.length;
   const leftOut = others > 0 ? ` Left out: ${formatQuantity(others, "row")} about other SAEs.` : "";
   return {

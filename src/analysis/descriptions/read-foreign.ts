@@ -17,6 +17,8 @@ export interface ForeignRow {
   readonly description: string;
   readonly source: string;
   readonly score?: number;
+  /** What stands in place of a score, where that is no number. */
+  readonly unreadScore?: string;
   readonly category?: string;
   /** Either of these says which SAE it is about. */
   readonly fingerprint?: string;
@@ -100,8 +102,10 @@ function parseForeignRows(row: Fields, fileName: string): ForeignRow[] {
   const fingerprint = SHA256_PATTERN.test(sae) ? sae : undefined;
   const about = fingerprint ?? neuronpediaId ?? [sae, layer && `layer ${layer}`].filter(Boolean).join(", ");
   const score = SCORE_KEYS.map((name) => parseScore(textIn(name))).find(Number.isFinite);
+  const unreadScore = score === undefined ? SCORE_KEYS.map(textIn).find(Boolean) : undefined;
   const category = textIn("category") || undefined;
-  return [{ feature: Number(digits[1]), description, source, score, category, fingerprint, neuronpediaId, about }];
+  const feature = Number(digits[1]);
+  return [{ feature, description, source, score, unreadScore, category, fingerprint, neuronpediaId, about }];
 }
 
 /** A spreadsheet may write 0.85 as "0,85" or "85 %". NaN for a cell such as "n/a". */
