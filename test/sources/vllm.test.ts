@@ -46,6 +46,14 @@ function changeBytes(reply, change) {
   tensor.data = Buffer.concat([header, bytes]).toString("base64");
 }
 
+/** As a light fine-tune might: each value moves by its last bit. */
+const nudge = (reply) =>
+  changeBytes(reply, (bytes) => bytes.forEach((byte, at) => (bytes[at] = at % 2 ? byte : byte ^ 1)));
+
+/** As another model might: each value changes its sign. */
+const negate = (reply) =>
+  changeBytes(reply, (bytes) => bytes.forEach((byte, at) => (bytes[at] = at % 2 ? byte ^ 0x80 : byte)));
+
 async function readAll(analyser) {
   const outcomes = [];
   for await (const outcome of analyser.analyseAll(TRACES)) outcomes.push(outcome);
@@ -133,7 +141,7 @@ test("what cannot be checked is said, and the reading goes on", async () => {
         route === "/tokenize"
           ? { status: 404, body: { detail: "Not Found" } }
           : void (reply.body.data[0].root = "/scratch/moe"),
-      ({ route }) => !route.endsWith("/completions"),
+      ({ route }) => route === "/tokenize" || route.endsWith("/models"),
     ),
   ];
   const analyser = await open({ lens: "vllm", model: MOE, vllm: url }, { onNotice: (notice) => notices.push(notice) });
@@ -245,9 +253,6 @@ test("after the server dies, the command resumes from the cache, at another addr
 test("a server that gives slightly other numbers under the same name is not answered from the cache", async () => {
   vi.stubEnv("TRACESCOPE_CACHE_GB", "1");
   onTestFinished(() => vi.unstubAllEnvs());
-  // As a light fine-tune might: each value moves by its last bit.
-  const nudge = (reply) =>
-    changeBytes(reply, (bytes) => bytes.forEach((byte, at) => (bytes[at] = at % 2 ? byte : byte ^ 1)));
   const servers = [
     await startReplay("qwen3-moe"),
     await startTampered(nudge, isRoute("/completions")),
@@ -255,6 +260,41 @@ test("a server that gives slightly other numbers under the same name is not answ
   ];
   for (const { url } of servers) await analyse(await open({ vllm: url }), TEXT);
   expect(servers.map(({ requests }) => requests.filter(isTrace).length)).toEqual([1, 1, 0]);
+});
+
+test.each([
+  ["that restarted with a light fine-tune is refused", [1, 2], nudge, false],
+  ["that restarted with the same weights is read", [1, 2], undefined, true],
+  ["that rounds otherwise without a restart is read", [1, 1], nudge, true],
+  ["without metrics that has another model is refused", [], negate, false],
+  ["without metrics that rounds otherwise is read", [], nudge, true],
+])("while a lens is open, a server %s", async (_, startTimes, change, isRead) => {
+  vi.stubEnv("TRACESCOPE_CACHE", scratchFolder());
+  vi.stubEnv("TRACESCOPE_CACHE_GB", "1");
+  onTestFinished(() => void vi.unstubAllEnvs().useRealTimers());
+  const server = await startReplay("qwen3-moe");
+  const serve = (startTime, changeReply) =>
+    (server.tamper = (reply, { route }) => {
+      if (route === "/metrics")
+        return { status: startTime ? 200 : 404, text: `# HELP\nprocess_start_time_seconds ${startTime}e+09\n` };
+      if (route.endsWith("/completions")) changeReply?.(reply);
+      return reply;
+    });
+  serve(startTimes[0]);
+  const analyser = await open({ vllm: server.url });
+  await analyse(analyser, TEXT);
+  serve(startTimes[1], change);
+  vi.setSystemTime(Date.now() + 60_000);
+  const [{ turns }] = TRACES;
+  // A refusal has to last, and has to keep the reply out of the cache.
+  for (let attempt = 0; attempt < 2; attempt++) {
+    const outcome = await analyser.analyse(turns, { priority: "batch" }).then(
+      () => "read",
+      (error) => error.message,
+    );
+    expect(outcome).toMatch(isRead ? /^read$/ : /may serve other weights now/);
+  }
+  expect(!!(await analyser.cache.get(turns))).toBe(isRead);
 });
 
 test("the lens of the server's own model reads a folder of traces", async () => {

@@ -39,7 +39,7 @@ async function startServer(find, onFinished) {
     else
       response
         .writeHead(reply.status)
-        .end(JSON.stringify(reply.body).replaceAll("{folder}", JSON.stringify(MOE).slice(1, -1)));
+        .end(reply.text ?? JSON.stringify(reply.body).replaceAll("{folder}", JSON.stringify(MOE).slice(1, -1)));
   }, onFinished);
   return Object.assign(server, { url: `${origin}/v1` });
 }
@@ -56,6 +56,8 @@ export function startReplay(name, onFinished = onTestFinished) {
 export async function startRecorder(name, origin, onFinished) {
   const replies = new Map();
   const server = await startServer(async ({ route, body }) => {
+    // They differ from run to run.
+    if (route === "/metrics") return { status: 404, text: "" };
     const asked = body && {
       method: "POST",
       body: JSON.stringify(body),

@@ -3,7 +3,7 @@ import type { Forecast } from "../../engine/messages";
 import type { Lens } from "../../lenses/lens";
 import type { TokenizedTrace } from "../../readings/tokens";
 import { Windows } from "../../readings/windows";
-import { VllmClient } from "../../sources/vllm/client";
+import type { VllmClient } from "../../sources/vllm/client";
 import type { ServedModel } from "../../sources/vllm/handshake";
 import { InputError } from "../../store/errors";
 import { tokenPosition } from "../../store/units";
@@ -32,7 +32,7 @@ export class VllmPredictor implements Predictor {
     private readonly served: ServedModel,
     private readonly lens: Lens,
   ) {
-    this.client = new VllmClient(served.access);
+    this.client = served.openClient();
     // A window is followed by the token that its last one predicts, and by one that the server has to write.
     this.windows = new Windows(served.context - 2);
   }

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
 import type { Hook } from "../../models/hook";
-import { VllmClient } from "../../sources/vllm/client";
+import type { VllmClient } from "../../sources/vllm/client";
 import type { ServedModel } from "../../sources/vllm/handshake";
 import { buildResidualsRequest, residualsSchema, unpackResiduals } from "../../sources/vllm/residuals";
 import { Random } from "../../stats/random";
@@ -40,7 +40,7 @@ export class VllmDecoder implements Decoder {
     this.fingerprint = served.identity;
     this.origin = `vLLM, ${served.precision}`;
     this.context = Math.min(context, served.context);
-    this.client = new VllmClient(served.access);
+    this.client = served.openClient();
   }
 
   async inTurn<Result>(signal: AbortSignal | undefined, work: () => Promise<Result>): Promise<Result> {

@@ -25,18 +25,26 @@ export class VllmRefusal extends InputError {
 /** A long trace may wait in a shared server's queue. */
 const TIMEOUT_SECONDS = 600;
 
+const START_TIME = /^process_start_time_seconds (\S+)/m;
+
 const RESUME = "Run this again once it is back: what has been read is in the cache.";
 
 /** Requests to a vLLM server. Only JSON is ever sent: the plugin's hooks, which are pickled Python, are not used. */
 export class VllmClient {
   private readonly connection: Connection;
+  private readonly textConnection: Connection;
   private readonly life = new AbortController();
   private hasAnswered = false;
 
-  constructor({ url, key = process.env[VLLM_KEY_VARIABLE]?.trim() }: VllmAccess) {
+  /** @param confirmReply Awaited after each completion, which is used only if it passes. */
+  constructor(
+    { url, key = process.env[VLLM_KEY_VARIABLE]?.trim() }: VllmAccess,
+    private readonly confirmReply?: () => Promise<void>,
+  ) {
     // Whoever asks sets the pace, so that work for the screen waits in no queue here.
     const access = { url, key, keyVariable: VLLM_KEY_VARIABLE, concurrency: Infinity, timeoutSeconds: TIMEOUT_SECONDS };
     this.connection = new Connection(access, parseReply);
+    this.textConnection = new Connection(access, String);
   }
 
   get address(): string {
@@ -60,15 +68,28 @@ export class VllmClient {
   }
 
   /** A request that the server refuses for what is in it fails its own trace, and no other. */
-  complete<Schema extends z.ZodType>(body: object, schema: Schema, signal?: AbortSignal): Promise<z.output<Schema>> {
-    return this.send("/completions", { body, schema, signal }).catch((error: unknown) => {
+  async complete<Schema extends z.ZodType>(
+    body: object,
+    schema: Schema,
+    signal?: AbortSignal,
+  ): Promise<z.output<Schema>> {
+    const reply = await this.send("/completions", { body, schema, signal }).catch((error: unknown) => {
       throw error instanceof VllmRefusal && BAD_REQUESTS.includes(error.status) ? new TraceError(error.message) : error;
     });
+    await this.confirmReply?.();
+    return reply;
+  }
+
+  /** From its Prometheus metrics, which lack it where several API servers run, and which a proxy may hide. */
+  async readStartTime(signal?: AbortSignal): Promise<string | undefined> {
+    const outcome = await this.textConnection.send("/../metrics", undefined, signal);
+    return outcome.kind === "answered" ? START_TIME.exec(String(outcome.body))?.[1] : undefined;
   }
 
   dispose(): void {
     this.life.abort(cancellation());
     void this.connection.close();
+    void this.textConnection.close();
   }
 
   private buildError(failure: Failure): InputError {

@@ -5,13 +5,16 @@ import { describeVllmCommands } from "../../models/vllm-command";
 import { InputError } from "../../store/errors";
 import { sha256 } from "../../store/hash";
 import type { Catalog } from "./catalog";
-import { type VllmAccess, type VllmClient, VllmRefusal } from "./client";
+import { VllmClient, VllmRefusal } from "./client";
 import { buildResidualsRequest, residualsSchema, unpackResiduals } from "./residuals";
+import { RestartWatch } from "./restart-watch";
 import type { ServedPrecision } from "./wire";
 
 /** A lens's model, as one server has it. */
 export interface ServedModel {
-  readonly access: VllmAccess;
+  readonly url: string;
+  /** Its replies are refused once the server has other weights. The caller disposes of it. */
+  readonly openClient: () => VllmClient;
   /** What a request calls it, with the lens's adapter. */
   readonly id: string;
   /** The most tokens of a prompt and its reply together. */
@@ -37,16 +40,23 @@ const SAMPLE_TOKENS = 4;
 
 export async function shakeHands(input: HandshakeInput): Promise<ServedModel> {
   const { id, catalog, lens } = input;
-  const ids = await checkTokenizer(input);
-  const { precision, sample } = await takeSample(input, ids.slice(0, SAMPLE_TOKENS));
+  const ids = (await checkTokenizer(input)).slice(0, SAMPLE_TOKENS);
+  const startTime = await input.client.readStartTime(input.signal);
+  const { precision, sample } = await takeSample(input, ids);
+  const watch = new RestartWatch(
+    catalog.access,
+    { startTime, sample },
+    async (client) => (await takeSample({ client, id, lens }, ids)).sample,
+  );
   const context = Math.min(catalog.maxTokens, lens.model.context + 1);
   const names = [lens.model, ...lens.adapters].map(({ name }) => name);
   return {
-    access: catalog.access,
+    url: catalog.access.url,
+    openClient: () => new VllmClient(catalog.access, () => watch.confirmReply()),
     id,
     context,
     precision,
-    identity: sha256(JSON.stringify(["vllm", names, precision, context, sample])),
+    identity: sha256(JSON.stringify(["vllm", names, precision, context, sample.flatMap((row) => [...row])])),
   };
 }
 
@@ -71,7 +81,10 @@ async function checkTokenizer({ client, id, lens, signal, onNotice }: HandshakeI
 }
 
 /** Asks for the last layer and for one past it, which shows whether the model has as many as its config says. */
-async function takeSample({ client, id, lens: { model }, signal }: HandshakeInput, ids: readonly number[]) {
+async function takeSample(
+  { client, id, lens: { model }, signal }: Omit<HandshakeInput, "catalog">,
+  ids: readonly number[],
+) {
   const read = async (...layers: number[]) =>
     (await client.complete(buildResidualsRequest(id, ids, layers), residualsSchema, signal)).activations
       ?.residual_stream;
@@ -86,5 +99,5 @@ async function takeSample({ client, id, lens: { model }, signal }: HandshakeInpu
     );
   const { precision } = tensor;
   const [values] = await unpackResiduals(client, tensor, { ids, layers: 1, width: model.width, precision });
-  return { precision, sample: [...values] };
+  return { precision, sample: ids.map((_, token) => values.subarray(token * model.width, (token + 1) * model.width)) };
 }

@@ -1,7 +1,7 @@
 import type { Chunk } from "../../engine/messages";
 import type { Lens } from "../../lenses/lens";
 import type { ActivationSource, Pace, ReadRequest } from "../source";
-import { VllmClient } from "./client";
+import type { VllmClient } from "./client";
 import type { ServedModel } from "./handshake";
 import { buildResidualsRequest, residualsSchema, unpackResiduals } from "./residuals";
 import type { ServedPrecision } from "./wire";
@@ -34,7 +34,7 @@ export class VllmSource implements ActivationSource {
     this.identity = served.identity;
     // The server has to write one token, and counts it.
     this.context = served.context - 1;
-    this.client = new VllmClient(served.access);
+    this.client = served.openClient();
     this.layers = [hook, ...otherHooks].map(({ blocks }) => blocks - 1);
     this.width = hook.width;
   }

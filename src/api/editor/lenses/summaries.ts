@@ -15,8 +15,8 @@ export function summariseLens({ name, lens, probes, served }: Setup): LensSummar
     probes: probes.map(summariseProbe),
     probeFiles: probes.map(({ path }) => path),
     server: served && {
-      host: new URL(served.access.url).host,
-      description: `vLLM, in ${served.precision}. ${describeSending("the traces' tokens", served.access.url)}`,
+      host: new URL(served.url).host,
+      description: `vLLM, in ${served.precision}. ${describeSending("the traces' tokens", served.url)}`,
     },
   };
 }
