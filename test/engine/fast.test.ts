@@ -8,7 +8,7 @@ import { DeviceChecker } from "../../src/engine/device-check";
 import { EngineProcess } from "../../src/engine/engine-process";
 import * as plans from "../../src/engine/plan";
 import { describeLensWorkload } from "../../src/engine/workload";
-import { quantile, sorted } from "../../src/stats/summary";
+import { quantile, range, sorted } from "../../src/stats/summary";
 import { expected, worstError } from "../support/expected";
 import { fixture, scratchFolder } from "../support/files";
 import { analyse, getActivations, MODELS, open, TINY, TINY_HOOK, toTurns } from "../support/lens";
@@ -50,6 +50,22 @@ test.each(MODELS)("%s in 8 bits is near transformers", async (name) => {
   const errors = listErrors(await readWithCachedWeights(parts, "fast", facts[0].ids.slice(0, 60)), tensors[0]);
   expect(quantile(errors, 0.5)).toBeGreaterThan(1e-4);
   expect(quantile(errors, 0.5)).toBeLessThan(0.05);
+});
+
+test("no two neighbouring weights can overflow the 16 bits in which x86 adds their products", async () => {
+  const workload = describeLensWorkload((await open(TINY)).lens);
+  const { matrices } = await withCachedWeights(workload.plan, { ...workload, precision: "fast" });
+  const bytes = readFileSync(listMatrixFiles()[0]);
+  const sums = Object.values(matrices).flatMap(({ values: { place, shape } }) => {
+    const [inputs, outputs] = shape;
+    const getWeight = (input, output) => bytes.readInt8(place.offset + input * outputs + output);
+    return range(inputs / 2).flatMap((pair) =>
+      range(outputs).map((output) => Math.abs(getWeight(2 * pair, output) + getWeight(2 * pair + 1, output))),
+    );
+  });
+  const largest = sorted(sums).at(-1);
+  expect(largest).toBeGreaterThanOrEqual(127);
+  expect(255 * largest).toBeLessThan(2 ** 15);
 });
 
 test.each(["gpt2", "gemma4", "qwen3_5"])("%s from fp32 matrices in the cache matches transformers", async (name) => {

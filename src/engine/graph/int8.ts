@@ -45,10 +45,10 @@ export class Int8Products {
   outputQuantised(name: string, sample: Value, matrix: Value, inputs: number): void {
     const { graph } = this;
     const rows = graph.reshape(sample, -1, inputs);
-    const smoothing = this.smoothings.get(sample) ?? this.chooseSmoothing(rows, matrix);
+    const smoothing = this.smoothings.get(sample) ?? this.chooseSmoothing(rows, matrix, inputs);
     this.smoothings.set(sample, smoothing);
     const rotated = this.rotate(graph.op("Div", [matrix, smoothing]), inputs);
-    const scales = this.chooseScales(rotated);
+    const scales = graph.op("Max", [this.chooseScales(rotated), this.chooseScales(this.sumPairs(rotated, inputs))]);
     const values = graph.quantise(rotated, scales);
     graph.output(convertedName(name, "values"), graph.transpose(values, 1, 0), "int8");
     graph.output(convertedName(name, "scales"), scales);
@@ -63,15 +63,20 @@ export class Int8Products {
     return { rows: graph.quantise(rotated, scales, ZERO_POINT), scales };
   }
 
-  /** Gives a column the same root mean square in the input and in the matrix. The first token is an attention sink. */
-  private chooseSmoothing(sample: Value, matrix: Value): Value {
+  /**
+   * Gives a column the same root mean square in the input and in the matrix. The first token is an attention sink.
+   * After the rotation only the even columns make up a pair's sum, so their weights are shrunk a little more.
+   */
+  private chooseSmoothing(sample: Value, matrix: Value, width: number): Value {
     const { graph } = this;
     const [ofInput, ofMatrix] = [graph.slice(sample, 0, graph.integers(1)), matrix].map((rows) => {
       const squares = graph.op("ReduceMean", [graph.op("Mul", [rows, rows]), graph.integers(0)], { keepdims: 0 });
       const floor = graph.op("Mul", [graph.op("ReduceMean", [squares]), graph.scalar(SMALLEST_SHARE_OF_MEAN_SQUARE)]);
       return graph.op("Max", [squares, floor, graph.scalar(SMALLEST_SCALE)]);
     });
-    return graph.op("Pow", [graph.op("Div", [ofMatrix, ofInput]), graph.scalar(0.25)]);
+    const balance = graph.op("Pow", [graph.op("Div", [ofMatrix, ofInput]), graph.scalar(0.25)]);
+    const tilt = Float32Array.from({ length: width }, (_, column) => (column % 2 === 0 ? Math.SQRT2 : 1));
+    return graph.op("Mul", [balance, graph.stored(heldTensor(tilt, [width]))]);
   }
 
   /** [..., width] → [rows, width] */
@@ -82,6 +87,16 @@ export class Int8Products {
     const hadamard = this.hadamards.get(size) ?? graph.stored(buildHadamard(size));
     this.hadamards.set(size, hadamard);
     return graph.reshape(graph.op("MatMul", [graph.reshape(value, -1, size), hadamard]), -1, width);
+  }
+
+  /**
+   * Without VNNI, x86 adds the products of two neighbouring columns in 16 bits, and clips the sum in silence. It fits for
+   * any input if the two weights' own sum fits in a byte: 255 × 128 < 2¹⁵. [rows, width] → [rows, pairs]
+   */
+  private sumPairs(rows: Value, width: number): Value {
+    const { graph } = this;
+    const even = graph.op("Pad", [rows, graph.integers(0, 0, 0, width % 2)]);
+    return graph.op("ReduceSum", [graph.reshape(even, 0, -1, 2), graph.integers(-1)], { keepdims: 0 });
   }
 
   /** [rows] */

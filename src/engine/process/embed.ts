@@ -6,7 +6,7 @@ import { createSession } from "./session";
 
 export async function loadEncoder(file: string): Promise<InferenceSession> {
   const model = { bytes: await readFile(file), folder: path.dirname(file), outputs: [] };
-  return createSession(model, { device: "cpu", weights: "converted", precision: "exact" }, true);
+  return createSession(model, { device: "cpu", weights: "converted" }, true);
 }
 
 /** Each sequence's last hidden states, summed over its tokens. */

@@ -1,5 +1,5 @@
 import { availableParallelism } from "node:os";
-import { InferenceSession, Tensor } from "onnxruntime-node";
+import { InferenceSession } from "onnxruntime-node";
 import { type Device, keepsKvCache } from "../devices";
 import { GraphBuilder, type OnnxModel } from "../graph/builder";
 import { isPresentName } from "../graph/names";
@@ -8,7 +8,7 @@ import type { Backend } from "../messages";
 /** @param takesTurns Set where another session runs between this one's runs. Its idle threads would spin on the other's cores. */
 export async function createSession(
   { bytes, folder, outputs, staysMapped }: OnnxModel,
-  { device, precision, weights, threads }: Omit<Backend, "attention">,
+  { device, weights, threads }: Pick<Backend, "device" | "weights" | "threads">,
   takesTurns = false,
 ): Promise<InferenceSession> {
   const onDevice = keepsKvCache(device) ? outputs.filter(isPresentName) : [];
@@ -22,8 +22,6 @@ export async function createSession(
         model_external_initializers_file_folder_path: folder,
         force_spinning_stop: takesTurns ? "1" : "0",
         disable_prepacking: staysMapped ? "1" : "0",
-        // This makes 8-bit weights unsigned, at half the speed. onnxruntime would do so on any x86, with VNNI or without.
-        x64quantprecision: precision === "fast" && device === "cpu" && (await saturatesInt8()) ? "1" : "0",
       },
       // By default a matrix over 1 GiB is not converted once, but in each run.
       optimization: { constant_folding_max_output_size_in_bytes: "0" },
@@ -42,25 +40,5 @@ export async function createSession(
 export async function openDevice(device: Device): Promise<undefined> {
   const graph = new GraphBuilder();
   graph.output("output", graph.op("Relu", [graph.input("input", "float32", [1])]));
-  await (await createSession(graph.serialize(), { device, precision: "exact", weights: "converted" })).release();
-}
-
-/** Without VNNI, x86 adds pairs of products of unsigned and signed bytes in 16 bits, which the largest ones overflow. */
-async function saturatesInt8(): Promise<boolean> {
-  const [size, unsigned, signed] = [16, 255, 127];
-  const graph = new GraphBuilder();
-  const matrix = {
-    place: { bytes: new Uint8Array(size * size).fill(signed) },
-    type: "I8",
-    shape: [size, size],
-  } as const;
-  graph.output(
-    "sums",
-    graph.op("MatMulInteger", [graph.input("rows", "uint8", [size, size]), graph.stored(matrix)]),
-    "int32",
-  );
-  const session = await createSession(graph.serialize(), { device: "cpu", precision: "exact", weights: "converted" });
-  const { sums } = await session.run({ rows: new Tensor(new Uint8Array(size * size).fill(unsigned), [size, size]) });
-  await session.release();
-  return sums.data[0] !== size * unsigned * signed;
+  await (await createSession(graph.serialize(), { device, weights: "converted" })).release();
 }
