@@ -6,6 +6,7 @@ import type { Lens } from "../lenses/lens";
 import type { Row } from "../readings/rows";
 import { tokenize, type TokenizedTrace } from "../readings/tokens";
 import { quantile, range, sorted } from "../stats/summary";
+import { computeNorm } from "../stats/vector";
 import { TraceError } from "../store/errors";
 import { span } from "../store/units";
 import type { Turn } from "../traces/trace";
@@ -30,12 +31,6 @@ export async function tokenizeOrdinaryText(lens: Lens): Promise<TokenizedTrace> 
     const ids = range(STAND_IN_TOKENS).map((place) => Math.floor((place * vocabulary) / STAND_IN_TOKENS));
     return { ...(await tokenize([], lens)), tokens: ids.map((id) => ({ id, span: span(0, 0) })) };
   }
-}
-
-export function computeNorm(activations: Float32Array): number {
-  let sum = 0;
-  for (let index = 0; index < activations.length; index++) sum += activations[index] * activations[index];
-  return Math.sqrt(sum);
 }
 
 /** The median norm at each hook. @param rows Those of {@link ORDINARY_TEXT}. */

@@ -6,9 +6,10 @@ import { describeDepartures } from "../readings/layout/departures";
 import type { Row } from "../readings/rows";
 import type { TokenizedTrace } from "../readings/tokens";
 import { type Fit, FitMeter } from "../sae/fit";
+import { computeNorm } from "../stats/vector";
 import { type TokenPosition, tokenPosition } from "../store/units";
 import type { Turn } from "../traces/trace";
-import { computeNorm, SINK_TIMES } from "./outliers";
+import { SINK_TIMES } from "./outliers";
 import type { Predictions } from "./predictions/predictions";
 import { describeTraining } from "./wording";
 

@@ -1,6 +1,7 @@
 /** From the scored tokens to one trace: a running score for a curve, and pooled inputs for a fit or an export. */
 import { type Row, withFeatures } from "../readings/rows";
 import { attend } from "../stats/softmax";
+import { dot } from "../stats/vector";
 import type { Probe } from "./probe";
 import type { Pooling } from "./probe-file";
 
@@ -20,14 +21,10 @@ export function adaptRow({ shifts }: Pick<Probe, "shifts">, row: Row): Row {
 }
 
 export function tokenScore({ weights, bias, input }: Pick<Readout, "weights" | "bias" | "input">, row: Row): number {
+  if (input === "residual") return bias + dot(weights, row.activations);
+  const { featureIndices, featureValues } = row;
   let score = bias;
-  if (input === "residual") {
-    const { activations } = row;
-    for (let index = 0; index < weights.length; index++) score += weights[index] * activations[index];
-  } else {
-    const { featureIndices, featureValues } = row;
-    for (let at = 0; at < featureIndices.length; at++) score += weights[featureIndices[at]] * featureValues[at];
-  }
+  for (let at = 0; at < featureIndices.length; at++) score += weights[featureIndices[at]] * featureValues[at];
   return score;
 }
 

@@ -1,7 +1,7 @@
 import { dotRow, type Matrix, meanRow } from "./matrix";
 import { attend } from "./softmax";
 import { range } from "./summary";
-import { dot } from "./vector";
+import { computeNorm, dot } from "./vector";
 
 /** w·x + b, on inputs as they come. */
 export interface Linear {
@@ -61,7 +61,7 @@ export function classMeans(examples: readonly Example[]): { positive: Float64Arr
 export function differenceOfMeans(examples: readonly Example[]): Linear {
   const { positive, negative } = classMeans(examples);
   const difference = positive.map((value, column) => value - negative[column]);
-  const length = Math.sqrt(dot(difference, difference)) || 1;
+  const length = computeNorm(difference) || 1;
   const weights = difference.map((value) => value / length);
   return { weights, bias: -(dot(weights, positive) + dot(weights, negative)) / 2 };
 }

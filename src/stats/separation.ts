@@ -6,7 +6,7 @@ import type { Example } from "./linear";
 import { addRow, type Matrix, meanRow, sparseRow } from "./matrix";
 import type { Random } from "./random";
 import { groupBy, mean, range } from "./summary";
-import { addScaled, dot } from "./vector";
+import { addScaled, computeNorm, dot } from "./vector";
 
 export interface Observation extends Example {
   readonly group: number;
@@ -114,7 +114,7 @@ function centred(strata: readonly number[][]): Float64Array {
 
 /** Zeros, where nothing is left of the vector. */
 function unitLength(vector: Float64Array): Float64Array {
-  const length = Math.sqrt(dot(vector, vector));
+  const length = computeNorm(vector);
   return vector.map((value) => (length > ROUNDING ? value / length : 0));
 }
 

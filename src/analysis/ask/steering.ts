@@ -2,9 +2,8 @@
 import { readRows } from "../../probes/explain/decoder-rows";
 import { describeDirection, type Direction } from "../../protocol/continuing";
 import { quantile, sorted } from "../../stats/summary";
-import { addScaled, dot } from "../../stats/vector";
+import { addScaled, computeNorm } from "../../stats/vector";
 import { InputError, TraceError } from "../../store/errors";
-import { computeNorm } from "../outliers";
 import type { Setup } from "../setup";
 import type { TraceAnalysis } from "../trace-analysis";
 
@@ -14,7 +13,7 @@ const FEATURES_AT_A_TIME = 2048;
 /** The unit steering vector: a feature's decoder row, or for a probe on features, the weighted sum of their rows. */
 export async function computeUnitVector(direction: Direction, setup: Setup): Promise<Float64Array> {
   const vector = await resolveVector(direction, setup);
-  const length = Math.sqrt(dot(vector, vector));
+  const length = computeNorm(vector);
   if (length === 0) throw new InputError(`The ${describeDirection(direction)} is all zeros, so it has no direction.`);
   return vector.map((value) => value / length);
 }

@@ -7,7 +7,7 @@ import type { Norm } from "../../models/network";
 import { readRows } from "../../probes/explain/decoder-rows";
 import type { LogitEffects, WeighedToken } from "../../protocol/features";
 import { sum } from "../../stats/summary";
-import { dot } from "../../stats/vector";
+import { computeNorm } from "../../stats/vector";
 import type { DownloadHost } from "../../store/hub/repository";
 import type { TaskContext } from "../../store/progress";
 import { openRepository } from "../../store/repository";
@@ -55,7 +55,7 @@ export async function computeLogitEffects(
     return {
       note: `The activation at ${lens.hook.name} is not added to the residual stream as it is, so it has no direct effect on the logits.`,
     };
-  const length = Math.sqrt(dot(direction, direction));
+  const length = computeNorm(direction);
   if (length === 0) return { note: "The feature's direction is zero, so it has no effect on the logits." };
   const vector = await throughNorm(
     direction.map((value) => value / length),

@@ -1,7 +1,7 @@
 /** From an SAE's features back to activations, which is how a probe on activations sees a feature. */
 import type { Lens } from "../../lenses/lens";
 import type { SaeNetwork, Transform } from "../../sae/sae";
-import { dot } from "../../stats/vector";
+import { computeNorm, dot } from "../../stats/vector";
 import type { Probe } from "../probe";
 
 /** A transcoder's skip connection and transforms work on its input, which a reading does not keep. */
@@ -23,7 +23,7 @@ export function hasUnitDecoder({ activation }: SaeNetwork): boolean {
 /** What one unit of a feature is decoded to. */
 export function decodeUnit(sae: SaeNetwork, decoderRow: Float64Array): Float64Array {
   if (!hasUnitDecoder(sae)) return decoderRow;
-  const length = Math.sqrt(dot(decoderRow, decoderRow));
+  const length = computeNorm(decoderRow);
   return decoderRow.map((value) => value / length);
 }
 
