@@ -3,11 +3,15 @@ import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test, vi } from "vitest";
 import { readTensors } from "../support/expected";
+import { writeFile } from "../support/files";
 import { allEngines } from "../support/lens";
 import { expectAccessible } from "./accessibility";
 import { shows, useWindow } from "./window";
 
 const ui = useWindow();
+// Too long for a pipe to take at once.
+writeFile("long.trace", "A long line of text.\n".repeat(25_000), ui.folder);
+const killed = [];
 const openTrace = async (id) => {
   await ui.rows.filter({ hasText: id }).first().click();
   await shows(ui.chart.locator(".plot svg > g > text"), new RegExp(`: [+−].*\\n.* · ${id}$`));
@@ -140,11 +144,24 @@ test("a killed engine gives a message, and reading again works", async () => {
   await shows(ui.status, /refusal [+−]\d/);
 });
 
-test("a server that keeps dying leaves no highlight, says so, and comes back when it is asked to", async () => {
+test("a server that dies with a write to it under way is started again", async () => {
   await ui.command("View: Revert and Close Editor");
-  await ui.rows.first().click();
+  await openTrace("over-refusal");
+  killed.push(...ownServers());
+  process.kill(killed[0], "SIGSTOP");
+  await ui.command("View: Focus First Editor Group");
+  await ui.page.keyboard.press("Control+P");
+  await ui.pick("long.trace");
+  await shows(ui.editor.locator(".view-line").first(), /A long line/);
+  await shows(ui.editor.locator(".codelens-decoration"), /Reading/);
+  process.kill(killed[0], "SIGKILL");
+  await shows(ui.notifications, /server stopped, and is starting again/);
+  await ui.command("View: Close Editor");
+});
+
+test("a server that keeps dying leaves no highlight, says so, and comes back when it is asked to", async () => {
+  await openTrace("over-refusal");
   await expect.poll(async () => (await ui.tints()).length).toBeGreaterThan(4);
-  const killed = [];
   const nextServer = () => ownServers().find((pid) => !killed.includes(pid));
   while (killed.length < 5) {
     killed.push(await vi.waitUntil(nextServer, 60_000));

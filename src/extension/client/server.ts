@@ -1,6 +1,7 @@
 import { EventEmitter, type ExtensionContext, Uri, window, workspace } from "vscode";
 import {
   CloseAction,
+  ErrorAction,
   type ErrorHandler,
   LanguageClient,
   type NotificationType,
@@ -90,7 +91,9 @@ export class Server {
       }),
       initializationFailedHandler: () => false,
       errorHandler: {
-        error: (...problem) => policy.error(...problem),
+        // A write can meet a dead server before its exit is heard of. The library would then stop, and not restart it.
+        error: (error, ...rest) =>
+          "code" in error ? { action: ErrorAction.Continue } : policy.error(error, ...rest),
         closed: async () => {
           const { action } = await policy.closed();
           this.isDown = action === CloseAction.DoNotRestart;
