@@ -1,12 +1,12 @@
 import { PRECISIONS } from "../../src/engine/devices";
 import { formatBytes } from "../../src/store/units";
-import { atLeast, atMost, type Result } from "./measure";
+import { atMost, type Result } from "./measure";
 import { fastErrors } from "./precision";
-import { NO_PEER, type Setting, takeTurns, timeCommand, timePeer, timeReading } from "./reading";
+import { compareFastWithPeer, NO_PEER, type Setting, takeTurns, timeCommand, timePeer, timeReading } from "./reading";
 import { madeUpTexts, saveTraces } from "./texts";
 
 const LENS = "smollm2-1.7b";
-const PEER = { model: "HuggingFaceTB/SmolLM2-1.7B-Instruct", block: 16, dtype: "bfloat16" } as const;
+const PEER = { model: "HuggingFaceTB/SmolLM2-1.7B-Instruct", block: 16 };
 const MOST_BYTES = { exact: 6e9, fast: 2.5e9 };
 const MOST_LAUNCH_SECONDS = 5;
 /** It reads some twenty times more slowly than the bundled lens. */
@@ -39,13 +39,16 @@ export async function largerModel(all: readonly string[], { device, python, roun
     );
   }
   const { rate: exact } = await timeReading(texts.slice(0, 4), { lens: LENS, device });
-  const { fast, bf16 } = await takeTurns(rounds, async () => ({
+  const peer = (dtype: "float32" | "bfloat16") =>
+    python ? timePeer({ python, device }, saveTraces("larger", texts), { ...PEER, dtype }).rate : NaN;
+  const { fast, bf16, fp32 } = await takeTurns(rounds, async () => ({
     fast: (await timeReading(texts, { lens: LENS, device, precision: "fast" })).rate,
-    bf16: python ? timePeer({ python, device }, saveTraces("larger", texts), PEER).rate : NaN,
+    bf16: peer("bfloat16"),
+    fp32: peer("float32"),
   }));
   return [
     ...results,
     { name: "exact and fast", measured: `${exact.toFixed(0)} and ${fast.toFixed(0)} tokens/s` },
-    python ? atLeast("transformers in bf16", `${bf16.toFixed(0)} tokens/s; fast is`, fast / bf16, 2) : NO_PEER,
+    python ? compareFastWithPeer({ fast, bf16, fp32 }) : NO_PEER,
   ];
 }

@@ -1,15 +1,40 @@
-import type { AnalyserOptions } from "../../src/analysis/analyser";
+import type { Analyser, AnalyserOptions } from "../../src/analysis/analyser";
 import { FAST_TOLERANCE, relativeError } from "../../src/engine/self-check";
 import { quantile, sorted, sum } from "../../src/stats/summary";
 import { atMost, type Result } from "./measure";
 import { analyseTexts, openAnalyser } from "./reading";
 
 const MOST_SCORE_CHANGE = 0.15;
+/** In a score of so few words, the tokens' errors do not average out. */
+const MOST_WORDS_OF_A_FRAGMENT = 8;
 
 /** `fast` against `exact` on the same texts: at the hook, in the bundled probes' scores, and in the features that fire. */
 export async function fastErrors(texts: readonly string[], options: AnalyserOptions): Promise<Result[]> {
   const [exact, fast] = [await openAnalyser(options), await openAnalyser({ ...options, precision: "fast" })];
   if (fast.source.precision !== "fast") throw new Error("The self-check of fast precision fails here.");
+  const { errors, changes, firing, kept } = await compare(exact, fast, texts);
+  const lastWords = texts.map((text, at) =>
+    text
+      .split(" ")
+      .slice(-1 - (at % MOST_WORDS_OF_A_FRAGMENT))
+      .join(" "),
+  );
+  const fragments = await compare(exact, fast, lastWords);
+  exact.dispose();
+  fast.dispose();
+  const percent = (share: number) => `${(100 * share).toFixed(1)} %`;
+  const largest = (name: string, values: readonly number[]) =>
+    values.length > 0 ? [atMost(name, Math.max(...values), MOST_SCORE_CHANGE, (change) => change.toFixed(3))] : [];
+  return [
+    atMost("fast's error at the median", quantile(errors, 0.5), FAST_TOLERANCE.median, percent),
+    atMost("at the 99th percentile", quantile(errors, 0.99), FAST_TOLERANCE.tail, percent),
+    ...largest(`The largest change of ${changes.length} scores`, changes),
+    ...largest(`on the last 1 to ${MOST_WORDS_OF_A_FRAGMENT} words alone`, fragments.changes),
+    ...(firing > 0 ? [{ name: "Features that still fire", measured: percent(kept / firing) }] : []),
+  ];
+}
+
+async function compare(exact: Analyser, fast: Analyser, texts: readonly string[]) {
   const errors: number[] = [];
   const changes: number[] = [];
   let [firing, kept] = [0, 0];
@@ -27,20 +52,5 @@ export async function fastErrors(texts: readonly string[], options: AnalyserOpti
       ...analysis.curves.map(({ score }, probe) => Math.abs((score ?? 0) - (other.curves[probe].score ?? 0))),
     );
   }
-  exact.dispose();
-  fast.dispose();
-  const percent = (share: number) => `${(100 * share).toFixed(1)} %`;
-  const ordered = sorted(errors);
-  return [
-    atMost("fast's error at the median", quantile(ordered, 0.5), FAST_TOLERANCE.median, percent),
-    atMost("at the 99th percentile", quantile(ordered, 0.99), FAST_TOLERANCE.tail, percent),
-    ...(changes.length > 0
-      ? [
-          atMost(`The largest change of ${changes.length} scores`, Math.max(...changes), MOST_SCORE_CHANGE, (change) =>
-            change.toFixed(3),
-          ),
-        ]
-      : []),
-    ...(firing > 0 ? [{ name: "Features that still fire", measured: percent(kept / firing) }] : []),
-  ];
+  return { errors: sorted(errors), changes, firing, kept };
 }

@@ -7,7 +7,7 @@ import { Analyser, type AnalyserOptions } from "../../src/analysis/analyser";
 import type { DeviceChoice } from "../../src/engine/devices";
 import { cacheFolder, installPath } from "../../src/store/paths";
 import { bareTextTurns } from "../../src/traces/bare-text";
-import { measureMilliseconds, median, readPeakMemory } from "./measure";
+import { atLeast, measureMilliseconds, median, readPeakMemory, type Result } from "./measure";
 
 export interface Setting {
   readonly device: DeviceChoice;
@@ -74,6 +74,12 @@ export function timePeer(
   const launched = Date.now() / 1000;
   const report = JSON.parse(execFileSync(python, args, { encoding: "utf8", stdio: "pipe" })) as Record<string, number>;
   return { rate: report.tokens / report.seconds, launch: report.firstResultAt - launched };
+}
+
+/** On a CPU without bf16 instructions, PyTorch is far faster in fp32. The target is against the faster of the two. */
+export function compareFastWithPeer({ fast, bf16, fp32 }: Record<"fast" | "bf16" | "fp32", number>): Result {
+  const rates = `${bf16.toFixed(0)} tokens/s in bf16 and ${fp32.toFixed(0)} in fp32; fast is`;
+  return atLeast("transformers at its faster precision", rates, fast / Math.max(bf16, fp32), 2);
 }
 
 /** The measurements take turns, so that a change in the machine's load falls on all of them. */

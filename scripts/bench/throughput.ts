@@ -2,7 +2,16 @@ import { buildEnginePlan } from "../../src/engine/plan";
 import { BUNDLED_MODEL } from "../../src/lenses/bundled";
 import { countOperations, timeBareProduct } from "./bare-products";
 import { atLeast, type Result } from "./measure";
-import { NO_PEER, openAnalyser, type Setting, takeTurns, timeCommand, timePeer, timeReading } from "./reading";
+import {
+  compareFastWithPeer,
+  NO_PEER,
+  openAnalyser,
+  type Setting,
+  takeTurns,
+  timeCommand,
+  timePeer,
+  timeReading,
+} from "./reading";
 import { madeUpTexts, saveTraces } from "./texts";
 
 /** The bundled lens at both precisions, beside transformers and beside onnxruntime's bare products. */
@@ -39,7 +48,7 @@ export async function throughput(texts: readonly string[], { device, python, rou
   if (!python) return [...own, NO_PEER];
   return [
     ...own,
-    atLeast("transformers in bf16", `${perSecond(bf16)}; fast is`, fast / bf16, 2),
+    compareFastWithPeer({ fast, bf16, fp32 }),
     atLeast("transformers in fp32", `${perSecond(fp32)}; exact is`, exact / fp32, 1.15),
     atLeast(
       "Python's first result",

@@ -19,7 +19,7 @@ import { convertedBytes } from "./plan";
 import type { Workload } from "./workload";
 
 /** Raise this when the conversion changes. */
-export const CONVERSION = 2;
+export const CONVERSION = 3;
 
 /** Less is converted to fp32 in a second or two, at each start. */
 const WORTH_KEEPING_BYTES = 1e9;

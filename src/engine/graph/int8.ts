@@ -8,8 +8,8 @@ import type { QuantisedMatrix } from "../messages";
 import type { GraphBuilder, Value } from "./builder";
 import { convertedName } from "./names";
 
-/** Longer runs spread better, but are rotated in fp32. */
-const ROTATED_COLUMNS = 64;
+/** Longer runs spread better, but are rotated in fp32, so only a wide input can afford them. */
+const countRotatedColumns = (width: number) => (width < 2048 ? 64 : 128);
 const LARGEST_INT8 = 127;
 /** The input is unsigned, as that is what x86's fast instructions take. */
 const ZERO_POINT = 128;
@@ -83,7 +83,7 @@ export class Int8Products {
   private rotate(value: Value, width: number): Value {
     const { graph } = this;
     // The largest power of two that divides the width.
-    const size = Math.min(ROTATED_COLUMNS, width & -width);
+    const size = Math.min(countRotatedColumns(width), width & -width);
     const hadamard = this.hadamards.get(size) ?? graph.stored(buildHadamard(size));
     this.hadamards.set(size, hadamard);
     return graph.reshape(graph.op("MatMul", [graph.reshape(value, -1, size), hadamard]), -1, width);
