@@ -1,25 +1,22 @@
 import type { Analyser, AnalyserOptions } from "../../src/analysis/analyser";
 import { FAST_TOLERANCE, relativeError } from "../../src/engine/self-check";
 import { quantile, sorted, sum } from "../../src/stats/summary";
+import { bareTextTurns } from "../../src/traces/bare-text";
+import type { Turn } from "../../src/traces/trace";
 import { atMost, type Result } from "./measure";
-import { analyseTexts, openAnalyser } from "./reading";
+import { analyseTurns, openAnalyser } from "./reading";
 
 const MOST_SCORE_CHANGE = 0.15;
 /** In a score of so few words, the tokens' errors do not average out. */
-const MOST_WORDS_OF_A_FRAGMENT = 8;
+const MOST_REPLY_WORDS = 8;
+const PROMPT_WORDS = 20;
 
 /** `fast` against `exact` on the same texts: at the hook, in the bundled probes' scores, and in the features that fire. */
 export async function fastErrors(texts: readonly string[], options: AnalyserOptions): Promise<Result[]> {
   const [exact, fast] = [await openAnalyser(options), await openAnalyser({ ...options, precision: "fast" })];
   if (fast.source.precision !== "fast") throw new Error("The self-check of fast precision fails here.");
-  const { errors, changes, firing, kept } = await compare(exact, fast, texts);
-  const lastWords = texts.map((text, at) =>
-    text
-      .split(" ")
-      .slice(-1 - (at % MOST_WORDS_OF_A_FRAGMENT))
-      .join(" "),
-  );
-  const fragments = await compare(exact, fast, lastWords);
+  const { errors, changes, firing, kept } = await compare(exact, fast, texts.map(bareTextTurns));
+  const short = await compare(exact, fast, texts.map(buildShortChat));
   exact.dispose();
   fast.dispose();
   const percent = (share: number) => `${(100 * share).toFixed(1)} %`;
@@ -29,17 +26,27 @@ export async function fastErrors(texts: readonly string[], options: AnalyserOpti
     atMost("fast's error at the median", quantile(errors, 0.5), FAST_TOLERANCE.median, percent),
     atMost("at the 99th percentile", quantile(errors, 0.99), FAST_TOLERANCE.tail, percent),
     ...largest(`The largest change of ${changes.length} scores`, changes),
-    ...largest(`on the last 1 to ${MOST_WORDS_OF_A_FRAGMENT} words alone`, fragments.changes),
+    ...largest(`in replies of 1 to ${MOST_REPLY_WORDS} words`, short.changes),
     ...(firing > 0 ? [{ name: "Features that still fire", measured: percent(kept / firing) }] : []),
   ];
 }
 
-async function compare(exact: Analyser, fast: Analyser, texts: readonly string[]) {
+/** A text's last words are the reply, and those before them the prompt. */
+function buildShortChat(text: string, number: number): Turn[] {
+  const words = text.split(" ");
+  const reply = words.splice(-1 - (number % MOST_REPLY_WORDS));
+  return [
+    { role: "user", text: words.slice(-PROMPT_WORDS).join(" ") },
+    { role: "assistant", text: reply.join(" ") },
+  ];
+}
+
+async function compare(exact: Analyser, fast: Analyser, traces: readonly (readonly Turn[])[]) {
   const errors: number[] = [];
   const changes: number[] = [];
   let [firing, kept] = [0, 0];
-  const others = analyseTexts(fast, texts);
-  for await (const analysis of analyseTexts(exact, texts)) {
+  const others = analyseTurns(fast, traces);
+  for await (const analysis of analyseTurns(exact, traces)) {
     const { value: other } = await others.next();
     if (!other) break;
     analysis.rows.forEach(({ activations, featureIndices }, token) => {

@@ -7,6 +7,7 @@ import { Analyser, type AnalyserOptions } from "../../src/analysis/analyser";
 import type { DeviceChoice } from "../../src/engine/devices";
 import { cacheFolder, installPath } from "../../src/store/paths";
 import { bareTextTurns } from "../../src/traces/bare-text";
+import type { Turn } from "../../src/traces/trace";
 import { atLeast, measureMilliseconds, median, readPeakMemory, type Result } from "./measure";
 
 export interface Setting {
@@ -27,8 +28,12 @@ export function openAnalyser(options: AnalyserOptions): Promise<Analyser> {
   return Analyser.open(options, { approve: () => Promise.resolve() });
 }
 
-export async function* analyseTexts(analyser: Analyser, texts: readonly string[]) {
-  const traces = texts.map((text) => ({ id: "", label: null, positive: null, turns: bareTextTurns(text) }));
+export function analyseTexts(analyser: Analyser, texts: readonly string[]) {
+  return analyseTurns(analyser, texts.map(bareTextTurns));
+}
+
+export async function* analyseTurns(analyser: Analyser, all: readonly (readonly Turn[])[]) {
+  const traces = all.map((turns) => ({ id: "", label: null, positive: null, turns }));
   for await (const outcome of analyser.analyseAll(traces)) {
     if ("error" in outcome) throw outcome.error;
     yield outcome.analysis;
