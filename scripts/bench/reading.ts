@@ -28,10 +28,6 @@ export function openAnalyser(options: AnalyserOptions): Promise<Analyser> {
   return Analyser.open(options, { approve: () => Promise.resolve() });
 }
 
-export function analyseTexts(analyser: Analyser, texts: readonly string[]) {
-  return analyseTurns(analyser, texts.map(bareTextTurns));
-}
-
 export async function* analyseTurns(analyser: Analyser, all: readonly (readonly Turn[])[]) {
   const traces = all.map((turns) => ({ id: "", label: null, positive: null, turns }));
   for await (const outcome of analyser.analyseAll(traces)) {
@@ -46,7 +42,7 @@ export async function timeReading([first, ...rest]: readonly string[], options: 
   await analyser.analyse(bareTextTurns(first), { priority: "batch" });
   const lengths: number[] = [];
   const milliseconds = await measureMilliseconds(async () => {
-    for await (const { rows } of analyseTexts(analyser, rest)) lengths.push(rows.length);
+    for await (const { rows } of analyseTurns(analyser, rest.map(bareTextTurns))) lengths.push(rows.length);
   });
   analyser.dispose();
   return { lengths, rate: (1000 * lengths.reduce((sum, length) => sum + length)) / milliseconds };
