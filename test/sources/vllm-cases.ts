@@ -108,8 +108,9 @@ export function testMixtureOfExperts(getServer) {
     const before = getServer().requests.length;
     const { rows, input, joins } = await analyse(analyser, "rain and soup, ".repeat(40));
     const prompts = getServer()
-      .requests.slice(before + 1)
-      .map(({ body }) => body.prompt);
+      .requests.slice(before)
+      .map(({ body }) => body?.prompt)
+      .filter((prompt) => prompt?.length > 100);
     const ids = input.tokens.map(({ id }) => id);
     expect([rows.length, joins[0]]).toEqual([ids.length, 255]);
     expect(prompts.slice(0, 2)).toEqual([ids.slice(0, 255), ids.slice(127, 382)]);

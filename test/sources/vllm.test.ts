@@ -186,11 +186,9 @@ test("a model on the hub gets its fingerprint from the listed hashes, and no wei
 test("a served LoRA is asked for by its name", async () => {
   const server = await startReplay("qwen3-moe");
   const root = fixture("adapters", "lora");
-  const base = new Map();
   server.tamper = async (reply, { route, body }) => {
     if (route.endsWith("/models")) reply.body.data.push({ id: "mine", root, parent: "moe" });
     if (body?.model !== "mine") return reply;
-    base.set(route, body);
     const response = await fetch(new URL(route, server.url), {
       method: "POST",
       body: JSON.stringify({ ...body, model: "moe" }),
@@ -199,7 +197,7 @@ test("a served LoRA is asked for by its name", async () => {
   };
   const [adapted, plain] = [await open({ adapters: ["mine"], vllm: server.url }), await open({ vllm: server.url })];
   await analyse(adapted, TEXT);
-  expect(base.get("/v1/completions").prompt.length).toBeGreaterThan(60);
+  expect(server.requests.find(isTrace).body.model).toBe("mine");
   expect(adapted.lens.adapters).toMatchObject([{ name: root, fingerprint: expect.any(String) }]);
   expect(adapted.lens.fingerprint).not.toBe(plain.lens.fingerprint);
 });
@@ -263,27 +261,25 @@ test("a server that gives slightly other numbers under the same name is not answ
 });
 
 test.each([
-  ["that restarted with a light fine-tune is refused", [1, 2], nudge, false],
-  ["that restarted with the same weights is read", [1, 2], undefined, true],
-  ["that rounds otherwise without a restart is read", [1, 1], nudge, true],
-  ["without metrics that has another model is refused", [], negate, false],
-  ["without metrics that rounds otherwise is read", [], nudge, true],
-])("while a lens is open, a server %s", async (_, startTimes, change, isRead) => {
+  ["that restarted with a light fine-tune is refused", 30, nudge, false],
+  ["that restarted with the same weights is read", 30, undefined, true],
+  ["that rounds otherwise without a restart is read", -3600, nudge, true],
+  ["that has another model without a restart is refused", -3600, negate, false],
+  ["without metrics that has another model is refused", undefined, negate, false],
+  ["without metrics that rounds otherwise is read", undefined, nudge, true],
+])("while a lens is open, a server %s", async (_, startsInSeconds, change, isRead) => {
   vi.stubEnv("TRACESCOPE_CACHE", scratchFolder());
   vi.stubEnv("TRACESCOPE_CACHE_GB", "1");
   onTestFinished(() => void vi.unstubAllEnvs().useRealTimers());
   const server = await startReplay("qwen3-moe");
-  const serve = (startTime, changeReply) =>
-    (server.tamper = (reply, { route }) => {
-      if (route === "/metrics")
-        return { status: startTime ? 200 : 404, text: `# HELP\nprocess_start_time_seconds ${startTime}e+09\n` };
-      if (route.endsWith("/completions")) changeReply?.(reply);
-      return reply;
-    });
-  serve(startTimes[0]);
   const analyser = await open({ vllm: server.url });
   await analyse(analyser, TEXT);
-  serve(startTimes[1], change);
+  const metrics = `# HELP\nprocess_start_time_seconds ${(Date.now() / 1000 + startsInSeconds).toExponential()}\n`;
+  server.tamper = (reply, { route }) => {
+    if (route === "/metrics") return { status: startsInSeconds ? 200 : 404, text: metrics };
+    change?.(reply);
+    return reply;
+  };
   vi.setSystemTime(Date.now() + 60_000);
   const [{ turns }] = TRACES;
   // A refusal has to last, and has to keep the reply out of the cache.

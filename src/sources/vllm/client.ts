@@ -80,10 +80,11 @@ export class VllmClient {
     return reply;
   }
 
-  /** From its Prometheus metrics, which lack it where several API servers run, and which a proxy may hide. */
-  async readStartTime(signal?: AbortSignal): Promise<string | undefined> {
-    const outcome = await this.textConnection.send("/../metrics", undefined, signal);
-    return outcome.kind === "answered" ? START_TIME.exec(String(outcome.body))?.[1] : undefined;
+  /** In milliseconds, from its Prometheus metrics, which lack it where several API servers run, and which a proxy may hide. */
+  async readStartTime(): Promise<number | undefined> {
+    const outcome = await this.textConnection.send("/../metrics", undefined, this.life.signal);
+    const found = outcome.kind === "answered" && START_TIME.exec(String(outcome.body));
+    return found ? 1000 * Number(found[1]) : undefined;
   }
 
   dispose(): void {

@@ -41,11 +41,10 @@ const SAMPLE_TOKENS = 4;
 export async function shakeHands(input: HandshakeInput): Promise<ServedModel> {
   const { id, catalog, lens } = input;
   const ids = (await checkTokenizer(input)).slice(0, SAMPLE_TOKENS);
-  const startTime = await input.client.readStartTime(input.signal);
   const { precision, sample } = await takeSample(input, ids);
   const watch = new RestartWatch(
     catalog.access,
-    { startTime, sample },
+    sample,
     async (client) => (await takeSample({ client, id, lens }, ids)).sample,
   );
   const context = Math.min(catalog.maxTokens, lens.model.context + 1);

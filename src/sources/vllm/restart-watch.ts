@@ -3,33 +3,26 @@ import { quantile, sorted } from "../../stats/summary";
 import { InputError } from "../../store/errors";
 import { type VllmAccess, VllmClient } from "./client";
 
-/** What a server was like at one moment. */
-export interface Sighting {
-  /** Absent where the server does not tell. */
-  readonly startTime?: string;
-  /** The last layer's activations for each token of a fixed text. */
-  readonly sample: readonly Float32Array[];
-}
+/** The last layer's activations for each token of a fixed text. */
+type Sample = readonly Float32Array[];
 
 /** No server starts faster than this, so a reply that follows another sooner comes from the same weights. */
 const RESTART_MS = 5000;
 
-/** Another batch's rounding moves the sample's median token by less than this. */
+/** Another batch's or replica's rounding moves the sample's median token by less than this. */
 const MOST_ROUNDING = 0.1;
 
 /** A server may be started again with another checkpoint while a lens is open, whose numbers must not pass as the old one's. */
 export class RestartWatch {
   private lastReplyAt = Date.now();
-  private startTime?: string;
+  private confirmedAt = Date.now();
   private checking = Promise.resolve();
 
   constructor(
     private readonly access: VllmAccess,
-    private readonly first: Sighting,
-    private readonly takeSample: (client: VllmClient) => Promise<Sighting["sample"]>,
-  ) {
-    this.startTime = first.startTime;
-  }
+    private readonly first: Sample,
+    private readonly takeSample: (client: VllmClient) => Promise<Sample>,
+  ) {}
 
   /** Called with each reply, before it is used. */
   confirmReply(): Promise<void> {
@@ -45,19 +38,17 @@ export class RestartWatch {
 
   private async check(): Promise<void> {
     const client = new VllmClient(this.access);
-    try {
-      const startTime = await client.readStartTime();
-      if (startTime !== undefined && startTime === this.startTime) return;
-      const sample = await this.takeSample(client);
-      const errors = sorted(sample.map((row, token) => relativeError(row, this.first.sample[token])));
-      const hasRestarted = startTime !== this.startTime;
-      if (hasRestarted ? errors.some((error) => error > 0) : quantile(errors, 0.5) > MOST_ROUNDING)
-        throw new InputError(
-          `${client.address} reads a sample differently than when the lens was opened, so it may serve other weights now. Choose the lens again, or run the command again.`,
-        );
-      this.startTime = startTime;
-    } finally {
-      client.dispose();
-    }
+    const [startedAt = -Infinity, sample] = await Promise.all([
+      client.readStartTime(),
+      this.takeSample(client),
+    ]).finally(() => client.dispose());
+    const errors = sorted(sample.map((row, token) => relativeError(row, this.first[token])));
+    // A light fine-tune moves it no further than rounding does, so after a restart every bit counts.
+    const hasRestarted = startedAt > this.confirmedAt;
+    if (hasRestarted ? errors.some((error) => error > 0) : quantile(errors, 0.5) > MOST_ROUNDING)
+      throw new InputError(
+        `${client.address} reads a sample differently than when the lens was opened, so it may serve other weights now. Choose the lens again, or run the command again.`,
+      );
+    this.confirmedAt = Math.max(Date.now(), startedAt);
   }
 }
