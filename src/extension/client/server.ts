@@ -92,8 +92,7 @@ export class Server {
       initializationFailedHandler: () => false,
       errorHandler: {
         // A write can meet a dead server before its exit is heard of. The library would then stop, and not restart it.
-        error: (error, ...rest) =>
-          "code" in error ? { action: ErrorAction.Continue } : policy.error(error, ...rest),
+        error: (error, ...rest) => ("code" in error ? { action: ErrorAction.Continue } : policy.error(error, ...rest)),
         closed: async () => {
           const { action } = await policy.closed();
           this.isDown = action === CloseAction.DoNotRestart;
