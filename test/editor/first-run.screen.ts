@@ -15,6 +15,9 @@ async function follow(step, button) {
   await heading.locator(".monaco-button, .monaco-link", { hasText: button }).click();
 }
 
+/** By a click: a moment after one of its steps opens, the tour takes the focus, and an Enter would go to it. */
+const startForm = () => ui.quickInput.locator(".monaco-list-row").first().click();
+
 test("with empty caches, the tour's first step downloads the model and highlights a trace", async () => {
   await ui.page.setViewportSize({ width: 1280, height: 720 });
   await follow("Open traces", "Open the Demo");
@@ -47,13 +50,13 @@ test("its next step refuses to calibrate on the training traces, and scans for h
   await follow("Scan and calibrate", "calibrate it");
   await ui.pick("practice");
   await shows(ui.quickInput, /False-positive rate/);
-  await ui.page.keyboard.press("Enter");
+  await startForm();
   await shows(ui.notifications, /trained on/);
 
   await follow("Scan and calibrate", "Scan for Hits");
   await ui.pick("practice");
   await shows(ui.quickInput, /Follow as it grows/);
-  await ui.page.keyboard.press("Enter");
+  await startForm();
   await shows(ui.page.locator(".sidebar .message"), /0 of \d+ decided/);
   await shows(ui.page.locator(".tab.active"), /practice-practice\.hits · /);
 });
@@ -61,10 +64,10 @@ test("its next step refuses to calibrate on the training traces, and scans for h
 test("its next step casts a vote", async () => {
   await follow("Vote on a label", "Start or Resume a Review");
   await shows(ui.quickInput, /Start a Review of practice.jsonl/);
-  await ui.page.keyboard.press("Enter");
+  await startForm();
   await shows(ui.quickInput, /Your Name/);
   await ui.quickInput.locator(".quick-input-box input").fill("Ann");
-  await ui.page.keyboard.press("Enter");
+  await ui.quickInput.locator(".quick-input-box input").press("Enter");
   await ui.page.getByRole("button", { name: "No, Vote Blind" }).click();
   await shows(ui.result.locator("main"), /No. 1 of 118/);
   await ui.page.keyboard.press("1");
