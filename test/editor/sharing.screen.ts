@@ -20,9 +20,10 @@ async function openPage(file) {
 }
 
 test("the traces that are chosen in the list become one page", async () => {
+  // The second row is added while the first one's page is still opening.
   await ui.rows.first().click();
-  await expect.poll(async () => (await ui.tints()).length).toBeGreaterThan(1);
   await ui.rows.nth(2).click({ modifiers: ["Control"] });
+  await shows(ui.rows.and(ui.page.locator(".selected")), /^keeps-its-values\s[+−]\d.*\nunwatched/);
   await ui.command("Trace Scope: Export…");
   await ui.pick("Share as a Web Page");
   const file = path.join(ui.folder, "two.html");

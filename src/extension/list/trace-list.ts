@@ -11,8 +11,10 @@ import {
 import type { Choices } from "../choices";
 import type { Server } from "../client/server";
 import { describeError } from "../dialogs/messages";
+import { DrawnRows } from "./drawn-rows";
 import { describeList, isOrderOutdated, buildTraceItem, buildFileItem, buildRangeItem, type ListRange } from "./item";
 import type { OpenFile, OpenFiles } from "./open-files";
+import { ListSelection } from "./selection";
 
 export const LIST_VIEW = "tracescope.traces";
 
@@ -27,11 +29,15 @@ export class TraceList implements TreeDataProvider<Element> {
   private content?: Content;
   private drawing?: Promise<void>;
   private isStale = false;
-  private readonly changed = new EventEmitter<void>();
+  /** All that the tree showed when it was last drawn whole, but for its traces. */
+  private outline?: string;
+  private readonly drawn = new DrawnRows();
+  private readonly changed = new EventEmitter<Element[] | undefined>();
   readonly onDidChangeTreeData = this.changed.event;
   private readonly switched = new EventEmitter<void>();
   readonly onDidSwitchFile = this.switched.event;
   private readonly view = window.createTreeView(LIST_VIEW, { treeDataProvider: this, canSelectMany: true });
+  readonly selection = new ListSelection(this.view);
 
   constructor(
     private readonly server: Server,
@@ -42,6 +48,7 @@ export class TraceList implements TreeDataProvider<Element> {
     const redraw = () => this.refresh();
     subscriptions.push(
       this.view,
+      this.selection,
       server.client.onNotification(ListChanged, redraw),
       server.onDidChangeFile((uri) => uri === this.file?.toString() && redraw()),
       ...[server.onDidChangeStatus, server.onDidRestart, choices.onDidChangeView].map((event) => event(redraw)),
@@ -104,33 +111,20 @@ export class TraceList implements TreeDataProvider<Element> {
     return this.file ? this.server.client.sendRequest(FindInList, { ...this.query(this.file), page, step }) : null;
   }
 
-  isRow(element: unknown): element is ListedTrace {
-    return typeof element === "object" && element !== null && "page" in element;
-  }
-
-  /** The selected traces, unless a row outside them was clicked. */
-  findChosen(clicked: unknown): ListedTrace[] {
-    const selected = this.view.selection.filter((element) => this.isRow(element));
-    return this.isRow(clicked) && !selected.some(({ page }) => page === clicked.page) ? [clicked] : selected;
-  }
-
-  /** Moves the selection to a page's trace, and leaves the focus where it is. */
-  async select(page: string): Promise<void> {
-    const trace = this.view.visible && (await this.neighbour(page, 0).catch(() => null));
-    // The list may be drawn again meanwhile, and then has nothing to select.
-    if (trace) await this.view.reveal(trace, { select: true, focus: false }).then(undefined, () => undefined);
+  select(page: string): Promise<void> {
+    return this.selection.moveTo(() => this.neighbour(page, 0));
   }
 
   async getChildren(parent?: Element): Promise<Element[]> {
-    if (!parent) return [...(this.files.all.length > 1 ? this.files.all : []), ...this.listTop()];
-    const { file, content } = this;
-    if (!file || !content || !("from" in parent)) return [];
-    const range = parent.from === 0 ? content : await this.fetch(file, parent.from).catch(() => undefined);
-    return [...(range?.traces ?? [])];
+    const from = parent && "from" in parent ? parent.from : 0;
+    const drawRows = () => this.drawn.add(from, this.fetchRows(from));
+    if (parent) return "from" in parent ? [...(await drawRows())] : [];
+    const files = this.files.all.length > 1 ? this.files.all : [];
+    return [...files, ...(this.isFolded ? this.listRanges() : await drawRows())];
   }
 
   getParent(element: Element): Element | undefined {
-    return "page" in element && (this.content?.matches ?? 0) > RANGE_SIZE ? this.getRange(element.place) : undefined;
+    return "page" in element && this.isFolded ? this.getRange(element.place) : undefined;
   }
 
   getTreeItem(element: Element): TreeItem {
@@ -144,10 +138,13 @@ export class TraceList implements TreeDataProvider<Element> {
     return probes.find(({ name }) => name === this.choices.view.probe) ?? probes.at(0);
   }
 
-  private listTop(): readonly Element[] {
-    const { matches = 0, traces = [] } = this.content ?? {};
-    if (matches <= RANGE_SIZE) return traces;
-    return Array.from({ length: Math.ceil(matches / RANGE_SIZE) }, (_, index) => this.getRange(index * RANGE_SIZE));
+  private get isFolded(): boolean {
+    return (this.content?.matches ?? 0) > RANGE_SIZE;
+  }
+
+  private listRanges(): ListRange[] {
+    const length = Math.ceil((this.content?.matches ?? 0) / RANGE_SIZE);
+    return Array.from({ length }, (_, index) => this.getRange(index * RANGE_SIZE));
   }
 
   private getRange(place: number): ListRange {
@@ -167,6 +164,12 @@ export class TraceList implements TreeDataProvider<Element> {
 
   private fetch(file: Uri, from: number): Promise<Content> {
     return this.server.client.sendRequest(ListTraces, { ...this.query(file), from, count: RANGE_SIZE });
+  }
+
+  private async fetchRows(from: number): Promise<readonly ListedTrace[]> {
+    const { file, content } = this;
+    const range = file && content && from > 0 ? await this.fetch(file, from).catch(() => undefined) : content;
+    return range?.traces ?? [];
   }
 
   /** One request at a time. Whatever changes while it is on the way is drawn by the next. */
@@ -194,7 +197,23 @@ export class TraceList implements TreeDataProvider<Element> {
       };
       for (const [name, value] of Object.entries(contexts))
         void commands.executeCommand("setContext", `tracescope.${name}`, value);
-      this.changed.fire();
+      await this.drawChanges();
     }
+  }
+
+  private async drawChanges(): Promise<void> {
+    const outline = JSON.stringify([
+      this.files.all.map(({ uri }) => uri),
+      this.files.current?.uri,
+      this.content?.matches,
+    ]);
+    const rows = outline === this.outline ? await this.drawn.update((from) => this.fetchRows(from)) : undefined;
+    // When VS Code draws one selected row again, it shows the selected rows below it as unselected.
+    if (!rows || rows.some((row) => this.selection.has(row))) {
+      this.outline = outline;
+      this.drawn.clear();
+      this.selection.remember();
+      this.changed.fire(undefined);
+    } else if (rows.length > 0) this.changed.fire(rows);
   }
 }

@@ -8,7 +8,9 @@ import { getTitle, listPickers } from "./table";
 export const PICKER_COMMANDS: CommandTable<unknown> = Object.fromEntries(
   listPickers(CATALOG).map(([name, items]) => [
     name,
-    (_: unknown, ...args: unknown[]) => {
+    (_: unknown, ...given: unknown[]) => {
+      // The title of a view with no focused row passes undefined, which a row's command takes for a row that is lost.
+      const args = given[0] === undefined ? [] : given;
       const offered = args[0] instanceof Uri ? items.filter(({ ignoresFiles }) => !ignoresFiles) : items;
       const actions = offered.map(({ command, detail }) => ({
         label: getTitle(command),

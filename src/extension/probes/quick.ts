@@ -5,6 +5,7 @@ import { formatQuantity } from "../../protocol/wording";
 import { allowReplacing, requireTrust } from "../dialogs/files";
 import { tell } from "../dialogs/messages";
 import { dropProbes, useProbe } from "../lenses/probe-files";
+import { isTraceRow } from "../list/selection";
 import type { Services } from "../services";
 import { shortenToHash } from "../working-state";
 import { askWhereToSaveProbe } from "./save-probe";
@@ -14,8 +15,7 @@ const QUICK_FILE = "quick.probe.json";
 /** @param clicked A row of the list, where the command comes from there. */
 export async function markExample(services: Services, positive: boolean, clicked?: unknown): Promise<void> {
   const { server, examples } = services;
-  const isRow = typeof clicked === "object" && clicked !== null && "page" in clicked;
-  const page = isRow && typeof clicked.page === "string" ? clicked.page : undefined;
+  const page = isTraceRow(clicked) ? clicked.page : undefined;
   const { source, ...place } = page === undefined ? inEditor(services) : { source: { uri: page }, uri: page };
   const isFirst = examples.marks.length === 0;
   examples.add({ ...place, positive, example: await server.client.sendRequest(TakeExample, source) });

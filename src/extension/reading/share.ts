@@ -5,6 +5,7 @@ import { GetDocumentTrace } from "../../protocol/lsp";
 import { askWhereToSave } from "../dialogs/files";
 import { browse, listFilesAtHand } from "../dialogs/trace-files";
 import { tell } from "../dialogs/messages";
+import { isTraceRow } from "../list/selection";
 import type { Behaviour } from "../operations/behaviour";
 import { requestOperation } from "../operations/request";
 import type { Services } from "../services";
@@ -26,9 +27,9 @@ export async function shareTraces(services: Services, clicked?: unknown): Promis
 
 /** The rows that are chosen in the list, or else the open trace, which may be a selection or a continuation. */
 async function findTraces({ list, readings, server }: Services, clicked: unknown) {
-  const rows = list.findChosen(clicked);
+  const rows = list.selection.findChosen(clicked);
   const uri = readings.current?.uri.toString();
-  if (uri !== undefined && (clicked instanceof Uri || (rows.length < 2 && !list.isRow(clicked)))) {
+  if (uri !== undefined && (clicked instanceof Uri || (rows.length < 2 && !isTraceRow(clicked)))) {
     const input = await server.client.sendRequest(GetDocumentTrace, { uri });
     return { input, words: [path.basename(Uri.parse(uri).path)] };
   }

@@ -31,7 +31,7 @@ export class TraceFiles {
 
   constructor(client: Client, session: Session, lens: FileSurroundings["lens"]) {
     this.blindGuard = session.blindGuard;
-    // Scores come many times a second, and a list is redrawn whole.
+    // Scores come many times a second, and a list is fetched whole.
     const onListChange = throttled(
       () => client.notify(ListChanged, {}),
       () => 250,
