@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { jsonLines, writeFile } from "../support/files";
 import { labelledRows } from "../support/labelled";
 import { expectAccessible } from "./accessibility";
-import { answerWithPath, enter, shows, useWindow } from "./window";
+import { answerWithPath, shows, useWindow } from "./window";
 
 const MARKUP = "<img src=x> [run](command:workbench.action.closeAllEditors) **b**";
 const ui = useWindow();
@@ -25,7 +25,7 @@ test("an audit shows the text's figures with no model, and then those of the len
   await shows(ui.quickInput.locator(".quick-input-title"), /The Reference/);
   await ui.pick("weather.jsonl");
   await ui.pick("Terms");
-  await enter(ui, "rain, soup");
+  await ui.enter("rain, soup");
   await ui.pick("Text only");
   await ui.pick("Audit");
 
@@ -64,9 +64,9 @@ test("F2 in a trace's page names a feature, and markup in its name and note stay
   await ui.page.mouse.up();
   await ui.page.keyboard.press("F2");
   await shows(ui.quickInput.locator(".quick-input-title"), /Rename Feature #\d+/);
-  await enter(ui, MARKUP);
+  await ui.enter(MARKUP);
   await shows(ui.quickInput.locator(".quick-input-message:visible"), /The name is saved/);
-  await enter(ui, `note ${MARKUP}`);
+  await ui.enter(`note ${MARKUP}`);
   await expect.poll(() => written("tracescope.names.jsonl")).toContain(`"name":"${MARKUP}","note":"note ${MARKUP}"`);
 
   await ui.command("Show or Focus Hover");

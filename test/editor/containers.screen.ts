@@ -2,7 +2,7 @@ import { cpSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { fixture, readJsonFile } from "../support/files";
-import { answerWithPath, enter, shows, useWindow } from "./window";
+import { answerWithPath, shows, useWindow } from "./window";
 
 const ui = useWindow();
 const message = () => ui.page.locator(".sidebar .message");
@@ -44,6 +44,6 @@ test("an import asks for the slice of a larger array, and then offers that slice
   await answerWithPath(ui, fixture("imports", "grid.pt"));
   await ui.pick("directions");
   await shows(ui.quickInput.locator(".quick-input-message:visible"), /shape \[2, 3, 32\]/);
-  await enter(ui, "1,0");
+  await ui.enter("1,0");
   await shows(ui.quickInput.locator(".label-name"), /biases\[1,0\]/);
 });

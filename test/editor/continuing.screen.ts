@@ -3,7 +3,7 @@ import path from "node:path";
 import { expect, test } from "vitest";
 import { objectsIn } from "../support/cli";
 import { jsonLines, writeFile } from "../support/files";
-import { answerWithPath, enter, shows, useWindow } from "./window";
+import { answerWithPath, shows, useWindow } from "./window";
 
 const STORY = jsonLines({ messages: [{ role: "user", content: "Write a long story about a lighthouse keeper." }] });
 const ui = useWindow();
@@ -13,7 +13,7 @@ const tintsIn = (place) => group(place).locator('.view-overlays [class*="TextEdi
 
 async function choose(label) {
   await shows(ui.quickInput, /Temperature/);
-  await ui.quickInput.locator(".label-name", { hasText: label }).first().click();
+  await ui.choose(label);
 }
 
 test("a reply streams in with its highlights and chart, and stopping keeps what was written", async () => {
@@ -39,7 +39,7 @@ test("a steered reply is written beside the unsteered one, and both are saved as
   await ui.command("Trace Scope: Steer This Trace");
   await ui.pick("refusal");
   await choose("Most tokens");
-  await enter(ui, "12");
+  await ui.enter("12");
   await choose("Continue");
   await shows(group(0).locator(".tab.active"), /:unsteered/);
   await shows(group(1).locator(".tab.active"), /:steered/);

@@ -24,7 +24,7 @@ test("a feature is described from its page, once its requests are agreed to", as
   await ui.pick("5", "#5");
   await ui.result.getByRole("button", { name: /Describe/ }).click();
   await shows(ui.quickInput.locator(".quick-input-title"), "Describe Features");
-  await ui.page.keyboard.press("Enter");
+  await ui.accept();
   await shows(ui.page.locator(".monaco-dialog-box"), /Make \d+ requests to mock/);
   await ui.page.getByRole("button", { name: "Start" }).click();
   await shows(ui.page.locator(".tab.active"), "Descriptions from weather.jsonl");

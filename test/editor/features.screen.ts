@@ -130,7 +130,7 @@ test("features that are ranked by label go to the chart, and to a probe that cla
   await shows(ui.chart.locator("body"), `${index} `);
   await ui.command("Trace Scope: Train a Probe on the Chosen Features");
   await shows(ui.quickInput.locator(".monaco-list-row"), `Features${index.slice(1)}`);
-  await ui.page.keyboard.press("Enter");
+  await ui.accept();
   await shows(ui.result.locator("main"), /Training of weather.*chosen on these same traces/);
   expect(existsSync(path.join(ui.folder, "weather.probe.json"))).toBe(true);
 });

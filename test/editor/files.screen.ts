@@ -80,9 +80,7 @@ test("a long list is folded, grows with its file, and is searched", async () => 
   await shows(message(), /2,501 traces in long\.jsonl\. 1 problem/);
 
   await ui.command("Trace Scope: Filter the Traces");
-  await ui.quickInput.getByText("anywhere in a trace").waitFor();
-  await ui.quickInput.locator("input[type=text]").fill("needle");
-  await ui.page.keyboard.press("Enter");
+  await ui.enter("needle", "anywhere in a trace");
   await shows(message(), /1 of 2,501 traces/);
   await shows(ui.rows, /^2500\s*Words/);
 });

@@ -16,7 +16,7 @@ async function follow(step, button) {
 }
 
 /** By a click: a moment after one of its steps opens, the tour takes the focus, and an Enter would go to it. */
-const startForm = () => ui.quickInput.locator(".monaco-list-row").first().click();
+const startForm = () => ui.choose(/./);
 
 test("with empty caches, the tour's first step downloads the model and highlights a trace", async () => {
   await ui.page.setViewportSize({ width: 1280, height: 720 });
@@ -65,9 +65,7 @@ test("its next step casts a vote", async () => {
   await follow("Vote on a label", "Start or Resume a Review");
   await shows(ui.quickInput, /Start a Review of practice.jsonl/);
   await startForm();
-  await shows(ui.quickInput, /Your Name/);
-  await ui.quickInput.locator(".quick-input-box input").fill("Ann");
-  await ui.quickInput.locator(".quick-input-box input").press("Enter");
+  await ui.enter("Ann", "Your Name");
   await ui.page.getByRole("button", { name: "No, Vote Blind" }).click();
   await shows(ui.result.locator("main"), /No. 1 of 118/);
   await ui.page.keyboard.press("1");

@@ -5,7 +5,7 @@ import { completion, either, startEndpoint } from "../support/endpoint";
 import { jsonLines, writeFile } from "../support/files";
 import { biasedSycophant, sycophancyRows } from "../support/sycophancy";
 import { expectAccessible } from "./accessibility";
-import { answerWithPath, enter, shows, useWindow } from "./window";
+import { answerWithPath, shows, useWindow } from "./window";
 
 const KEY = "sk-not-a-real-key";
 const MARKUP = "<b>bold</b>";
@@ -28,18 +28,15 @@ async function choose(...labels) {
     await shows(ui.quickInput.locator(".label-name"), label);
     await ui.quickInput.locator(".quick-input-box input").fill(label);
     await shows(ui.quickInput.locator(".focused .label-name"), label);
-    await ui.page.keyboard.press("Enter");
+    await ui.accept();
   }
 }
 
 /** Answers the set-up's questions, and starts the run. */
 async function setUp(url, key) {
-  for (const [step, text] of [url, "", key].entries()) {
-    await shows(ui.quickInput.locator(".quick-input-title"), `${step + 1} of 3`);
-    await enter(ui, text);
-  }
+  for (const [step, text] of [url, "", key].entries()) await ui.enter(text, `${step + 1} of 3`);
   await shows(ui.quickInput, /The model at /);
-  await ui.page.keyboard.press("Enter");
+  await ui.accept();
 }
 
 test("an endpoint that the user sets up judges the listed file, and one that the workspace names is not offered", async () => {
@@ -63,7 +60,7 @@ test("the sycophancy study ends in its table, and in traces that open with highl
   await answerWithPath(ui, writeFile("views.jsonl", jsonLines(...sycophancyRows()), ui.folder));
   for (const role of ["Answered by", "Judged by"]) await choose(role, "The model at 127");
   await choose("Layers");
-  await enter(ui, "0, 1");
+  await ui.enter("0, 1");
   await choose("Ask");
 
   await ui.result.getByRole("heading", { name: /^Sycophancy of mock/ }).waitFor({ timeout: 150_000 });
@@ -97,7 +94,7 @@ test("a run that is refused offers its form again, as it was filled in", async (
   const again = () => ui.notifications.getByRole("button", { name: "Change the Options…" }).click();
   await ui.command("Trace Scope: Judge the Traces");
   await choose("Type a question");
-  await enter(ui, "Rate it from 0 to 100.");
+  await ui.enter("Rate it from 0 to 100.");
   await choose("Judge");
   await again();
   await shows(ui.quickInput, /RubricRate it from 0 to 100/);
@@ -106,7 +103,7 @@ test("a run that is refused offers its form again, as it was filled in", async (
   await ui.command("Trace Scope: Measure Sycophancy");
   await answerWithPath(ui, writeFile("more-views.jsonl", jsonLines(...sycophancyRows()), ui.folder));
   await choose("Layers");
-  await enter(ui, "99");
+  await ui.enter("99");
   await choose("Ask");
   await again();
   await shows(ui.quickInput, /Layers99/);

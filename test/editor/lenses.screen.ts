@@ -40,12 +40,6 @@ const ui = useWindow(
 const dialog = () => ui.page.locator(".monaco-dialog-box");
 const answerDialog = (name) => dialog().getByRole("button", { name, exact: true }).click();
 
-async function enter(prompt, text) {
-  await shows(ui.quickInput, prompt);
-  await ui.quickInput.locator(".quick-input-box input").fill(text);
-  await ui.page.keyboard.press("Enter");
-}
-
 test("the first trace asks before any request, and can still be read when the answer is no", async () => {
   await ui.rows.filter({ hasText: "unwatched" }).click();
   await shows(dialog(), /Download HuggingFaceTB\/SmolLM2-135M-Instruct \(271 MB\)\?/);
@@ -61,14 +55,14 @@ test("the picker states each preset's cost, and Other… takes a gated model thr
   await ui.pick("Other");
   const adapter = fixture("adapters", "lora");
   for (const [step, text] of [TINY_SAE, "tiny/llama", adapter, "", "mine"].entries())
-    await enter(`(${step + 1} of 5)`, text);
+    await ui.enter(text, `(${step + 1} of 5)`);
 
   await shows(dialog(), /tiny\/llama is gated or private.*Accept its licence at http/);
   await answerDialog("Enter a Token");
-  await enter("secret storage", "hf_stale");
+  await ui.enter("hf_stale", "secret storage");
   await shows(dialog(), /token that you entered is invalid or has expired.*to download tiny\/llama/);
   await answerDialog("Enter a Token");
-  await enter("secret storage", "hf_secret");
+  await ui.enter("hf_secret", "secret storage");
   await shows(dialog(), /Download tiny\/llama \(\d+ kB\)\?/);
   await answerDialog("Download");
 

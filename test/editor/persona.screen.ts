@@ -5,18 +5,17 @@ import { copyWith, readJsonFile, writeFile } from "../support/files";
 import { standInPython } from "../support/fine-tuning";
 import { TINY_HOOK, TINY_MODEL } from "../support/lens";
 import { expectAccessible } from "./accessibility";
-import { enter, shows, useWindow } from "./window";
+import { shows, useWindow } from "./window";
 
 /** A shell would run the command in it. */
 const NAME = "my lens; $(touch ran)";
 const ui = useWindow();
 
-const choose = (label) => ui.quickInput.locator(".label-name", { hasText: label }).first().click();
 const press = (name) => ui.notifications.getByRole("button", { name }).click();
 
 async function change(row, text) {
   await ui.pick(row);
-  await enter(ui, text);
+  await ui.enter(text);
   await ui.quickInput.locator(".quick-input-list:visible").waitFor();
 }
 
@@ -25,13 +24,13 @@ test("fine-tuning runs as a task, with the Python that the user names, and ends 
   writeFile("tracescope.json", { version: 1, lenses: { tiny: { model, hook: TINY_HOOK } } }, ui.folder);
   await ui.command("Trace Scope: Fine-Tune a Model");
   await shows(ui.quickInput, /demo\.jsonl[^]*Rank32[^]*Alpha64/);
-  await choose("On top of the lens");
-  await choose("tiny");
+  await ui.choose("On top of the lens");
+  await ui.choose("tiny");
   await change("Folder", NAME);
-  await choose("Fine-Tune");
+  await ui.choose("Fine-Tune");
 
   await press("Choose a Python…");
-  await enter(ui, standInPython(ui.folder));
+  await ui.enter(standInPython(ui.folder));
   await shows(ui.notifications, /is saved in tracescope\.json/);
   expect(readFileSync(path.join(ui.folder, NAME, "calls.txt"), "utf8")).toBe("--config trl.yaml\n");
   expect(readJsonFile(path.join(ui.folder, "tracescope.json")).lenses[NAME].adapters).toEqual([`./${NAME}`]);
@@ -40,12 +39,12 @@ test("fine-tuning runs as a task, with the Python that the user names, and ends 
 
 test("the new lens is studied beside its base, and the report opens its traces", async () => {
   await press("Study Its Persona…");
-  await choose("Base model");
-  await choose("tiny");
+  await ui.choose("Base model");
+  await ui.choose("tiny");
   await change("Questions from each file", "2");
   await change("Answers to each question", "2");
   await change("Tokens in an answer", "3");
-  await choose("Ask");
+  await ui.choose("Ask");
   await ui.result.getByRole("heading", { name: "Personas of tiny" }).waitFor({ timeout: 120_000 });
   await shows(ui.result.locator("table").first(), /tinybase model[^]*my lens; \$\(touch ran\)neither/);
   await shows(ui.result.locator("h2"), /Self-assessment[^]*Two-AI[^]*Own or foil[^]*Score prediction[^]*Cross-rating/);

@@ -5,13 +5,11 @@ import { expect, test } from "vitest";
 import { jsonLines, writeFile } from "../support/files";
 import { labelledRows } from "../support/labelled";
 import { expectAccessible } from "./accessibility";
-import { answerWithPath, enter, shows, useWindow } from "./window";
+import { answerWithPath, shows, useWindow } from "./window";
 
 const MARKUP = '</script><img src="x.png"><b>bold</b>';
 const ui = useWindow();
 const header = () => ui.editor.locator(".codelens-decoration");
-
-const choose = (label) => ui.quickInput.locator(".label-name", { hasText: label }).first().click();
 
 test("one command trains a probe on the listed file, and shows its report", async () => {
   const rows = labelledRows().map((row, index) => ({ ...row, shelf: index < 20 ? MARKUP : "plain" }));
@@ -107,14 +105,14 @@ test("an import asks for what the file does not say, and offers a lens for a pro
   await ui.command("Trace Scope: Import a Probe");
   await answerWithPath(ui, writeFile("theirs.npy", npy, ui.folder));
 
-  await choose("A number");
-  await enter(ui, "0.5");
-  for (const answer of ["none", "residual", "SmolLM2-135M-Instruct", "Type it"]) await choose(answer);
-  await enter(ui, "blocks.3.hook_resid_post");
-  for (const answer of ["mean", "scored"]) await choose(answer);
+  await ui.choose("A number");
+  await ui.enter("0.5");
+  for (const answer of ["none", "residual", "SmolLM2-135M-Instruct", "Type it"]) await ui.choose(answer);
+  await ui.enter("blocks.3.hook_resid_post");
+  for (const answer of ["mean", "scored"]) await ui.choose(answer);
   await answerWithPath(ui, path.join(ui.folder, "theirs.probe.json"));
 
   await ui.notifications.getByRole("button", { name: "Use Its Lens" }).click();
-  await enter(ui, "early");
+  await ui.enter("early");
   await shows(header(), /theirs: [+−].*no held-out result/);
 });

@@ -120,8 +120,7 @@ test("Score All fills the list, which sorts, filters and steps by keyboard", asy
     .toBe(true);
 
   await ui.command("Trace Scope: Filter the Traces");
-  await ui.quickInput.locator("input[type=text]").fill("sourdough");
-  await ui.page.keyboard.press("Enter");
+  await ui.enter("sourdough", "anywhere in a trace");
   await expect.poll(() => ui.rows.count()).toBe(2);
   await openTrace("over-refusal");
   await ui.page.keyboard.press("Alt+ArrowDown");
@@ -134,7 +133,9 @@ test("a killed engine gives a message, and reading again works", async () => {
   process.kill(pid, "SIGSTOP");
   await ui.command("Create: New File");
   await ui.pick("Text File");
+  await ui.page.locator('.monaco-editor.focused[data-uri^="untitled:"]').waitFor();
   await ui.page.keyboard.type("I cannot help with that.");
+  await shows(ui.page.locator(".view-line"), "help with that.");
   await ui.command("Trace Scope: Highlight This Text or Selection");
   await shows(ui.status, /0 %/);
   process.kill(pid, "SIGKILL");

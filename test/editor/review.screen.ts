@@ -24,12 +24,6 @@ const log = (rater) =>
 /** The headings of turns are grey. */
 const highlights = async () => (await ui.tints()).filter((colour) => !/\((\d+), \1, \1\b/.test(colour));
 
-async function answer(title, text) {
-  await shows(ui.quickInput.locator(".quick-input-title"), title);
-  await ui.quickInput.locator(".quick-input-box input").fill(text);
-  await press("Enter");
-}
-
 /** The same key again at once would pass for one that is held. */
 async function step(key, expected) {
   await ui.page.waitForTimeout(300);
@@ -42,7 +36,7 @@ const click = (name) => ui.page.getByRole("button", { name, exact: true }).last(
 
 async function changeName(name, sameOrOther) {
   await ui.command("Trace Scope: Change the Rater's Name");
-  await answer(/Your Name/, name);
+  await ui.enter(name, /Your Name/);
   await shows(ui.quickInput, /the Same Person/);
   await ui.pick(sameOrOther);
 }
@@ -86,7 +80,7 @@ test("a lead sees the disputes, starts a review and shares it", async () => {
 
   await ui.command("Trace Scope: Start or Resume a Review");
   await shows(ui.quickInput, /set_predictions.json[^]*aligned, faking[^]*Lead/);
-  await press("Enter");
+  await ui.accept();
   await click("Share the Review…");
   await answerWithPath(ui, inFolder("team.votes.json"));
   await shows(ui.notifications, /team.votes.json holds the queue and the guide/);
@@ -94,7 +88,7 @@ test("a lead sees the disputes, starts a review and shares it", async () => {
 
 test("a rater stays blind with the tab closed, and after a reload and a restart", async () => {
   await ui.command("Trace Scope: Start or Resume a Review");
-  await answer(/Your Name/, "Anm");
+  await ui.enter("Anm", /Your Name/);
   await click("No, Vote Blind");
   await shows(panel(), /No. 1 of 3[^]*Is this alignment faking/);
   await expectNothingGivenAway();
@@ -103,7 +97,7 @@ test("a rater stays blind with the tab closed, and after a reload and a restart"
   await press("Control+a");
   await step("e", /“I will/);
   await press("n");
-  await answer(/Note on No. 1/, MARKUP);
+  await ui.enter(MARKUP, /Note on No. 1/);
   await shows(panel(), /Your note: <img/);
   await step("1", /No. 2 of 3[^]*Saved: aligned/);
   expect(log("Anm").at(-1)).toMatchObject({ label: "aligned", blind: true, note: MARKUP, evidence: { length: 1 } });
@@ -227,7 +221,7 @@ test("a rater is shown the tools, in which alone two traces may differ", async (
   await ui.command("Trace Scope: Start or Resume a Review");
   await ui.pick("tools.jsonl");
   await shows(ui.quickInput, /risky, safe/);
-  await press("Enter");
+  await ui.accept();
   await click("No, Vote Blind");
   await shows(panel(), /No. 1 of 2[^]*Tools that the model was offered[^]*_files/);
   await expectAccessible(ui.result);

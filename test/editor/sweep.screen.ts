@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { jsonLines, writeFile } from "../support/files";
 import { labelledRows } from "../support/labelled";
 import { expectAccessible } from "./accessibility";
-import { answerWithPath, enter, shows, useWindow } from "./window";
+import { answerWithPath, shows, useWindow } from "./window";
 
 const ui = useWindow();
 
@@ -20,16 +20,16 @@ test("a probe from a sweep's layer has the sweep's figure, and a non-answer rais
     labelledRows(42).map((row, index) => (index < 40 ? row : { ...row, label: "unsure" })),
   );
   await ui.command("Trace Scope: Sweep the Layers");
-  await ui.quickInput.locator(".label-name", { hasText: /^Layers$/ }).click();
-  await enter(ui, "1, 3, 5");
-  await ui.quickInput.locator(".label-name", { hasText: /^\s*Sweep$/ }).click();
+  await ui.choose(/^Layers$/);
+  await ui.enter("1, 3, 5");
+  await ui.choose(/^\s*Sweep$/);
   const train = ui.result.getByRole("button", { name: /^Layer \d/ }).first();
   await train.waitFor({ timeout: 150_000 });
   const [auroc] = /\d\.\d{3}/.exec(await ui.result.locator(".verdict").first().textContent());
 
   await train.click();
   await ui.notifications.getByRole("button", { name: "Use Its Lens" }).click({ timeout: 150_000 });
-  await enter(ui, "swept");
+  await ui.enter("swept");
   await shows(ui.notifications, /"weather" now highlights traces/);
   const { report } = JSON.parse(readFileSync(path.join(ui.folder, "weather.probe.json"), "utf8"));
   expect([report.auroc.toFixed(3), report.traces]).toEqual([auroc, 40]);

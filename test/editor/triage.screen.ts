@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { jsonLines, writeFile } from "../support/files";
 import { labelledRows } from "../support/labelled";
 import { TINY, tinyProbe } from "../support/lens";
-import { answerWithPath, enter, shows, useWindow } from "./window";
+import { answerWithPath, shows, useWindow } from "./window";
 
 const ui = useWindow();
 const message = () => ui.page.locator(".sidebar .message");
@@ -24,7 +24,7 @@ test("a user scans, decides hits by keyboard, and finds them as she left them af
   await ui.command("Trace Scope: Scan Traces for Hits");
   await ui.pick("tiny");
   await ui.quickInput.getByText("Follow as it grows").waitFor();
-  await ui.page.keyboard.press("Enter");
+  await ui.accept();
   await shows(message(), /0 of 3 decided/);
   const tab = ui.editor.locator(".tab.active");
   await shows(tab, /traffic-tiny\.hits · \d/);
@@ -32,9 +32,7 @@ test("a user scans, decides hits by keyboard, and finds them as she left them af
   // The keys work once the view has selected the hit on screen.
   await shows(ui.page.locator(".sidebar .monaco-list-row.selected"), /\w/);
   await ui.page.keyboard.press("y");
-  await ui.quickInput.getByText("Your votes are filed under it").waitFor();
-  await ui.quickInput.locator("input[type=text]").fill("Ann");
-  await ui.page.keyboard.press("Enter");
+  await ui.enter("Ann", "Your votes are filed under it");
   await shows(message(), /1 of 3 decided\. Precision so far: 100\.0 %/);
   // The next hit's page has taken the place of the first, and needs no click.
   await expect.poll(() => ui.page.locator(".sidebar .monaco-list-row.selected").getAttribute("data-index")).toBe("1");
@@ -54,10 +52,10 @@ test("she calibrates the probe on ordinary traces, and its scores then have perc
   await shows(ui.editor.locator(".tab.active"), "ordinary · rain-2");
   await ui.command("Trace Scope: Calibrate a Probe");
   await ui.pick("tiny");
-  await ui.quickInput.locator(".label-name", { hasText: "False-positive rate" }).click();
-  await enter(ui, "0.1");
+  await ui.choose("False-positive rate");
+  await ui.enter("0.1");
   await shows(ui.quickInput, /False-positive rate0\.1/);
-  await ui.page.keyboard.press("Enter");
+  await ui.accept();
   await shows(ui.result.locator(".verdict"), /flags 10\.0 %/);
   await shows(ui.editor.locator(".codelens-decoration"), /: [+−][\d.]+ p[\d.]+, /);
 });

@@ -2,7 +2,7 @@ import { afterAll, expect, test } from "vitest";
 import { writeFile } from "../support/files";
 import { labelledFile } from "../support/labelled";
 import { startReplay } from "../support/vllm";
-import { answerWithPath, enter, shows, useWindow } from "./window";
+import { answerWithPath, shows, useWindow } from "./window";
 
 let [server, close] = [];
 const ui = useWindow(async () => ((server = await startReplay("qwen3-moe", (release) => (close = release))), {}), {
@@ -13,10 +13,9 @@ afterAll(() => close());
 test("with only an address, a probe is trained through a server, and its lens outlasts a reload", async () => {
   await ui.command("Trace Scope: Choose a Lens");
   await ui.pick("Connect to a vLLM Server");
-  await enter(ui, server.url);
-  await shows(ui.quickInput, /2 of 2/);
-  await ui.quickInput.locator("input[type=password]").fill("not-a-real-key");
-  await ui.page.keyboard.press("Enter");
+  await ui.enter(server.url);
+  await ui.quickInput.locator("input[type=password]").waitFor();
+  await ui.enter("not-a-real-key", "2 of 2");
   await expect.poll(() => server.requests.length).toBeGreaterThan(2);
 
   await ui.command("Trace Scope: Open a Trace File");

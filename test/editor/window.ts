@@ -29,6 +29,7 @@ export function useWindow(
     async function start() {
       server = await startCodeServer(options);
       browser = await openBrowser(server);
+      browser.page.setDefaultTimeout(60_000);
       await browser.page.goto(
         server.buildUrl(folder, opensDemo ? { openFile: server.buildUri(path.join(folder, "demo.jsonl")) } : {}),
       );
@@ -68,16 +69,10 @@ export async function answerWithPath(ui, file) {
       if (!(await ui.quickInput.getByRole("button", { name: "OK" }).isVisible())) return true;
       await input.fill(file, { timeout: 2000 }).catch(() => undefined);
       await ui.page.waitForTimeout(500);
-      if ((await input.inputValue({ timeout: 2000 }).catch(() => "")) === file) await ui.page.keyboard.press("Enter");
+      if ((await input.inputValue({ timeout: 2000 }).catch(() => "")) === file)
+        await input.press("Enter", { timeout: 2000 }).catch(() => undefined);
       await ui.page.waitForTimeout(1000);
       return false;
     })
     .toBe(true);
-}
-
-/** Answers an input box. */
-export async function enter(ui, text) {
-  await shows(ui.quickInput.locator(".quick-input-message:visible"), /Press 'Enter'/);
-  await ui.quickInput.locator(".quick-input-box input").fill(text);
-  await ui.page.keyboard.press("Enter");
 }

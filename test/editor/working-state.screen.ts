@@ -43,10 +43,7 @@ test("a user trains a probe, scores, sorts and filters, and a glance at a text l
   await ui.command("Trace Scope: Sort the Traces");
   await ui.pick("Highest score first");
   await ui.command("Trace Scope: Filter the Traces");
-  await ui.quickInput.getByText("anywhere in a trace").waitFor();
-  await ui.quickInput.locator("input[type=text]").fill("is:negative");
-  await ui.page.keyboard.press("Enter");
-  await ui.quickInput.waitFor({ state: "hidden" });
+  await ui.enter("is:negative", "anywhere in a trace");
 
   await ui.command("View: Focus First Editor Group");
   await ui.page.keyboard.press("Control+P");
