@@ -13,7 +13,7 @@ import {
   window,
   workspace,
 } from "vscode";
-import { describeTriage, FindPassage, type Triage } from "../../protocol/hits";
+import { describeTriage, FindPassage, type Triage, type TriagedHit } from "../../protocol/hits";
 import { PAGE_SCHEME } from "../../protocol/lsp";
 import { addressIn } from "../../protocol/pages";
 import type { Server } from "../client/server";
@@ -51,6 +51,7 @@ interface Place {
 export class HitsView implements TreeDataProvider<string> {
   source?: HitsSource;
   private triage?: Triage;
+  private hitsById = new Map<string, TriagedHit>();
   private watcher?: Disposable;
   private isBusy = false;
   /** Only the latest request's reply is drawn. */
@@ -109,7 +110,7 @@ export class HitsView implements TreeDataProvider<string> {
   }
 
   getTreeItem(id: string): TreeItem {
-    const hit = this.triage?.hits.find((one) => one.id === id);
+    const hit = this.hitsById.get(id);
     return hit ? buildHitItem(hit) : {};
   }
 
@@ -192,6 +193,7 @@ export class HitsView implements TreeDataProvider<string> {
 
   private draw(triage: Triage | undefined, message?: string): void {
     this.triage = triage;
+    this.hitsById = new Map(triage?.hits.map((hit) => [hit.id, hit]));
     const isUntouched = triage?.hits.every(({ status }) => status === "open");
     const lines = triage && [...describeTriage(triage), ...triage.problems, ...(isUntouched ? [KEYS] : [])];
     this.view.message = lines?.join(" ") ?? message;
@@ -217,7 +219,7 @@ export class HitsView implements TreeDataProvider<string> {
     if (!page) return undefined;
     const { file, id, hash } = addressIn(page.query);
     const isOwn = hash === null && [this.file, this.place?.current?.file].includes(file);
-    return isOwn && this.ids.includes(id) ? id : undefined;
+    return isOwn && this.hitsById.has(id) ? id : undefined;
   }
 
   /** Selects the hit on screen, underlines its passage, and gives it the keys. */
