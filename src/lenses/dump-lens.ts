@@ -6,7 +6,8 @@ import { formatQuantity } from "../protocol/wording";
 import { InputError, TraceError, UsageError } from "../store/errors";
 import type { DownloadHost } from "../store/hub/repository";
 import { isSameName, openRepository } from "../store/repository";
-import { type Dump, getDump } from "../traces/dumps/dump";
+import { getDump } from "../traces/dumps/dump";
+import type { Dump } from "../traces/dumps/metadata";
 import type { Trace } from "../traces/trace";
 import type { Lens, LensParts } from "./lens";
 

@@ -1,6 +1,6 @@
 import type { Role } from "../protocol/roles";
 import { sha256 } from "../store/hash";
-import type { DumpPlace } from "./dumps/dump";
+import type { DumpPlace } from "./dumps/metadata";
 import { type Fields, toCanonicalJson } from "./fields";
 
 export { type Role, ROLES, SCORED_ROLES } from "../protocol/roles";

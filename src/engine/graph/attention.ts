@@ -1,7 +1,7 @@
 import type { Attention, Rotary } from "../../models/network";
 import { range } from "../../stats/summary";
-import type { AttentionKernel, Backend } from "../messages";
-import type { Arithmetic } from "./arithmetic";
+import type { AttentionKernel } from "../messages";
+import type { AttentionSite } from "./attention-site";
 import type { GraphBuilder, Value } from "./builder";
 import { inputPast, outputPresent } from "./kv-cache";
 import { chunkTableName, INPUT, tableName, WAVES } from "./names";
@@ -15,15 +15,6 @@ export interface Projected {
   readonly packed?: Value;
   /** [batch, tokens, heads × head], before their sigmoid. */
   readonly gates?: Value;
-}
-
-/** One block's attention, and where it is built. */
-export interface AttentionSite {
-  readonly graph: GraphBuilder;
-  readonly arithmetic: Arithmetic;
-  readonly backend: Backend;
-  readonly attention: Attention;
-  readonly block: number;
 }
 
 /**

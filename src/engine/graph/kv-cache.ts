@@ -5,7 +5,7 @@
  *   Only the new rows come back, as onnxruntime-node copies every output.
  */
 import { keepsKvCache } from "../devices";
-import type { AttentionSite } from "./attention";
+import type { AttentionSite } from "./attention-site";
 import type { Value } from "./builder";
 import { CACHE_PARTS, INPUT, pastName, presentName } from "./names";
 

@@ -7,7 +7,8 @@ import { type Entry, getKind, skip, unpackExactly, widenToFloat32 } from "../../
 import { readSafetensors } from "../../store/tensors/safetensors";
 import { BYTES_PER_VALUE, type FloatType, type Place, readPlace, valueCount } from "../../store/tensors/tensor";
 import { isSystemError } from "../containers/container";
-import { type Dump, DUMP_POOLINGS, DUMP_PRECISIONS, EXPORT_FORMAT } from "./dump";
+import { EXPORT_FORMAT } from "./dump";
+import { type Dump, DUMP_POOLINGS, DUMP_PRECISIONS } from "./metadata";
 
 /** One hook's activations: [rows, width]. */
 export interface Column {

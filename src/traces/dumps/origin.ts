@@ -11,7 +11,8 @@ import { locate, openRepository } from "../../store/repository";
 import { getField } from "../fields";
 import { type Mapping, Unmapped } from "../mapping";
 import type { Member } from "../members";
-import { type Dump, isDumpFile } from "./dump";
+import { isDumpFile } from "./dump";
+import type { Dump } from "./metadata";
 import { type DumpFile, openDumpFile } from "./dump-file";
 
 /** The keys of the metadata that say what the activations are of. The others are the trace's fields. */
