@@ -18,7 +18,7 @@ import type { CachedMatrix, MatrixPlace, Plan } from "./messages";
 import { convertedBytes } from "./plan";
 import type { Workload } from "./workload";
 
-/** Raise this when the conversion changes. */
+/** Raise this when the conversion changes. It is also in the key of readings at `fast`. */
 export const CONVERSION = 3;
 
 /** Less is converted to fp32 in a second or two, at each start. */

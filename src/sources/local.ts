@@ -1,3 +1,4 @@
+import { CONVERSION } from "../engine/cached-weights";
 import type { Placement } from "../engine/device-selector";
 import type { Precision } from "../engine/devices";
 import { Engine, type EngineOptions } from "../engine/engine";
@@ -56,8 +57,10 @@ export class LocalSource implements ActivationSource {
   static async open(lens: Lens, options: EngineOptions & TaskContext): Promise<LocalSource> {
     const engine = Engine.forLens(lens, options);
     // Devices agree, so they share readings. But a user who names a GPU wants that GPU's numbers, or its error.
-    const identity = options.device === "cpu" ? "auto" : options.device;
-    return new LocalSource(engine, await engine.settlePrecision(options.signal), identity, lens.model.context);
+    const device = options.device === "cpu" ? "auto" : options.device;
+    const precision = await engine.settlePrecision(options.signal);
+    const identity = precision === "fast" ? `${device}, conversion ${CONVERSION}` : device;
+    return new LocalSource(engine, precision, identity, lens.model.context);
   }
 
   async start(): Promise<Pace> {
